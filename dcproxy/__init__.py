@@ -1,0 +1,1 @@
+"""Sort search results into a deep tree of named topics."""

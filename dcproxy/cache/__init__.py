@@ -1,0 +1,1 @@
+"""The in-process and Redis cache tiers."""

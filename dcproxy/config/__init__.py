@@ -1,0 +1,1 @@
+"""The settings of config.yaml, one module a section, and their loader."""

@@ -1,0 +1,46 @@
+"""How YAML chooses a plugin: by its name alone, or by `name` beside the plugin's options."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, model_validator
+
+from dcproxy.errors import ConfigError
+
+
+class Choice(BaseModel):
+    """A plugin's name and the options given for it."""
+
+    model_config = ConfigDict(extra="allow", frozen=True)
+
+    name: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, given: Any) -> Any:
+        return {"name": given} if isinstance(given, str) else given
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
+
+
+def _among(kind: str) -> AfterValidator:
+    """Check a choice while the file loads, so that a mistake is reported with its place."""
+
+    def check(choice: Choice, info: ValidationInfo) -> Choice:
+        if not info.context:
+            return choice
+        try:
+            plugin = getattr(info.context["registry"], kind)[choice.name]
+        except ConfigError as error:
+            raise ValueError(str(error)) from None
+        options = plugin.options_model.model_validate(choice.options, context=info.context)
+        return Choice(name=choice.name, **options.model_dump(exclude_unset=True, by_alias=True))
+
+    return AfterValidator(check)
+
+
+DirectoryChoice = Annotated[Choice, _among("directories")]
+SearchChoice = Annotated[Choice, _among("searches")]
+StrategyChoice = Annotated[Choice, _among("strategies")]
+ClassifierChoice = Annotated[Choice, _among("classifiers")]

@@ -1,0 +1,15 @@
+"""A category's path as a setting."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from dcproxy.contracts.answer import CategoryPath
+
+
+def _split(given: Any) -> Any:
+    return tuple(name.strip() for name in given.split(">")) if isinstance(given, str) else given
+
+
+PathSetting = Annotated[CategoryPath, BeforeValidator(_split), Field(min_length=1)]
+"""`A > B`, or the list `[A, B]` when a name holds a `>`."""

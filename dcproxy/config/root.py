@@ -1,0 +1,38 @@
+"""The top level of config.yaml."""
+
+from dcproxy.config.build import BuildSettings
+from dcproxy.config.cache import CacheSettings
+from dcproxy.config.choice import Choice, DirectoryChoice, SearchChoice
+from dcproxy.config.method import MethodSettings
+from dcproxy.config.operation import ListenSettings, LogSettings, MetricsSettings
+from dcproxy.config.proxy import ProxySettings, Route, UpstreamSettings
+from dcproxy.contracts.plugin import ConfigPath, Options
+
+
+class Config(Options):
+    """Every setting."""
+
+    model: ConfigPath | None = None
+    """The folder that `dcproxy build` wrote. Unset: the starter directory."""
+    method: MethodSettings = MethodSettings()
+    """How hits are classified."""
+    search: SearchChoice = Choice(name="elasticsearch")
+    """The search source: the kind of backend, with its options."""
+    upstream: UpstreamSettings = UpstreamSettings()
+    """Where the backend is."""
+    proxy: ProxySettings = ProxySettings()
+    """The window, the time budget and the limits."""
+    routes: tuple[Route, ...] = ()
+    """Other settings for particular indices or collections."""
+    live: DirectoryChoice | None = None
+    """A live directory to ask beside each search."""
+    listen: ListenSettings = ListenSettings()
+    """Where the proxy listens."""
+    cache: CacheSettings = CacheSettings()
+    """The caches, in the process and in Redis."""
+    metrics: MetricsSettings = MetricsSettings()
+    """Prometheus metrics."""
+    log: LogSettings = LogSettings()
+    """What is logged."""
+    build: BuildSettings = BuildSettings()
+    """How `dcproxy build` makes a model."""

@@ -1,0 +1,60 @@
+"""A search and its answer, as they appear in JSON."""
+
+from msgspec import Struct
+
+CategoryPath = tuple[str, ...]
+
+
+class Hit(Struct, frozen=True, gc=False):
+    """One search result, as plain text."""
+
+    id: str
+    title: str = ""
+    snippet: str = ""
+    url: str = ""
+
+
+class Search(Struct, frozen=True):
+    """A query and its window. `candidates`, when given, replace those that the method would find."""
+
+    query: str
+    hits: list[Hit]
+    candidates: list[CategoryPath] | None = None
+
+
+class Placement(Struct, omit_defaults=True):
+    """Where one hit belongs. The path is empty when the evidence supports no category."""
+
+    id: str
+    path: CategoryPath
+    confidence: float
+    words: list[str] | None = None
+    """The words that placed the hit, strongest first. Only on request."""
+
+
+class Node(Struct):
+    """A topic in the tree that a person browses. `count` includes the descendants; `hits` do not."""
+
+    id: str
+    label: str
+    path: CategoryPath
+    count: int
+    hits: list[str]
+    children: list["Node"]
+
+
+class Other(Struct):
+    """The hits that stand under no topic."""
+
+    count: int
+    hits: list[str]
+
+
+class Answer(Struct):
+    """What dcproxy adds to a search."""
+
+    model: str
+    window: int
+    tree: list[Node]
+    other: Other
+    hits: list[Placement]

@@ -1,0 +1,79 @@
+"""The contracts of selection strategies and classifiers."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from dcproxy.contracts.directory import Listing
+from dcproxy.contracts.plugin import Options, Plugin
+from dcproxy.contracts.store import Arrays
+
+if TYPE_CHECKING:
+    from dcproxy.classify.pruning import PrunedTree
+    from dcproxy.classify.reading import Reading
+    from dcproxy.classify.rows import CountRows
+    from dcproxy.directory.model import Model
+
+Ids = NDArray[np.integer[Any]]
+Scores = NDArray[np.floating[Any]]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The classes that a classifier must tell apart, and how they lead to the candidates."""
+
+    classes: Ids
+    """(classes,) The category whose subtree gives each class its training data."""
+    contests: Ids
+    """(classes,) Numbered from 0, ascending. A class competes only with those of its own contest."""
+    candidates: Ids
+    """(candidates,) The categories that a hit may go to."""
+    routes: sparse.csr_array | None = None
+    """(candidates, classes) The classes that a candidate must win. None: class i is candidate i."""
+
+    @property
+    def contest_starts(self) -> Ids:
+        """(contests,) The position of each contest's first class."""
+        return np.flatnonzero(np.diff(self.contests, prepend=-1))
+
+
+class SelectionStrategy(Plugin, ABC):
+    """Picks the training data that stands for each candidate."""
+
+    @abstractmethod
+    def select(self, pruned: PrunedTree) -> Selection:
+        """The classes for one search's pruned tree."""
+
+
+class Classifier(Plugin, ABC):
+    """Turns a selection into a pruned model and scores hits with it. Threads share one instance."""
+
+    revision: ClassVar[int] = 1
+    """The version of the arrays that `train` and `prune` return."""
+
+    def __init__(self, options: Options, model: Model) -> None:
+        super().__init__(options)
+        self.model = model
+
+    @classmethod
+    def train(cls, model: Model, listings: Iterable[Listing]) -> Arrays:
+        """Offline work for `dcproxy build`. `model.trained(cls)` gives the arrays back, memory-mapped.
+
+        `listings` can be iterated more than once, in the order of `model.listing_words`.
+        """
+        return {}
+
+    @abstractmethod
+    def prune(self, selection: Selection, rows: CountRows) -> Arrays:
+        """The pruned model. It may be cached, so it depends on the selection alone, not on the hits."""
+
+    @abstractmethod
+    def score(self, pruned_model: Arrays, selection: Selection, reading: Reading) -> Scores:
+        """(hits, classes) Log-probabilities, up to a constant for each hit and contest."""

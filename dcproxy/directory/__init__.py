@@ -1,0 +1,1 @@
+"""The category tree, words, and building and opening a model."""

@@ -1,0 +1,1 @@
+"""Measures, comparisons and the power-law check."""

@@ -1,0 +1,36 @@
+"""The hooks through which a package offers plugins. Each runs once, at start-up."""
+
+from collections.abc import Iterable
+
+import pluggy
+
+from dcproxy.contracts.directory import DirectorySource
+from dcproxy.contracts.method import Classifier, SelectionStrategy
+from dcproxy.contracts.search import SearchSource
+
+hookspec = pluggy.HookspecMarker("dcproxy")
+hookimpl = pluggy.HookimplMarker("dcproxy")
+
+
+@hookspec
+def dcproxy_directory_sources() -> Iterable[type[DirectorySource]]:
+    """The classes that read directories."""
+    raise NotImplementedError
+
+
+@hookspec
+def dcproxy_search_sources() -> Iterable[type[SearchSource]]:
+    """The classes that translate a backend's searches."""
+    raise NotImplementedError
+
+
+@hookspec
+def dcproxy_selection_strategies() -> Iterable[type[SelectionStrategy]]:
+    """The classes that pick training data for a pruned tree."""
+    raise NotImplementedError
+
+
+@hookspec
+def dcproxy_classifiers() -> Iterable[type[Classifier]]:
+    """The classes that score hits."""
+    raise NotImplementedError

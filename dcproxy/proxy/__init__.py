@@ -1,0 +1,1 @@
+"""Forwarding, the search pipeline and the proxy's own routes."""

@@ -1,0 +1,82 @@
+"""Finds the installed plugins and creates the ones that the configuration chooses."""
+
+import inspect
+from collections.abc import Iterable
+from typing import Any, Generic, TypeVar
+
+import pluggy
+from pydantic import ValidationError
+
+from dcproxy import hookspecs
+from dcproxy.config.choice import Choice
+from dcproxy.config.messages import explain
+from dcproxy.contracts.directory import DirectorySource
+from dcproxy.contracts.method import Classifier, SelectionStrategy
+from dcproxy.contracts.plugin import Plugin
+from dcproxy.contracts.search import SearchSource
+from dcproxy.errors import ConfigError, PluginError, suggest
+
+P = TypeVar("P", bound=Plugin)
+
+
+class Plugins(dict[str, type[P]], Generic[P]):
+    """The plugin classes of one kind, by name."""
+
+    def __init__(self, kind: str, base: Any, hook: pluggy.HookCaller) -> None:
+        self.kind = kind
+        for offered in hook():
+            for plugin in offered:
+                self._add(plugin, base, hook.name)
+
+    def _add(self, plugin: Any, base: type[P], hook: str) -> None:
+        if not (isinstance(plugin, type) and issubclass(plugin, base) and hasattr(plugin, "name")):
+            raise PluginError(f"{hook} returned {plugin!r}, which is not a {base.__name__} class with a name")
+        if inspect.isabstract(plugin):
+            missing = ", ".join(sorted(vars(plugin)["__abstractmethods__"]))
+            raise PluginError(f"the {self.kind} {plugin.name!r} does not define {missing}")
+        if (rival := self.setdefault(plugin.name, plugin)) is not plugin:
+            raise PluginError(
+                f"{rival.__module__} and {plugin.__module__} both offer a {self.kind} named {plugin.name!r}"
+            )
+
+    def __missing__(self, name: str) -> type[P]:
+        raise ConfigError(f"unknown {self.kind} {name!r}; {suggest(name, self)}")
+
+    def create(self, choice: Choice, *arguments: Any) -> P:
+        """The chosen plugin, given its checked options and then `arguments`."""
+        plugin = self[choice.name]
+        try:
+            options = plugin.options_model.model_validate(choice.options)
+        except ValidationError as error:
+            raise ConfigError(explain(error, lambda _: f"{self.kind} {choice.name!r}: ")) from None
+        return plugin(options, *arguments)
+
+
+class Registry:
+    """Every plugin of the `dcproxy` entry-point group, and of the `extra` modules or objects."""
+
+    def __init__(self, extra: Iterable[object] = ()) -> None:
+        manager = pluggy.PluginManager("dcproxy")
+        manager.add_hookspecs(hookspecs)
+        try:
+            manager.load_setuptools_entrypoints("dcproxy")
+            for plugin in extra:
+                manager.register(plugin)
+            manager.check_pending()
+        except Exception as error:
+            raise PluginError(f"a plugin failed to load: {type(error).__name__}: {error}") from error
+        hook = manager.hook
+        self.directories: Plugins[DirectorySource] = Plugins(
+            "directory source", DirectorySource, hook.dcproxy_directory_sources
+        )
+        self.searches: Plugins[SearchSource] = Plugins(
+            "search source", SearchSource, hook.dcproxy_search_sources
+        )
+        self.strategies: Plugins[SelectionStrategy] = Plugins(
+            "selection strategy", SelectionStrategy, hook.dcproxy_selection_strategies
+        )
+        self.classifiers: Plugins[Classifier] = Plugins("classifier", Classifier, hook.dcproxy_classifiers)
+
+    @property
+    def kinds(self) -> list[Plugins[Any]]:
+        return [self.directories, self.searches, self.strategies, self.classifiers]
