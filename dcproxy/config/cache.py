@@ -1,7 +1,60 @@
 """The cache section."""
 
+from pydantic import Field, SecretStr
+
 from dcproxy.contracts.plugin import Options
 
 
+class RedisSettings(Options):
+    """The Redis or Valkey that instances share."""
+
+    url: SecretStr | None = None
+    """Where it is. Unset: each process caches for itself."""
+
+
+class TierSettings(Options):
+    """One cache."""
+
+    enabled: bool = True
+    """Whether this cache is used at all."""
+    memory_mb: float = Field(default=32, ge=0, allow_inf_nan=False)
+    """Megabytes that each worker may keep in its own memory. 0: none."""
+    redis: bool = True
+    """Whether values are also shared through Redis, when there is one."""
+    lifetime_seconds: float = Field(default=60, ge=0.001, le=31_536_000)
+    """How long a value is used after it was computed."""
+
+
+class ArrayTierSettings(TierSettings):
+    """A cache of values that can be computed again from the model."""
+
+    memory_mb: float = Field(default=16, ge=0, allow_inf_nan=False)
+    """Megabytes that each worker may keep in its own memory. 0: none."""
+    redis: bool = False
+    """Whether values are also shared through Redis. That pays only when the model's disk is slow."""
+    lifetime_seconds: float = Field(default=86_400, ge=0.001, le=31_536_000)
+    """How long a value is used after it was computed."""
+
+
+class LiveTierSettings(TierSettings):
+    """The cache of a live directory's answers."""
+
+    memory_mb: float = Field(default=16, ge=0, allow_inf_nan=False)
+    """Megabytes that each worker may keep in its own memory. 0: none."""
+    lifetime_seconds: float = Field(default=3600, ge=0.001, le=31_536_000)
+    """How long a value is used after it was computed."""
+
+
 class CacheSettings(Options):
-    pass
+    """The caches, in the process and in Redis."""
+
+    redis: RedisSettings = RedisSettings()
+    """The Redis or Valkey that instances share."""
+    windows: TierSettings = TierSettings()
+    """Windows with their answers, by search, filters and credentials."""
+    live: LiveTierSettings = LiveTierSettings()
+    """A live directory's answers, by query."""
+    models: ArrayTierSettings = ArrayTierSettings()
+    """Pruned models, by their candidates."""
+    rows: ArrayTierSettings = ArrayTierSettings()
+    """Count rows, by category."""
