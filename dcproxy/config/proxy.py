@@ -1,15 +1,111 @@
 """The upstream, proxy and routes sections."""
 
-from dcproxy.contracts.plugin import Options
+from typing import Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+from yarl import URL
+
+from dcproxy.config.method import MethodSettings
+from dcproxy.contracts.plugin import ConfigPath, Options, invalid_key
+from dcproxy.contracts.search import FieldPaths, Fields
+
+Mode = Literal["always", "on-request", "never"]
 
 
 class UpstreamSettings(Options):
-    pass
+    """The backend. No request reaches any other host."""
+
+    url: str | None = None
+    """The backend's address. A path in it goes before every request's path."""
+    timeout_seconds: float = Field(300, gt=0)
+    """How long the backend may stay silent before the caller gets 504."""
+    connect_timeout_seconds: float = Field(5, gt=0)
+    """How long connecting may take."""
+    preserve_host: bool = False
+    """Send the caller's Host header instead of the backend's name."""
+    ca_file: ConfigPath | None = None
+    """PEM certificates to trust instead of the system's."""
+    cert_file: ConfigPath | None = None
+    """A PEM client certificate to present to the backend."""
+    key_file: ConfigPath | None = None
+    """The client certificate's key, unless `cert_file` holds it."""
+
+    @field_validator("url")
+    @classmethod
+    def _is_plain_address(cls, given: str | None) -> str | None:
+        if given is None:
+            return None
+        try:
+            url = URL(given.strip())
+        except ValueError:
+            url = URL()
+        if url.scheme not in ("http", "https") or not url.host or url.query_string or url.fragment:
+            raise ValueError("expected an address such as http://localhost:9200")
+        if url.user or url.password:
+            raise ValueError("must hold no credentials: each caller sends its own")
+        return str(url).rstrip("/")
+
+    @model_validator(mode="after")
+    def _key_has_certificate(self) -> Self:
+        if self.key_file and not self.cert_file:
+            raise invalid_key("key_file", "needs cert_file")
+        return self
+
+
+class Limits(Options):
+    """Past a limit, proxied traffic passes through unclassified and the proxy's own routes refuse."""
+
+    request_bytes: int = Field(1 << 20, ge=1)
+    """The largest search request that is read, after decompression."""
+    response_bytes: int = Field(16 << 20, ge=1)
+    """The largest search response that is read, after decompression."""
+    nesting: int = Field(100, ge=1, le=400)
+    """The deepest JSON in a search request that is read."""
+    window: int = Field(1000, ge=1, le=10_000)
+    """The largest window that a caller may ask for."""
+    hit_characters: int = Field(1000, ge=1)
+    """A hit's title, snippet and URL are each cut to this length."""
+    searches: int = Field(10, ge=1)
+    """The most searches of one multi-search that are classified."""
 
 
 class ProxySettings(Options):
-    pass
+    """What happens to a search."""
+
+    classify: Mode = "always"
+    """`on-request`: only searches with `dc.enabled=true` or another option. `never`: none."""
+    window: int = Field(100, ge=1)
+    """How many of the top hits are classified."""
+    budget_ms: float = Field(1000, gt=0)
+    """The longest that the backend's response is held back for its answer."""
+    facets: bool = False
+    """Add the counts to each answer as `facets`, with InstantSearch's `lvl0`, `lvl1`, ..."""
+    threads: int = Field(2, ge=1)
+    """The threads of a worker that classify."""
+    queue: int = Field(64, ge=1)
+    """The most searches that a worker classifies or has waiting. Further ones pass through."""
+    limits: Limits = Limits()
+    """The sizes past which nothing is classified."""
+
+    @model_validator(mode="after")
+    def _window_within_limit(self) -> Self:
+        if self.window > self.limits.window:
+            raise invalid_key("window", f"larger than limits.window, which is {self.limits.window}")
+        return self
 
 
 class Route(Options):
-    pass
+    """Settings for some indices or collections. The first route that matches holds; unset keys inherit."""
+
+    index: FieldPaths = Field(min_length=1)
+    """Names or patterns such as `logs-*`. A search of several indices matches if all of them do."""
+    classify: Mode | None = None
+    """Replaces `proxy.classify`."""
+    window: int | None = Field(None, ge=1, le=10_000)
+    """Replaces `proxy.window`."""
+    fields: Fields | None = None
+    """Replaces `search.fields`."""
+    model: ConfigPath | None = None
+    """Replaces `model`."""
+    method: MethodSettings | None = None
+    """Replaces `method`."""

@@ -1,7 +1,173 @@
-"""The contract of search sources."""
+"""The contract of search sources. A source translates; the proxy does the networking.
 
-from dcproxy.contracts.plugin import Plugin
+A *result* is the JSON that a backend gives for one search: a whole response body, or one item of a
+multi-search's. `dcproxy.wire` edits results and URLs without writing the backend's bytes anew.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Annotated, Any, ClassVar
+
+import msgspec
+from msgspec import Struct
+from pydantic import BeforeValidator
+
+from dcproxy.contracts.plugin import Options, Plugin
+
+Place = tuple[str | int, ...]
+"""The keys and positions that lead to a value in JSON."""
+
+FieldPaths = Annotated[
+    tuple[str, ...], BeforeValidator(lambda given: (given,) if isinstance(given, str) else given)
+]
 
 
-class SearchSource(Plugin):
-    """Translates one kind of backend's requests and responses."""
+class Fields(Options):
+    """Where a hit's text is: dotted paths, which may cross arrays. The text of several paths is joined."""
+
+    title: FieldPaths = ()
+    """Unset: the first of `title` and `name` that has text."""
+    snippet: FieldPaths = ()
+    """Unset: the first of `description`, `body`, `content`, `text`, `summary` and `snippet` that has text."""
+    url: FieldPaths = ()
+    """Unset: `url` or `link`."""
+
+
+class SearchOptions(Options):
+    """The options that every search source has."""
+
+    fields: Fields = Fields()
+    """Where a hit's text is."""
+    index: str = ""
+    """The index or collection that the page, `dcproxy search` and `dcproxy check` search."""
+
+
+class Request(Struct, frozen=True):
+    """An HTTP request. `path` and `query` stay percent-encoded; `body` is decompressed."""
+
+    method: str
+    path: str
+    query: str = ""
+    body: bytes = b""
+    headers: Mapping[str, str] = {}
+    """A caller's are found in any letter case. Those of a source's request are sent over the caller's."""
+    place: Place = ()
+    """In a source's request: where the result stands in the response."""
+
+
+class Response(Struct, frozen=True):
+    """An HTTP response. `body` is decompressed."""
+
+    status: int
+    body: bytes
+    content_type: str = "application/json"
+
+
+class Window(Struct, frozen=True):
+    """What the proxy wants of a search: its first `size` hits, with the text of `fields`."""
+
+    size: int
+    fields: Fields
+
+
+class Document(Struct, frozen=True, gc=False):
+    """One hit as the backend gave it. The proxy finds, cleans and shortens its text."""
+
+    id: str | None
+    """None: the hit's rank, from 0, stands for it."""
+    values: Mapping[str, Any]
+    key: str | None = None
+    """What a drill-down needs to fetch this hit again. None: the id."""
+
+
+class DrillDown(Struct, frozen=True):
+    """The hits of the window that stand under one node, in the window's order. There may be none."""
+
+    window: Window
+    keys: list[str]
+    ranks: list[int]
+
+
+class Skip(Exception):
+    """Raised by a source to leave a search as it is. The reason, such as `scroll`, goes into a header."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+class SearchRequest(ABC):
+    """One search of a caller's request."""
+
+    query: str = ""
+    """The text searched for. Empty when there is none; the caller may still give `dc.query`."""
+    index: str = ""
+    """The index or collection, or several joined by commas. Routes match it."""
+    place: Place = ()
+    """Where this search's result stands in the response to the caller's request."""
+
+    @abstractmethod
+    def window_request(self, window: Window) -> Request:
+        """A lean request for the window alone, with the caller's filters and order.
+
+        It keys the cache, so it must be the same for every page of one search.
+        """
+
+    def covers(self, window: Window) -> bool:
+        """Whether the caller's own result holds the whole window, which then needs no request."""
+        return False
+
+    @abstractmethod
+    def documents(self, result: bytes) -> list[Document]:
+        """The hits of the window's result, or of the caller's. `Skip("backend-error")` if it is an error."""
+
+    @abstractmethod
+    def drill_down_request(self, drill_down: DrillDown) -> Request:
+        """A request for these hits, with the caller's fields, highlighting and order."""
+
+    def drill_down_result(self, result: bytes, drill_down: DrillDown) -> bytes:
+        """That request's result as the caller gets it: the caller's page of the hits, and their total."""
+        return result
+
+    @abstractmethod
+    def add_answer(self, result: bytes, answer: bytes) -> bytes:
+        """`result` with the answer's JSON added and its own bytes kept. `Skip` if it is an error."""
+
+
+class SearchSource(Plugin, ABC):
+    """Translates one kind of backend's requests and responses. Threads share one instance."""
+
+    options_model: ClassVar[type[Options]] = SearchOptions
+    options: SearchOptions
+
+    nonblocking: ClassVar[bool] = False
+    """True promises that no method waits, which saves a thread's cost. Subclasses do not inherit it."""
+
+    @abstractmethod
+    def recognises(self, method: str, path: str) -> bool:
+        """Whether a request may be a search. All others stream through unread."""
+
+    @abstractmethod
+    def read(self, request: Request) -> list[SearchRequest]:
+        """The searches that can be classified: one, or some of a multi-search's. `Skip` if there are none."""
+
+    @abstractmethod
+    def plain_request(self, query: str, index: str) -> Request:
+        """What a client would send to search for the words of `query`. ConfigError if it needs an index."""
+
+    def error(self, status: int, message: str) -> Response:
+        """An error of the proxy's, in the form that the backend's clients understand."""
+        return Response(status, msgspec.json.encode({"message": message}))
+
+    @classmethod
+    async def detect(cls, fetch: Callable[[Request], Awaitable[Response]]) -> dict[str, Any] | None:
+        """For `dcproxy init`: working options, `index` among them, if the server is of this kind."""
+        return None
+
+
+class EmbeddedSource(SearchSource):
+    """A search source that is its own backend, so there is no upstream."""
+
+    @abstractmethod
+    def respond(self, request: Request) -> Response:
+        """Answer any request as a server would. It runs in a thread."""

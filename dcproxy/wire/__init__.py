@@ -1,0 +1,1 @@
+"""What search sources share: reading and editing URLs and JSON as they travel."""

@@ -1,0 +1,60 @@
+"""Finds the text of a hit among its fields."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from dcproxy.contracts.search import Fields
+
+
+def _also_capitalised(*names: str) -> tuple[str, ...]:
+    return (*names, *(name.capitalize() for name in names))
+
+
+USUAL = Fields(
+    title=_also_capitalised("title", "name"),
+    snippet=_also_capitalised("description", "body", "content", "text", "summary", "snippet"),
+    url=_also_capitalised("url", "link"),
+)
+
+
+def wanted_paths(fields: Fields) -> list[str]:
+    """Every path that may be read, for a window request to ask for."""
+    paths = (*(fields.title or USUAL.title), *(fields.snippet or USUAL.snippet), *(fields.url or USUAL.url))
+    return list(dict.fromkeys(paths))
+
+
+def values_at(value: Any, path: str) -> list[Any]:
+    """The values at a dotted path. It crosses arrays, and a key may itself hold dots."""
+    if isinstance(value, list):
+        return [found for item in value for found in values_at(item, path)]
+    if not path:
+        return [] if value is None else [value]
+    if not isinstance(value, Mapping):
+        return []
+    if path in value:
+        return values_at(value[path], "")
+    for dot in (position for position, character in enumerate(path) if character == "."):
+        if found := values_at(value.get(path[:dot]), path[dot + 1 :]):
+            return found
+    return []
+
+
+def text_at(values: Mapping[str, Any], path: str) -> str:
+    """All the text at a path, or under it when it leads to an object."""
+    if isinstance(direct := values.get(path), str):
+        return direct
+    if direct is None and "." not in path:
+        return ""
+    return " ".join(text for _, text in texts(values_at(values, path)))
+
+
+def texts(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    """Every string in a value, with its path."""
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, list):
+        for item in value:
+            yield from texts(item, path)
+    elif isinstance(value, Mapping):
+        for name, inner in value.items():
+            yield from texts(inner, f"{path}.{name}" if path else name)

@@ -1,0 +1,71 @@
+"""Edits JSON as bytes, so that all the rest stays as the backend wrote it. Bad JSON is a ValueError."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+from msgspec import Raw
+
+from dcproxy.contracts.search import Place
+
+_members = msgspec.json.Decoder(dict[str, Raw]).decode
+_items = msgspec.json.Decoder(list[Raw]).decode
+_BEFORE_MEMBER = re.compile(rb'\s*[{,]\s*"(?:[^"\\]|\\.)*"\s*:\s*')
+_BEFORE_ITEM = re.compile(rb"\s*[\[,]\s*")
+
+
+def value_at(data: bytes, place: Place) -> bytes | None:
+    """The bytes of the value at `place`, or None if there is none."""
+    span = _locate(data, place)
+    return None if span is None else data[span]
+
+
+def items(array: bytes) -> list[bytes]:
+    """The bytes of each item of an array."""
+    return [bytes(item) for item in _items(array)]
+
+
+def replace(data: bytes, place: Place, value: bytes) -> bytes:
+    """`data` with `value` at `place`. It is unchanged if it has no such place."""
+    span = _locate(data, place)
+    return data if span is None else b"".join((data[: span.start], value, data[span.stop :]))
+
+
+def add_member(data: bytes, name: str, value: bytes, place: Place = ()) -> bytes:
+    """`data` with a last member added to the object at `place`."""
+    span = _locate(data, place)
+    content = b"" if span is None else data[span].rstrip()
+    if span is None or not (content.endswith(b"}") and content.lstrip().startswith(b"{")):
+        raise ValueError("expected a JSON object")
+    before = content[:-1].rstrip()
+    end = span.start + len(before)
+    comma = b"" if before.endswith(b"{") else b","
+    return b"".join((data[:end], comma, msgspec.json.encode(name), b":", value, data[end:]))
+
+
+def _locate(data: bytes, place: Place) -> slice | None:
+    span = slice(0, len(data))
+    for step in place:
+        found = next((inner for name, inner in _children(data, span) if name == step), None)
+        if found is None:
+            return None
+        span = found
+    return span
+
+
+def _children(data: bytes, span: slice) -> Iterator[tuple[str | int, slice]]:
+    """The key or position, and the span, of each value directly inside the one at `span`."""
+    content = data[span]
+    children: list[tuple[str | int, Raw]] = []
+    opening = content.lstrip()[:1]
+    if opening == b"{":
+        children.extend(_members(content).items())
+    elif opening == b"[":
+        children.extend(enumerate(_items(content)))
+    lead, end = _BEFORE_MEMBER if opening == b"{" else _BEFORE_ITEM, span.start
+    for name, value in children:
+        before = lead.match(data, end)
+        if before is None or not data.startswith(memoryview(value), before.end()):
+            raise ValueError("a JSON object repeats a key")
+        end = before.end() + len(value)
+        yield name, slice(before.end(), end)
