@@ -1,0 +1,50 @@
+"""A single Solr node, with its clustering module."""
+
+import os
+import shutil
+
+from tests.servers.programs import bundled_java, find_program
+from tests.servers.server import Server, free_port
+
+
+class Solr(Server):
+    """`url` is the server's root: a core is at `{url}/solr/{name}`."""
+
+    def __init__(self, port=None, heap="512m"):
+        self.home = find_program("solr").resolve().parents[1]
+        super().__init__(port)
+        (self.folder / "cores").mkdir()
+        self.environment = {
+            "SOLR_HOME": self.folder / "cores",
+            "SOLR_LOGS_DIR": self.folder / "logs",
+            "SOLR_PID_DIR": self.folder,
+            "SOLR_HEAP": heap,
+            "SOLR_MODULES": "clustering",
+            "SOLR_ULIMIT_CHECKS": "false",
+            "SOLR_SECURITY_MANAGER_ENABLED": "false",
+            "STOP_PORT": free_port(),
+        }
+        if java := bundled_java(self.home):
+            self.environment["SOLR_JAVA_HOME"] = java
+
+    def command(self):
+        as_root = ["--force"] if os.geteuid() == 0 else []
+        return [self.home / "bin/solr", "start", "-f", "--user-managed", "-p", self.port, *as_root]
+
+    def is_ready(self):
+        cores = [f"/solr/{core.parent.name}/admin/ping" for core in (self.folder / "cores").glob("*/conf")]
+        return all(self.fetch("GET", path, timeout=5)[0] == 200 for path in ["/solr/admin/cores", *cores])
+
+    def load(self, core, documents, fields=(), config=None):
+        """Creates a core from the default configset and makes `documents` searchable.
+
+        `fields` are Schema API definitions; other fields are guessed. `config` holds Config API commands.
+        """
+        default = self.home / "server/solr/configsets/_default/conf"
+        shutil.copytree(default, self.folder / "cores" / core / "conf")
+        self.call("GET", f"/solr/admin/cores?action=CREATE&name={core}&instanceDir={core}")
+        if fields:
+            self.call("POST", f"/solr/{core}/schema", {"add-field": list(fields)})
+        if config:
+            self.call("POST", f"/solr/{core}/config", config)
+        self.call("POST", f"/solr/{core}/update?commit=true", list(documents))
