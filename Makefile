@@ -1,0 +1,51 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SERVERS := $(or $(DCPROXY_SERVERS),.servers)
+CONDA_CREATE := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
+
+.PHONY: run test lint bench servers
+
+# Serve the demo. Flags go in ARGS: make run ARGS="--port 9000"
+run: .venv/.installed
+	$(BIN)/dcproxy demo $(ARGS)
+
+# Tests that need a missing server are skipped: see `servers`.
+test: .venv/.installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.installed-dev
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# The real servers and validators that tests and benchmarks use. Needs micromamba.
+servers: $(SERVERS)/opensearch/libexec/opensearch $(SERVERS)/solr/libexec/apache-solr \
+	$(SERVERS)/tools/bin/meilisearch $(SERVERS)/validators/bin/promtool
+
+$(SERVERS)/opensearch/libexec/opensearch:
+	$(CONDA_CREATE) "$(abspath $(SERVERS))/opensearch" opensearch=3
+
+$(SERVERS)/solr/libexec/apache-solr:
+	$(CONDA_CREATE) "$(abspath $(SERVERS))/solr" apache-solr=10
+
+$(SERVERS)/tools/bin/meilisearch:
+	$(CONDA_CREATE) "$(abspath $(SERVERS))/tools" meilisearch redis-server
+
+$(SERVERS)/validators/bin/promtool:
+	$(CONDA_CREATE) "$(abspath $(SERVERS))/validators" kubernetes-client docker-compose prometheus
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "dcproxy needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch .venv/.installed $@
