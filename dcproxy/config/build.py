@@ -1,5 +1,9 @@
 """The build section."""
 
+from pydantic import Field, field_validator
+
+from dcproxy.config.choice import DirectoryChoice
+from dcproxy.config.paths import PathSetting
 from dcproxy.config.words import WordSettings
 from dcproxy.contracts.plugin import Options
 
@@ -9,3 +13,22 @@ class BuildSettings(Options):
 
     words: WordSettings = WordSettings()
     """How text becomes words."""
+    include: tuple[PathSetting, ...] = ()
+    """Keep only these branches, even where a format leaves them out. Unset: every branch."""
+    exclude: tuple[PathSetting, ...] = ()
+    """Drop these branches."""
+    formats: tuple[DirectoryChoice, ...] = ()
+    """Options for directory sources: each entry is a source's `name` beside its options."""
+    encoding: str | None = None
+    """The encoding of text files, such as `cp1251`. Unset: detected."""
+    max_unpacked_gb: float = Field(20, gt=0)
+    """Refuse a download, an archive or a compressed file that comes to more than this."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_known(cls, encoding: str | None) -> str | None:
+        try:
+            "".encode(encoding or "utf-8")
+        except LookupError:
+            raise ValueError(f"unknown encoding {encoding!r}") from None
+        return encoding

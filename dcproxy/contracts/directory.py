@@ -1,5 +1,11 @@
 """The contract of directory sources."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from enum import IntEnum
+from typing import BinaryIO, Protocol
+
 from msgspec import Struct
 
 from dcproxy.contracts.answer import CategoryPath
@@ -38,5 +44,76 @@ class Skipped(Struct, frozen=True):
 Record = Listing | Category | Attribution | Skipped
 
 
-class DirectorySource(Plugin):
-    """Reads one format of directory."""
+class SourceFile(Protocol):
+    """One file of a source, wherever it came from. It can be read any number of times."""
+
+    @property
+    def name(self) -> str:
+        """What to call the file in a message."""
+
+    @property
+    def suffix(self) -> str:
+        """The extension in lower case, without that of its compression: `.csv` for `Shop.CSV.gz`."""
+
+    @property
+    def head(self) -> str:
+        """The start of the text, to recognise a format by."""
+
+    def open(self) -> AbstractContextManager[BinaryIO]:
+        """The bytes, decompressed."""
+
+    def lines(self) -> Iterator[str]:
+        """The text, line by line. Every kind of line end reads as a line feed."""
+
+
+class Source(Protocol):
+    """One SOURCE of `dcproxy build`."""
+
+    @property
+    def location(self) -> str:
+        """What the user typed: a path, a URL or a word such as `starter`."""
+
+    @property
+    def language(self) -> str:
+        """The language of the model, such as `english`."""
+
+    def files(self, location: str | None = None) -> Sequence[SourceFile]:
+        """The source's files in this format, or all those at another path or URL; downloaded and unpacked."""
+
+    def report(self, message: str) -> None:
+        """Show the user a line of progress."""
+
+
+class Match(IntEnum):
+    """How surely a file is in a format. The source with the surest match reads it."""
+
+    NONE = 0
+    POSSIBLE = 1
+    """It has the usual extension."""
+    LIKELY = 2
+    """Its content has the shape of a general format."""
+    CERTAIN = 3
+    """Its content has a mark that only this format has."""
+
+
+class DirectorySource(Plugin, ABC):
+    """Reads one format of directory. One that neither claims nor recognises is chosen by `--format`."""
+
+    @classmethod
+    def claims(cls, location: str) -> bool:
+        """Whether `location` is this source's own, to be handed over unopened."""
+        return False
+
+    @classmethod
+    def recognises(cls, file: SourceFile) -> Match:
+        """Whether `file` is in this format."""
+        return Match.NONE
+
+    @property
+    def left_out(self) -> Sequence[CategoryPath]:
+        """The branches that a build drops unless the user includes them."""
+        return ()
+
+    @abstractmethod
+    def read(self, source: Source) -> Iterator[Record]:
+        """The directory's records, in any order. Raises InputError, naming the file and place, at a fault."""

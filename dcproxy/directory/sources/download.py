@@ -1,0 +1,58 @@
+"""Fetches a source that is named by a URL."""
+
+import time
+from collections.abc import Callable, Iterator
+from urllib.parse import unquote, urlsplit
+
+from dcproxy.errors import InputError
+
+TIMEOUT_SECONDS = 60
+REPORT_SECONDS = 2
+
+
+def is_url(location: str) -> bool:
+    return location.lower().startswith(("http://", "https://"))
+
+
+def public_name(location: str) -> str:
+    """The location for messages: a URL goes without its password and query, which may be secrets."""
+    if not is_url(location):
+        return "standard input" if location == "-" else location
+    try:
+        url = urlsplit(location)
+    except ValueError as error:
+        raise InputError(f"a source is not a valid URL: {error}") from None
+    return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{unquote(url.path)}"
+
+
+def download(url: str, report: Callable[[str], None]) -> Iterator[bytes]:
+    """The body at `url`, after any redirects, in pieces."""
+    import requests
+
+    name = public_name(url)
+    report(f"Downloading {name}")
+    try:
+        with requests.get(
+            url, stream=True, timeout=TIMEOUT_SECONDS, headers={"User-Agent": "dcproxy"}
+        ) as response:
+            if response.status_code != 200:
+                raise InputError(f"{name}: the server answered {response.status_code} {response.reason}")
+            length = response.headers.get("Content-Length", "")
+            total = f" of {int(length) / 1e6:.1f}" if length.isdecimal() else ""
+            reported = time.monotonic()
+            for piece in response.iter_content(1 << 16):
+                yield piece
+                if time.monotonic() - reported > REPORT_SECONDS:
+                    report(f"Downloaded {response.raw.tell() / 1e6:.1f}{total} MB")
+                    reported = time.monotonic()
+    except requests.exceptions.ChunkedEncodingError:
+        raise InputError(f"{name}: the download is truncated; try again") from None
+    except requests.RequestException as error:
+        raise InputError(f"{name}: cannot be downloaded: {_cause(error)}") from None
+
+
+def _cause(error: BaseException) -> str:
+    """The innermost error. The outer ones quote the whole URL."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    return str(error) if isinstance(error, OSError) and error.errno else type(error).__name__

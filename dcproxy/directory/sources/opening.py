@@ -1,0 +1,73 @@
+"""Finds the files behind a location: a file, a folder, an archive, a URL or standard input."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable
+from itertools import count
+from pathlib import Path, PurePosixPath
+
+from dcproxy.config.build import BuildSettings
+from dcproxy.directory.sources.archives import is_archive, members
+from dcproxy.directory.sources.download import download, is_url, public_name
+from dcproxy.directory.sources.file import DiskFile, too_large
+from dcproxy.errors import InputError
+
+NOTICE = re.compile(r"(.*[-_. ])?(readme|licen[cs]e|copying|notice|changelog)(\.(txt|md|html))?", re.I)
+
+
+class Opener:
+    """Opens locations. What is not yet a file on disk is stored under `scratch`."""
+
+    def __init__(self, scratch: Path, settings: BuildSettings, report: Callable[[str], None]) -> None:
+        self.settings = settings
+        self.report = report
+        self._paths = (scratch / str(number) for number in count())
+
+    def files(self, location: str) -> list[DiskFile]:
+        name = public_name(location)
+        if is_url(location):
+            found = [self._store(name, download(location, self.report))]
+        elif location == "-":
+            found = [self._store(name, sys.stdin.buffer)]
+        else:
+            found = self._on_disk(Path(location).expanduser())
+        files = [member for file in found for member in self._unpack(file)]
+        if not files:
+            raise InputError(f"{name}: is empty: it holds no files to read")
+        return files
+
+    def _on_disk(self, path: Path) -> list[DiskFile]:
+        if path.is_dir():
+            inside = (each for each in sorted(path.rglob("*")) if each.is_file())
+            data = (each for each in inside if _is_data(each.relative_to(path).as_posix()))
+            return [DiskFile(each, str(each), self.settings) for each in data]
+        if path.is_file():
+            return [DiskFile(path, str(path), self.settings)]
+        if not path.exists():
+            raise InputError(f"{path}: no such file or folder")
+        with path.open("rb") as pipe:
+            return [self._store(str(path), pipe)]
+
+    def _unpack(self, file: DiskFile) -> list[DiskFile]:
+        if not is_archive(file):
+            return [file]
+        self.report(f"Unpacking {file.name}")
+        return [
+            self._store(f"{file.name}/{name}", pieces) for name, pieces in members(file) if _is_data(name)
+        ]
+
+    def _store(self, name: str, pieces: Iterable[bytes]) -> DiskFile:
+        path = next(self._paths)
+        with path.open("wb") as stored:
+            for piece in pieces:
+                stored.write(piece)
+                if stored.tell() > self.settings.max_unpacked_gb * 1e9:
+                    raise too_large(name, self.settings)
+        return DiskFile(path, name, self.settings)
+
+
+def _is_data(name: str) -> bool:
+    """False for hidden files, editors' lock and backup files, and the notices that come with a dump."""
+    path = PurePosixPath(name)
+    hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
+    return not (hidden or name.endswith(("~", ".bak")) or NOTICE.fullmatch(path.name))
