@@ -16,6 +16,7 @@ class Allowance:
 
     def __init__(self) -> None:
         self.spent = 0.0
+        """Seconds. A fault spends it all, so that a search meets at most one."""
 
     def __enter__(self) -> "Allowance":
         allowance = _current.get() or self

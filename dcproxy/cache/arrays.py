@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from dcproxy.cache.memory import Memory
+from dcproxy.cache.allowance import Allowance
 from dcproxy.cache.observer import Observer
+from dcproxy.cache.tier import Tier
 from dcproxy.config.cache import CacheSettings
-from dcproxy.contracts.store import Arrays, Tier
+from dcproxy.contracts import store
+from dcproxy.contracts.store import Arrays
 
 ARRAY_BYTES = 256
 """What Python itself spends on a named array."""
@@ -15,23 +17,41 @@ class ArrayStore:
     """The `Store` of an engine."""
 
     def __init__(self, settings: CacheSettings, observer: Observer) -> None:
-        self._settings = {"rows": settings.rows, "models": settings.models}
-        self._observer = observer
-        self._memory = {name: Memory[Arrays](int(s.memory_mb * 1e6)) for name, s in self._settings.items()}
+        self.tiers = {
+            "rows": Tier("rows", settings.rows, observer, _size_of),
+            "models": Tier("models", settings.models, observer, _size_of),
+        }
 
     def fetch(
-        self, tier: Tier, keys: Sequence[bytes], compute: Callable[[list[int]], list[Arrays]]
+        self, tier: store.Tier, keys: Sequence[bytes], compute: Callable[[list[int]], list[Arrays]]
     ) -> list[Arrays]:
-        settings, memory = self._settings[tier], self._memory[tier]
-        if not settings.enabled:
+        cache = self.tiers[tier]
+        if not cache.settings.enabled:
             return compute(list(range(len(keys))))
-        found = {at: value for at, key in enumerate(keys) if (value := memory.get(key)) is not None}
-        if found:
-            self._observer.looked_up(tier, "process", len(found))
-        if missing := [at for at in range(len(keys)) if at not in found]:
-            self._observer.looked_up(tier, "miss", len(missing))
-            for at, value in zip(missing, compute(missing), strict=True):
-                found[at] = value
-                size = sum(array.nbytes + ARRAY_BYTES for array in value.values())
-                memory.put(keys[at], value, size, settings.lifetime_seconds)
-        return [found[at] for at in range(len(keys))]
+        values = [cache.memory.get(key) for key in keys]
+        missing = [at for at, value in enumerate(values) if value is None]
+        cache.count("process", len(keys) - len(missing))
+        with Allowance():
+            if missing and cache.shared:
+                for at, value in zip(
+                    missing, cache.shared.read_blocking([keys[at] for at in missing]), strict=True
+                ):
+                    values[at] = value
+                missing = [at for at in missing if values[at] is None]
+            if missing:
+                cache.count("miss", len(missing))
+                fresh = {at: _frozen(value) for at, value in zip(missing, compute(missing), strict=True)}
+                cache.add({keys[at]: value for at, value in fresh.items()})
+        return [fresh[at] if value is None else value for at, value in enumerate(values)]
+
+
+def _size_of(arrays: Arrays) -> int:
+    return sum(array.nbytes + ARRAY_BYTES for array in arrays.values())
+
+
+def _frozen(arrays: Arrays) -> Arrays:
+    """Read-only, and no views: one would keep a whole batch or a replaced model alive, uncounted."""
+    owned = {name: array if array.base is None else array.copy("A") for name, array in arrays.items()}
+    for array in owned.values():
+        array.setflags(write=False)
+    return owned

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 Value = TypeVar("Value")
 
-ENTRY_BYTES = 320
+ENTRY_BYTES = 420
 """What Python itself spends on an entry, so that many tiny values cannot outgrow the bound."""
 
 

@@ -3,8 +3,9 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from dcproxy.cache.memory import Memory
+from dcproxy.cache.allowance import Allowance
 from dcproxy.cache.observer import Observer, TierName
+from dcproxy.cache.tier import Tier
 from dcproxy.config.cache import TierSettings
 
 Compute = Callable[[], Awaitable[bytes]]
@@ -18,17 +19,14 @@ class ResultCache:
     """Bytes by key, computed once however many callers ask at the same time."""
 
     def __init__(self, name: TierName, settings: TierSettings, observer: Observer) -> None:
-        self._name = name
-        self._settings = settings
-        self._observer = observer
-        self._memory: Memory[bytes] = Memory(int(settings.memory_mb * 1e6) if settings.enabled else 0)
+        self.tier: Tier[bytes] = Tier(name, settings, observer, len)
         self._flights: dict[bytes, asyncio.Task[bytes]] = {}
 
     def peek(self, key: bytes) -> bytes | None:
         """The value if this process holds it. A miss is not counted, since `fetch` will follow."""
-        value = self._memory.get(key)
+        value = self.tier.memory.get(key)
         if value is not None:
-            self._observer.looked_up(self._name, "process", 1)
+            self.tier.count("process")
         return value
 
     async def fetch(self, key: bytes, compute: Compute) -> bytes:
@@ -38,12 +36,13 @@ class ResultCache:
         `compute` runs in a task of its own, which outlives a cancelled caller, so it must limit its own
         time. What it raises reaches every caller that waits, and is not cached.
         """
-        if not self._settings.enabled:
-            return await compute()
+        if not self.tier.settings.enabled:
+            with Allowance():
+                return await compute()
         if (value := self.peek(key)) is not None:
             return value
         if flight := self._flights.get(key):
-            self._observer.looked_up(self._name, "joined", 1)
+            self.tier.count("joined")
         else:
             flight = self._flights[key] = asyncio.create_task(self._load(key, compute))
             flight.add_done_callback(_heed)
@@ -57,10 +56,13 @@ class ResultCache:
 
     async def _load(self, key: bytes, compute: Compute) -> bytes:
         try:
-            self._observer.looked_up(self._name, "miss", 1)
-            value = await compute()
+            with Allowance():
+                if self.tier.shared and (value := await self.tier.shared.read(key)) is not None:
+                    return value
+                self.tier.count("miss")
+                value = await compute()
             if not isinstance(value, Uncached):
-                self._memory.put(key, value, len(value), self._settings.lifetime_seconds)
+                self.tier.add({key: value})
             return value
         finally:
             del self._flights[key]

@@ -1,15 +1,9 @@
 """The cache section."""
 
-from pydantic import Field, SecretStr
+from pydantic import Field
 
+from dcproxy.config.redis import RedisSettings
 from dcproxy.contracts.plugin import Options
-
-
-class RedisSettings(Options):
-    """The Redis or Valkey that instances share."""
-
-    url: SecretStr | None = None
-    """Where it is. Unset: each process caches for itself."""
 
 
 class TierSettings(Options):

@@ -1,0 +1,86 @@
+"""One face for standalone Redis, Sentinel and Cluster."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
+
+from redis.asyncio import Redis, RedisCluster, Sentinel
+from redis.asyncio.cluster import ClusterNode
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+
+from dcproxy.config.redis import Address, RedisSettings
+
+SOCKET_SECONDS = 1.0
+"""How long a connection or a reply may take in the background. Searches stop waiting much sooner."""
+
+Command = tuple[str | bytes | int, ...]
+
+
+class Client:
+    """Batches of commands, each in one round trip to every node that it concerns."""
+
+    def __init__(self, redis: Redis | RedisCluster) -> None:
+        self._redis = redis
+
+    async def read(self, names: Sequence[bytes]) -> list[bytes | None]:
+        redis: Any = self._redis
+        mget = redis.mget_nonatomic if isinstance(redis, RedisCluster) else redis.mget
+        values: list[bytes | None] = await mget(names)
+        return values
+
+    async def run(self, commands: Sequence[Command]) -> list[object]:
+        """Each command's reply, or the error with which Redis refused it."""
+        pipeline: Any = self._redis.pipeline(transaction=False)
+        for command in commands:
+            pipeline.execute_command(*command)
+        replies: list[object] = await pipeline.execute(raise_on_error=False)
+        return replies
+
+    async def ping(self) -> None:
+        """Hear from every node that holds keys."""
+        redis: Any = self._redis
+        await redis.ping(**({"target_nodes": redis.PRIMARIES} if isinstance(redis, RedisCluster) else {}))
+
+
+@asynccontextmanager
+async def open_client(address: Address, settings: RedisSettings) -> AsyncIterator[Client]:
+    """A client that looks for the master or the cluster's nodes afresh."""
+    transport = _transport(address, settings)
+    password = settings.password.get_secret_value() if settings.password else address.password
+    options = {**transport, "username": settings.username or address.username, "password": password}
+    async with AsyncExitStack() as stack:
+        redis: Redis | RedisCluster
+        if address.topology == "cluster":
+            redis = RedisCluster(startup_nodes=[ClusterNode(*host) for host in address.hosts], **options)
+        elif address.topology == "sentinel":
+            own = settings.sentinel_password and settings.sentinel_password.get_secret_value()
+            sentinel = Sentinel(address.hosts, sentinel_kwargs={**transport, "password": own})
+            for watcher in sentinel.sentinels:
+                stack.push_async_callback(watcher.aclose)
+            redis = sentinel.master_for(address.name, db=address.database, **options)
+        elif address.topology == "unix":
+            redis = Redis(unix_socket_path=address.name, **options)
+        else:
+            host, port = address.hosts[0]
+            redis = Redis(host=host, port=port, db=address.database, **options)
+        stack.push_async_callback(redis.aclose)
+        yield Client(redis)
+
+
+def _transport(address: Address, settings: RedisSettings) -> dict[str, Any]:
+    """redis-py retries by default, which would turn an outage into seconds of waiting."""
+    seconds = max(SOCKET_SECONDS, settings.timeout_ms / 1000)
+    options = {
+        "protocol": 2,
+        "retry": Retry(NoBackoff(), 0),
+        "socket_timeout": seconds,
+        "socket_connect_timeout": seconds,
+        "socket_keepalive": True,
+    }
+    if not address.tls:
+        return options
+    tls = settings.tls
+    files = {"ssl_ca_certs": tls.ca_file, "ssl_certfile": tls.cert_file, "ssl_keyfile": tls.key_file}
+    paths = {option: str(file) for option, file in files.items() if file}
+    return {**options, **paths, "ssl": True, "ssl_check_hostname": tls.check_hostname}

@@ -1,0 +1,42 @@
+"""What the four caches have in common."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from dcproxy.cache.memory import Memory
+from dcproxy.cache.observer import Observer, Outcome, TierName
+from dcproxy.config.cache import TierSettings
+
+if TYPE_CHECKING:
+    from dcproxy.cache.shared import Shared
+
+Value = TypeVar("Value")
+
+
+class Tier(Generic[Value]):
+    """Memory in the process and, while there is one, Redis behind it."""
+
+    def __init__(
+        self, name: TierName, settings: TierSettings, observer: Observer, size_of: Callable[[Value], int]
+    ) -> None:
+        self.name = name
+        self.settings = settings
+        self.observer = observer
+        self.size_of = size_of
+        self.memory: Memory[Value] = Memory(int(settings.memory_mb * 1e6))
+        self.shared: Shared[Value] | None = None
+
+    def count(self, outcome: Outcome, keys: int = 1) -> None:
+        if keys:
+            self.observer.looked_up(self.name, outcome, keys)
+
+    def keep(self, key: bytes, value: Value, seconds: float) -> None:
+        """Hold a value in the process, never for longer than the tier's own lifetime."""
+        self.memory.put(key, value, self.size_of(value), min(seconds, self.settings.lifetime_seconds))
+
+    def add(self, values: dict[bytes, Value]) -> None:
+        """Hold fresh values in the process, and queue them for Redis."""
+        for key, value in values.items():
+            self.keep(key, value, self.settings.lifetime_seconds)
+        if self.shared:
+            self.shared.write(values)
