@@ -1,0 +1,55 @@
+"""A model's description: what it holds and how its text was read."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from dcproxy.contracts.directory import Attribution
+from dcproxy.errors import ModelError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    """The content of manifest.json. The root is not counted among the categories."""
+
+    format: int
+    hash: str
+    """Of the arrays and the word settings. It also names the folder that holds the arrays."""
+    listings: int
+    categories: int
+    depth: int
+    words: int
+    word_settings: dict[str, Any]
+    attribution: list[Attribution]
+    skipped: dict[str, int]
+    """How many records the sources left out, by reason."""
+    trained: dict[str, int]
+    """The revision of each classifier whose arrays the model holds."""
+    arrays: dict[str, int]
+    """Each array's size on disk."""
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+def read_manifest(folder: Path) -> Manifest:
+    try:
+        data = (folder / MANIFEST).read_bytes()
+        if (version := msgspec.json.decode(data, type=_Version).format) != FORMAT:
+            raise ModelError(f"{folder}: the model has format {version}, which needs a newer dcproxy")
+        manifest = msgspec.json.decode(data, type=Manifest)
+    except (FileNotFoundError, NotADirectoryError):
+        raise ModelError(f"{folder}: no model here; `dcproxy build SOURCE --out DIR` makes one") from None
+    except (OSError, msgspec.DecodeError) as error:
+        raise ModelError(f"{folder / MANIFEST}: unreadable: {error}") from None
+    if not manifest.hash.isalnum():
+        raise ModelError(f"{folder / MANIFEST}: the hash is damaged")
+    return manifest
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
