@@ -1,1 +1,10 @@
 """Classifiers."""
+
+from dcproxy.contracts.method import Classifier
+from dcproxy.hookspecs import hookimpl
+from dcproxy_plugins.classifiers.naive_bayes import DiscriminativeNaiveBayes, NaiveBayes
+
+
+@hookimpl
+def dcproxy_classifiers() -> list[type[Classifier]]:
+    return [NaiveBayes, DiscriminativeNaiveBayes]

@@ -1,0 +1,22 @@
+"""From the scores of classes to the probabilities of candidates."""
+
+import numpy as np
+
+from dcproxy.contracts.method import Scores, Selection
+
+
+def log_softmax_by_contest(scores: Scores, selection: Selection) -> Scores:
+    """(hits, classes) ln P(class | hit), among the classes of its own contest."""
+    starts, contests = selection.contest_starts, selection.contests
+    shifted = scores - np.maximum.reduceat(scores, starts, axis=1)[:, contests]
+    normalised: Scores = shifted - np.log(np.add.reduceat(np.exp(shifted), starts, axis=1))[:, contests]
+    return normalised
+
+
+def candidate_log_probabilities(scores: Scores, selection: Selection) -> Scores:
+    """(hits, candidates) ln P(c | x) = Σ_k ln P(c^k | x, c^1 … c^k-1), over the contests on c's route."""
+    conditional = log_softmax_by_contest(scores, selection)
+    if selection.routes is None:
+        return conditional
+    along_routes: Scores = (selection.routes @ conditional.T).T
+    return along_routes
