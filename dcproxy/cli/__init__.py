@@ -14,6 +14,10 @@ COMMANDS = (
 )
 
 
+class _WrongSetting(click.ClickException):
+    exit_code = 2
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -30,10 +34,10 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the reader of the output has gone.
+        except ConfigError as error:
+            raise _WrongSetting(str(error)) from error
         except (DcproxyError, OSError) as error:
-            failure = click.ClickException(str(error))
-            failure.exit_code = 2 if isinstance(error, ConfigError) else 1
-            raise failure from error
+            raise click.ClickException(str(error)) from error
 
 
 @click.group(

@@ -1,0 +1,42 @@
+"""`dcproxy classify`."""
+
+from typing import Any
+
+import click
+import msgspec
+from threadpoolctl import threadpool_limits
+
+from dcproxy.classify.engine import Engine
+from dcproxy.cli.flags import config_flag, configure, method_flags, model_flag
+from dcproxy.errors import InputError
+from dcproxy.jsonlines import read_json_lines
+from dcproxy.loading import open_model
+from dcproxy.searches import read_search
+
+
+@click.command()
+@click.argument("file")
+@model_flag
+@method_flags
+@click.option("--explain", is_flag=True, help="Add the words that placed each hit.")
+@config_flag
+def classify(file: str, explain: bool, **flags: Any) -> None:
+    """Classify searches: one a line in, one answer a line out.
+
+    FILE is JSON Lines, plain or compressed, or `-` for standard input.
+
+    \b
+    Example:
+      echo '{"query": "jaguar", "hits": [{"id": "1", "title": "Big cats of the rainforest"}]}' \\
+        | dcproxy classify -
+    """
+    config, registry = configure(**flags)
+    engine = Engine(open_model(config.model, registry), config.method, registry)
+    with threadpool_limits(1), click.open_file("-", "wb") as out:
+        for place, value in read_json_lines(file):
+            try:
+                answer = engine.classify(read_search(value), explain)
+            except InputError as error:
+                raise InputError(f"{place}: {error}") from None
+            out.write(msgspec.json.encode(answer) + b"\n")
+            out.flush()
