@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+import chardet
 import yaml
 
 from dcproxy.config.messages import Key, dotted
@@ -13,6 +14,7 @@ from dcproxy.errors import ConfigError
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 32
 MAX_VALUES = 100_000
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _VARIABLE = re.compile(r"\$(\$?)\{(\w+)(?::-([^}]*))?\}")
 
 
@@ -26,11 +28,12 @@ class Document:
             self.values = self._read()
         except OSError as error:
             raise ConfigError(f"{file}: {error.strerror}") from None
-        except yaml.reader.ReaderError as error:
-            raise ConfigError(f"{file}: not UTF-8 text at byte {error.position}; save it as UTF-8") from None
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise ConfigError(f"{file}:{line}: not valid YAML: {error.problem}") from None
+            problem = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else error.problem
+            raise ConfigError(f"{file}:{line}: not valid YAML: {problem}") from None
+        except (yaml.YAMLError, ValueError) as error:
+            raise ConfigError(f"{file}: not valid YAML: {error}") from None
         except RecursionError:
             raise ConfigError(f"{file}: nested more than {MAX_DEPTH} deep") from None
 
@@ -45,12 +48,14 @@ class Document:
             data = stream.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise ConfigError(f"{self.file}: larger than {MAX_BYTES >> 20} MiB")
-        if (root := yaml.compose(data, yaml.SafeLoader)) is None:
+        text = data.decode(chardet.detect(data, include_encodings=_ENCODINGS)["encoding"] or "utf-8")
+        root = yaml.compose(text, yaml.SafeLoader)
+        if root is None or root.tag.endswith(":null"):
             return {}
         if not isinstance(root, yaml.MappingNode):
             raise ConfigError(f"{self.file}: expected lines of the form `key: value`")
         self._locate(root, ())
-        values: dict[str, Any] = self._fill(yaml.safe_load(data), ())
+        values: dict[str, Any] = self._fill(yaml.safe_load(text), ())
         return values
 
     def _locate(self, node: yaml.Node, key: Key) -> None:

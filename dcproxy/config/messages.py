@@ -1,8 +1,11 @@
 """Words for settings that fail their check. Values are never shown, since they may be secrets."""
 
+import re
 from collections.abc import Callable
 
 from pydantic import ValidationError
+
+from dcproxy.errors import suggest
 
 Key = tuple[str | int, ...]
 
@@ -19,6 +22,8 @@ def explain(error: ValidationError, place: Callable[[Key], str]) -> str:
         message = detail["msg"].removeprefix("Value error, ")
         if detail["type"] == "model_type":
             message = "Input should be a mapping of keys to values"
+        elif detail["type"] == "literal_error" and (names := re.findall("'(.*?)'", message)):
+            message = f"unknown value; {suggest(detail['input'], names)}"
         key = dotted(detail["loc"])
         lines.append(f"{place(detail['loc'])}{key + ': ' if key else ''}{message}")
     return "\n".join(lines)

@@ -26,14 +26,16 @@ class Options(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _know_every_key(cls, given: Any) -> Any:
+    def _check_keys(cls, given: Any) -> Any:
         if given is None:  # A YAML section whose keys are all commented out.
             return {}
         if isinstance(given, dict):
-            known = [field.alias or name for name, field in cls.model_fields.items()]
-            for key in given:
+            known = {field.alias or name: field.annotation for name, field in cls.model_fields.items()}
+            for key, value in given.items():
                 if key not in known:
                     raise invalid_key(key, f"unknown key; {suggest(key, known)}")
+                if isinstance(value, bool) and known[key] in (int, float, int | None, float | None):
+                    raise invalid_key(key, "expected a number")
         return given
 
 

@@ -5,7 +5,6 @@ from contextlib import closing
 from pathlib import Path
 
 from msgspec.structs import replace
-from tqdm import tqdm
 
 from dcproxy.config.words import WordSettings
 from dcproxy.contracts.directory import Listing, Record
@@ -20,6 +19,7 @@ from dcproxy.directory.words import Words
 from dcproxy.errors import InputError
 
 _DRAFT = "draft"
+_RECORDS_PER_REPORT = 50_000
 
 Progress = Callable[[str], None]
 
@@ -57,8 +57,9 @@ def _count(
     records: Iterable[Record], spool: Spool, staging: Path, words: WordSettings, progress: Progress
 ) -> Manifest:
     tally = Tally(Words(words))
-    hidden = True if progress is quiet else None  # None: shown on a terminal.
-    for record in tqdm(records, unit=" records", unit_scale=True, leave=False, disable=hidden):
+    for count, record in enumerate(records, 1):
+        if count % _RECORDS_PER_REPORT == 0:
+            progress(f"Read {count:,} records")
         tally.add(record)
         if isinstance(record, Listing):
             spool.append(record)
