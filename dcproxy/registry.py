@@ -24,9 +24,12 @@ class Plugins(dict[str, type[P]], Generic[P]):
 
     def __init__(self, kind: str, base: Any, hook: pluggy.HookCaller) -> None:
         self.kind = kind
-        for offered in hook():
-            for plugin in offered:
-                self._add(plugin, base, hook.name)
+        try:
+            offered = [plugin for package in hook() for plugin in package]
+        except Exception as error:
+            raise PluginError(f"{hook.name} failed: {type(error).__name__}: {error}") from error
+        for plugin in offered:
+            self._add(plugin, base, hook.name)
 
     def _add(self, plugin: Any, base: type[P], hook: str) -> None:
         if not (isinstance(plugin, type) and issubclass(plugin, base) and hasattr(plugin, "name")):

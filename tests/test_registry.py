@@ -1,0 +1,53 @@
+from types import SimpleNamespace
+
+import pytest
+
+from dcproxy.config.choice import Choice
+from dcproxy.contracts.method import SelectionStrategy
+from dcproxy.errors import ConfigError, PluginError
+from dcproxy.hookspecs import hookimpl
+from dcproxy.registry import Registry
+from dcproxy_plugins.strategies.flat import Flat
+
+
+class Mine(Flat):
+    name = "mine"
+
+
+class Rival(Flat):
+    pass
+
+
+class Unfinished(SelectionStrategy):
+    name = "unfinished"
+
+
+def offering(offer, hook="dcproxy_selection_strategies"):
+    return type("Package", (), {hook: staticmethod(hookimpl(offer))})
+
+
+def test_a_plugin_belongs_to_one_registry_only():
+    assert isinstance(Registry([offering(lambda: [Mine])]).strategies.create(Choice(name="mine")), Mine)
+    with pytest.raises(ConfigError, match="unknown selection strategy 'mine'"):
+        Registry().strategies.create(Choice(name="mine"))
+
+
+@pytest.mark.parametrize(
+    ("package", "message"),
+    [
+        (offering(lambda: [Rival]), "both offer a selection strategy named 'flat'"),
+        (offering(lambda: [Unfinished]), "'unfinished' does not define select"),
+        (offering(lambda: [SimpleNamespace(name="x")]), "not a SelectionStrategy class"),
+        (offering(list, "dcproxy_strategies"), "unknown hook 'dcproxy_strategies'"),
+        (offering(lambda: Mine), "dcproxy_selection_strategies failed: TypeError"),
+        (offering(lambda: 1 / 0), "dcproxy_selection_strategies failed: ZeroDivisionError"),
+    ],
+)
+def test_a_faulty_package_stops_start_up_with_the_cause(package, message):
+    with pytest.raises(PluginError, match=message):
+        Registry([package])
+
+
+def test_options_are_checked_when_a_plugin_is_created():
+    with pytest.raises(ConfigError, match="selection strategy 'flat': depth: unknown key"):
+        Registry().strategies.create(Choice(name="flat", depth=2))
