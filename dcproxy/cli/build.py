@@ -1,5 +1,6 @@
 """`dcproxy build`."""
 
+import sys
 import time
 from collections.abc import Iterable
 from contextlib import closing
@@ -12,7 +13,6 @@ import yaml
 from dcproxy.cli.flags import config_flag, preset_flag
 from dcproxy.config.load import load_config
 from dcproxy.config.root import Config
-from dcproxy.config.words import PAPER_WORDS, WordSettings
 from dcproxy.contracts.directory import Record
 from dcproxy.directory.sources import read_sources
 from dcproxy.directory.sources.printing import as_lines, as_listings
@@ -21,6 +21,7 @@ from dcproxy.registry import Registry
 PRINTERS = {"lines": as_lines, "listings": as_listings}
 SETTING_OF_FLAG = {
     "preset": "method.preset",
+    "classifier": "method.classifier.name",
     "language": "build.words.language",
     "include": "build.include",
     "exclude": "build.exclude",
@@ -69,6 +70,7 @@ def _parse_options(context: click.Context, flag: click.Parameter, given: Iterabl
     type=click.Choice(list(PRINTERS)),
     help="Build nothing: print the categories as plain lines, or everything as listings.",
 )
+@click.option("--classifier", metavar="NAME", help="Also train this classifier; see `dcproxy plugins`.")
 @preset_flag
 @config_flag
 def build(
@@ -102,27 +104,18 @@ def build(
             _build(records, out, settings, registry)
         elif printer:
             lines = PRINTERS[printer](records)
-            click.get_binary_stream("stdout").writelines(f"{line}\n".encode() for line in lines)
+            sys.stdout.buffer.writelines(f"{line}\n".encode() for line in lines)
 
 
 def _say(message: str) -> None:
     click.echo(message, err=True)
 
 
-def _words(settings: Config) -> WordSettings:
-    """The preset's word settings, under those that the user set."""
-    words = settings.build.words
-    if settings.method.preset == "paper":
-        return PAPER_WORDS.model_copy(update=words.model_dump(exclude_unset=True))
-    return words
-
-
 def _build(records: Iterable[Record], out: Path, settings: Config, registry: Registry) -> None:
-    from dcproxy.directory.building import build_model
-    from dcproxy.loading import classifiers_to_train
+    from dcproxy.loading import build_configured
 
     started = time.monotonic()
-    manifest = build_model(records, out, _words(settings), classifiers_to_train(settings, registry), _say)
+    manifest = build_configured(records, out, settings, registry, _say)
     _say(
         f"Built {out} in {time.monotonic() - started:.1f} s: {manifest.listings:,} listings "
         f"in {manifest.categories:,} categories, {manifest.depth} deep"

@@ -1,7 +1,7 @@
 """A file on disk, compressed or not, as bytes or as text."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,8 +16,17 @@ from dcproxy.errors import InputError
 
 HEAD_CHARACTERS = 1 << 16
 SAMPLE_BYTES = 1 << 22
-MAX_LINE_CHARACTERS = 1 << 24
+MAX_LINE_CHARACTERS = 1 << 28
 COMPRESSIONS = {".gz", ".bz2", ".xz", ".zst"}
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1251", "cp932", "cp949", "gb18030")
+CODE_PAGES = {
+    **dict.fromkeys(("czech", "hungarian", "polish", "romanian", "serbian"), "cp1250"),
+    **dict.fromkeys(("arabic", "persian"), "cp1256"),
+    **dict.fromkeys(("estonian", "lithuanian"), "cp1257"),
+    "greek": "cp1253",
+    "turkish": "cp1254",
+}
+"""What Windows saves a language in, if not cp1252. A short file cannot tell one Latin page from another."""
 
 
 def too_large(name: str, settings: BuildSettings) -> InputError:
@@ -33,6 +42,7 @@ class DiskFile:
     path: Path
     name: str
     settings: BuildSettings
+    report: Callable[[str], None]
 
     @property
     def suffix(self) -> str:
@@ -43,9 +53,12 @@ class DiskFile:
     def encoding(self) -> str:
         if self.settings.encoding:
             return self.settings.encoding
+        likely = ["ascii", *ENCODINGS, CODE_PAGES.get(self.settings.words.language, "cp1252")]
         with self.open() as stream:
-            found = chardet.detect(stream.read(SAMPLE_BYTES), max_bytes=SAMPLE_BYTES)["encoding"]
-        return "utf-8" if found in (None, "ascii") else str(found)
+            found = chardet.detect(
+                stream.read(SAMPLE_BYTES), max_bytes=SAMPLE_BYTES, include_encodings=likely
+            )
+        return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
 
     @cached_property
     def head(self) -> str:
@@ -58,6 +71,8 @@ class DiskFile:
             yield io.BufferedReader(_Checked(stream, self), 1 << 16)
 
     def lines(self) -> Iterator[str]:
+        if not (self.settings.encoding or self.encoding.lower().startswith("utf")):
+            self.report(f"Warning: {self.name} is not UTF-8 and reads as {self.encoding}; see --encoding")
         with self.open() as stream:
             text = io.TextIOWrapper(stream, self.encoding)
             number = 0

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterable
+from functools import cache
 from itertools import count
 from pathlib import Path, PurePosixPath
 
@@ -21,6 +22,7 @@ class Opener:
     def __init__(self, scratch: Path, settings: BuildSettings, report: Callable[[str], None]) -> None:
         self.settings = settings
         self.report = report
+        self._warn = cache(report)  # Once, however often a file is read.
         self._paths = (scratch / str(number) for number in count())
 
     def files(self, location: str) -> list[DiskFile]:
@@ -40,9 +42,9 @@ class Opener:
         if path.is_dir():
             inside = (each for each in sorted(path.rglob("*")) if each.is_file())
             data = (each for each in inside if _is_data(each.relative_to(path).as_posix()))
-            return [DiskFile(each, str(each), self.settings) for each in data]
+            return [DiskFile(each, str(each), self.settings, self._warn) for each in data]
         if path.is_file():
-            return [DiskFile(path, str(path), self.settings)]
+            return [DiskFile(path, str(path), self.settings, self._warn)]
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
         with path.open("rb") as pipe:
@@ -63,7 +65,7 @@ class Opener:
                 stored.write(piece)
                 if stored.tell() > self.settings.max_unpacked_gb * 1e9:
                     raise too_large(name, self.settings)
-        return DiskFile(path, name, self.settings)
+        return DiskFile(path, name, self.settings, self._warn)
 
 
 def _is_data(name: str) -> bool:

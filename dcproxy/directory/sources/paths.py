@@ -10,7 +10,7 @@ MAX_NAME_CHARACTERS = 500
 
 
 def checked_path(names: Iterable[str], place: str) -> CategoryPath:
-    """The path without blank names or spaces around names. `place` starts the message if it passes a limit."""
+    """The names, trimmed and without blank ones. `place` starts the message if they pass a limit."""
     path = tuple(filter(None, map(str.strip, names)))
     if len(path) > MAX_DEPTH:
         start = " > ".join(path[:3])[:80]

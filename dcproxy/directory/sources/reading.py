@@ -65,27 +65,36 @@ class _Merger:
     def __init__(self, settings: BuildSettings) -> None:
         self._branches = Branches(settings.include, settings.exclude)
         self._spellings = Spellings()
+        self._found = 0
         self._kept = False
 
     def read(self, reader: DirectorySource, part: Part) -> Iterator[Record]:
         name = public_name(part.location)
         left_out = [Branch(path) for path in reader.left_out]
+        found_before = self._found
+        dropped: set[CategoryPath] = set()
 
         @cache
-        def place(path: CategoryPath) -> CategoryPath | Skipped:
+        def place(path: CategoryPath) -> CategoryPath | str:
+            """The path as the model will have it, or the reason to drop it."""
             path = checked_path(path, name)
             reason = self._branches.reason_to_drop(path, left_out) if path else "without a category"
+            if path:
+                self._found += 1
             self._kept |= not reason
-            return Skipped(reason) if reason else self._spellings.settle(path)
+            return reason or self._spellings.settle(path)
 
         for record in reader.read(part):
             if not isinstance(record, Listing | Category):
                 yield record
-            elif isinstance(path := place(tuple(record.path)), Skipped):
-                yield path
-            else:
-                yield record if path == record.path else replace(record, path=path)
-        if not place.cache_info().currsize:
+            elif not isinstance(outcome := place(tuple(record.path)), str):
+                yield record if outcome == record.path else replace(record, path=outcome)
+            elif isinstance(record, Listing):
+                yield Skipped(f"listings {outcome}")
+            elif record.path and tuple(record.path) not in dropped:
+                dropped.add(tuple(record.path))
+                yield Skipped(f"categories {outcome}")
+        if self._found == found_before:
             raise InputError(f"{name}: is empty: read as {part.format}, it has no categories")
 
     def finish(self, report: Callable[[str], None]) -> None:

@@ -2,16 +2,32 @@
 
 from dcproxy.contracts.directory import DirectorySource
 from dcproxy.hookspecs import hookimpl
-from dcproxy_plugins.directories.lines import Lines
-from dcproxy_plugins.directories.listings import Listings
+from dcproxy_plugins.directories.curlie import Curlie
+from dcproxy_plugins.directories.lines import Google, Lines, Shopify
+from dcproxy_plugins.directories.odp import Odp
+from dcproxy_plugins.directories.skos import Skos
 from dcproxy_plugins.directories.starter import Starter
+from dcproxy_plugins.directories.tables.delimited import Csv, Iab, Tsv
+from dcproxy_plugins.directories.tables.json_file import JsonFile
+from dcproxy_plugins.directories.tables.listings import Listings
+from dcproxy_plugins.directories.tables.workbook import Workbook
 
 
 @hookimpl
 def dcproxy_directory_sources() -> list[type[DirectorySource]]:
     """Where two match a file equally well, the earlier one reads it."""
     return [
+        Workbook,
+        Odp,
+        Curlie,
+        Google,
+        Shopify,
+        Iab,
+        Skos,
         Listings,
+        JsonFile,
+        Csv,
+        Tsv,
         Lines,
         Starter,
     ]

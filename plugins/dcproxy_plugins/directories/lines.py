@@ -4,24 +4,29 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar
 
+from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, DirectorySource, Match, Record, Source, SourceFile
 from dcproxy.directory.sources.paths import checked_path
+from dcproxy.errors import InputError
 
 LINE = re.compile(r"((?:\\.?|[^|\\])*+)\|?(.*)", re.S)
 NAME = re.compile(r"(?:\\.?|[^>›»\\])++")
+ARROW = re.compile(r"\s[-=]>|→")
 ESCAPE = re.compile(r"\\([\\>|›»#])")
+BULLET = re.compile(r"^[-*•]\s+")
+CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b]")
 
 
 class Lines(DirectorySource):
     """One category a line: `A > B > C`, then optionally `| typical words`."""
 
     name = "lines"
-    prefix: ClassVar[re.Pattern[str]] = re.compile("")
+    prefix: ClassVar[re.Pattern[str]] = re.compile("^")
     """What stands before the path on each line."""
 
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
-        lines = [line for line in file.head.split("\n") if _has_category(line.strip())]
+        lines = _first_lines(file)
         paths = sum(">" in line and "<" not in line for line in lines)
         return Match.POSSIBLE if file.suffix == ".txt" or 2 * paths >= len(lines) > 0 else Match.NONE
 
@@ -30,11 +35,63 @@ class Lines(DirectorySource):
             yield from self.categories(file)
 
     def categories(self, file: SourceFile) -> Iterator[Category]:
-        for number, line in enumerate(map(str.strip, file.lines()), 1):
-            if _has_category(line) and (parts := LINE.match(self.prefix.sub("", line, 1))):
-                names = (ESCAPE.sub(r"\1", name) for name in NAME.findall(parts[1]))
-                yield Category(checked_path(names, f"{file.name}:{number}"), parts[2].strip())
+        """A file that has no `>` may nest its categories with slashes or by indentation instead."""
+        sample = [self._split(line, slashes=False)[0] for line in _first_lines(file)]
+        flat = all(len(names) <= 1 for names in sample)
+        slashes = flat and 2 * sum("/" in "".join(names) for names in sample) >= len(sample)
+        above: list[tuple[int, CategoryPath]] = []
+        for number, line in enumerate(file.lines(), 1):
+            if CONTROL.search(line):
+                raise InputError(f"{file.name}:{number}: has a control character; is it a text file?")
+            if not _has_category(line):
+                continue
+            names, words = self._split(line, slashes)
+            indent = len(line.expandtabs()) - len(line.expandtabs().lstrip())
+            while above and (above[-1][0] >= indent or len(names) > 1 or not flat):
+                above.pop()
+            path = checked_path([*(above[-1][1] if above else ()), *names], f"{file.name}:{number}")
+            above.append((indent, path))
+            yield Category(path, words)
+
+    def _split(self, line: str, slashes: bool) -> tuple[list[str], str]:
+        """The names and the words on a line."""
+        parts = LINE.match(self.prefix.sub("", BULLET.sub("", line.strip())))
+        assert parts
+        names = parts[1].split("/") if slashes else NAME.findall(ARROW.sub(">", parts[1]))
+        return [" ".join(ESCAPE.sub(r"\1", name).split()) for name in names], parts[2].strip()
+
+
+class Google(Lines):
+    """Google's product taxonomy, with or without ids."""
+
+    name = "google"
+    prefix = re.compile(r"^\d+\s+-\s+")
+
+    @classmethod
+    def recognises(cls, file: SourceFile) -> Match:
+        marked = file.head.startswith("# Google_Product_Taxonomy")
+        return Match.CERTAIN if marked or _all_start_with(cls.prefix, file) else Match.NONE
+
+
+class Shopify(Lines):
+    """Shopify's product taxonomy, categories.txt."""
+
+    name = "shopify"
+    prefix = re.compile(r"^gid://shopify/\S+\s*:\s")
+
+    @classmethod
+    def recognises(cls, file: SourceFile) -> Match:
+        return Match.CERTAIN if _all_start_with(cls.prefix, file) else Match.NONE
 
 
 def _has_category(line: str) -> bool:
-    return bool(line) and not line.startswith("#")
+    return not (line.isspace() or line.lstrip().startswith(("#", "```")))
+
+
+def _first_lines(file: SourceFile) -> list[str]:
+    return [line.strip() for line in file.head.split("\n")[:200] if line and _has_category(line)]
+
+
+def _all_start_with(prefix: re.Pattern[str], file: SourceFile) -> bool:
+    lines = _first_lines(file)
+    return bool(lines) and all(prefix.match(line) for line in lines)

@@ -1,0 +1,1 @@
+"""Directories as rows with named columns: CSV, TSV, workbooks, JSON and JSON Lines."""

@@ -1,0 +1,59 @@
+"""JSON Lines: one listing a line."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from dcproxy.contracts.directory import DirectorySource, Match, Record, Source, SourceFile
+from dcproxy.errors import InputError
+from dcproxy_plugins.directories.tables.cells import Row
+from dcproxy_plugins.directories.tables.columns import Columns, Header
+from dcproxy_plugins.directories.tables.json_text import flattened, json_values
+from dcproxy_plugins.directories.tables.options import ColumnOptions
+from dcproxy_plugins.directories.tables.table import Table, describe
+
+OWN_KEYS = {"path", "title", "description", "url", "words"}
+OPENS_A_BLOCK = re.compile(r"\s*(\[|\{[ \t]*\n)")
+TWO_OBJECTS = re.compile(r"\s*\{.*\n\s*\{")
+
+
+class Listings(DirectorySource):
+    """JSON Lines, each with a `path` and a `title`, `description` and `url`."""
+
+    name = "listings"
+    options_model = ColumnOptions
+    options: ColumnOptions
+
+    @classmethod
+    def recognises(cls, file: SourceFile) -> Match:
+        if OPENS_A_BLOCK.match(file.head):
+            return Match.NONE
+        first = file.head.lstrip().partition("\n")[0].rstrip()
+        one_a_line = first.endswith("}") and TWO_OBJECTS.match(file.head)
+        return Match.LIKELY if one_a_line or file.suffix in (".jsonl", ".ndjson") else Match.NONE
+
+    def read(self, source: Source) -> Iterator[Record]:
+        for file in source.files():
+            yield from self._records(file, source)
+
+    def _records(self, file: SourceFile, source: Source) -> Iterator[Record]:
+        """Lines need not all have the same keys, so each set of keys has its own columns."""
+        table = Table(file.name, partial(_rows, file), self.options)
+        known: dict[tuple[str, ...], Columns] = {}
+        for place, row in _rows(file):
+            if (columns := known.get(keys := tuple(row))) is None:
+                columns = known[keys] = Header(keys, self.options, place).columns(strict=not known)
+                if len(known) == 1 and not OWN_KEYS.issuperset(keys):
+                    source.report(describe(file.name, columns, keys))
+                if len(known) == 1 and columns.parent:
+                    yield from table.records(columns)
+                    return
+            yield from table.records_of(place, row, columns)
+
+
+def _rows(file: SourceFile) -> Iterator[tuple[str, Row]]:
+    for number, line in enumerate(file.lines(), 1):
+        for value in json_values(line, file.name, number):
+            if not isinstance(value, dict):
+                raise InputError(f'{file.name}:{number}: must be an object, such as {{"path": ["A", "B"]}}')
+            yield f"{file.name}:{number}", flattened(value)

@@ -1,0 +1,79 @@
+"""Spreadsheets: xlsx, xlsm, xlsb, xls and ods."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from dcproxy.contracts.directory import DirectorySource, Match, Record, Source, SourceFile
+from dcproxy.errors import InputError, suggest
+from dcproxy_plugins.directories.tables.cells import cell_text
+from dcproxy_plugins.directories.tables.grid import Grid
+from dcproxy_plugins.directories.tables.options import GridOptions
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
+SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+MAX_UNPACKED_BYTES = 2_000_000_000
+
+
+class WorkbookOptions(GridOptions):
+    sheet: str | None = None
+    """The name of the sheet. Unset: every visible sheet that has a header."""
+
+
+class Workbook(DirectorySource):
+    """A spreadsheet: xlsx, and also xls and ods."""
+
+    name = "xlsx"
+    options_model = WorkbookOptions
+    options: WorkbookOptions
+
+    @classmethod
+    def recognises(cls, file: SourceFile) -> Match:
+        with file.open() as stream:
+            return Match.CERTAIN if stream.read(4) in SIGNATURES else Match.NONE
+
+    def read(self, source: Source) -> Iterator[Record]:
+        for file in source.files():
+            grids = [self._grid(file, sheet) for sheet in _sheets(file, self.options.sheet)]
+            if grids and not any(grid.has_header for grid in grids):
+                raise grids[0].no_header()
+            for grid in grids:
+                if grid.has_header:
+                    yield from grid.records(source.report)
+                else:
+                    source.report(f"Warning: {grid.name} has no column for the category and is left out")
+
+    def _grid(self, file: SourceFile, sheet: "CalamineSheet") -> Grid:
+        rows = [[cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            for row in rows[top + 1 : bottom + 1]:
+                row[left : left + 1] = rows[top][left : left + 1]  # A merged cell stands in each of its rows.
+        return Grid(f"{file.name}[{sheet.name}]", lambda: enumerate(rows, 1), self.options)
+
+
+def _sheets(file: SourceFile, wanted: str | None) -> list["CalamineSheet"]:
+    """The sheet called `wanted`, or every visible one, unless it is blank."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    with file.open() as stream:
+        content = io.BytesIO(stream.read())
+    try:
+        _check_size(file, content)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content.getvalue()))
+        usual = (SheetVisibleEnum.Visible, SheetTypeEnum.WorkSheet)
+        names = [sheet.name for sheet in book.sheets_metadata if (sheet.visible, sheet.typ) == usual]
+        if wanted and not (names := [name for name in book.sheet_names if name.lower() == wanted.lower()]):
+            raise InputError(f"{file.name}: no sheet {wanted!r}; {suggest(wanted, book.sheet_names)}")
+        return [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.height]
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"{file.name}: is damaged, has a password or is not a workbook: {error}") from None
+
+
+def _check_size(file: SourceFile, content: io.BytesIO) -> None:
+    if zipfile.is_zipfile(content):
+        with zipfile.ZipFile(content) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise InputError(f"{file.name}: unpacks to more than 2 GB; save the sheet as CSV")
