@@ -80,6 +80,10 @@ class ProxySettings(Options):
     """The longest that the backend's response is held back for its answer."""
     facets: bool = False
     """Add the counts to each answer as `facets`, with InstantSearch's `lvl0`, `lvl1`, ..."""
+    page: bool = True
+    """Serve the search page at `/_dcproxy/`."""
+    credential_headers: tuple[str, ...] | None = None
+    """Headers that, like Authorization, keep cached windows apart. Unset: all but known harmless ones."""
     threads: int = Field(2, ge=1)
     """The threads of a worker that classify."""
     queue: int = Field(64, ge=1)

@@ -121,6 +121,10 @@ class SearchRequest(ABC):
     def documents(self, result: bytes) -> list[Document]:
         """The hits of the window's result, or of the caller's. `Skip("backend-error")` if it is an error."""
 
+    def cacheable(self, result: bytes) -> bool:
+        """Whether the window's result may be used again: not if it is partial, or belongs to a cursor."""
+        return True
+
     @abstractmethod
     def drill_down_request(self, drill_down: DrillDown) -> Request:
         """A request for these hits, with the caller's fields, highlighting and order."""
@@ -153,7 +157,14 @@ class SearchSource(Plugin, ABC):
 
     @abstractmethod
     def plain_request(self, query: str, index: str) -> Request:
-        """What a client would send to search for the words of `query`. ConfigError if it needs an index."""
+        """What a client would send to search for the words of `query`. ConfigError if it needs an index.
+
+        `dcproxy check` passes an empty query to get any hits at all.
+        """
+
+    def with_credentials(self, request: Request, parameters: Mapping[str, str]) -> Request:
+        """A plain request with those of the caller's URL parameters that the backend takes as credentials."""
+        return request
 
     def error(self, status: int, message: str) -> Response:
         """An error of the proxy's, in the form that the backend's clients understand."""

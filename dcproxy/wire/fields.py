@@ -1,5 +1,6 @@
 """Finds the text of a hit among its fields."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -48,6 +49,16 @@ def text_at(values: Mapping[str, Any], path: str) -> str:
     return " ".join(text for _, text in texts(values_at(values, path)))
 
 
+def chosen_text(values: Mapping[str, Any], chosen: tuple[str, ...], usual: tuple[str, ...]) -> str:
+    """The text at all the chosen paths or, if none is chosen, under the first usual name that has any."""
+    if chosen:
+        return " ".join([text_at(values, path) for path in chosen])
+    for name in usual:
+        if name in values and (text := text_at(values, name)) and not text.isspace():
+            return text
+    return ""
+
+
 def texts(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
     """Every string in a value, with its path."""
     if isinstance(value, str):
@@ -58,3 +69,18 @@ def texts(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
     elif isinstance(value, Mapping):
         for name, inner in value.items():
             yield from texts(inner, f"{path}.{name}" if path else name)
+
+
+def guess_fields(documents: list[Any]) -> dict[str, str]:
+    """For `detect`: the `fields` option that sample documents need. It is empty if the usual names do.
+
+    The field with the most words is taken for the snippet, and the next for the title.
+    """
+    words: Counter[str] = Counter()
+    for path, text in texts(documents):
+        if " " in text:
+            words[path] += len(text.split())
+    usual = {*USUAL.title, *USUAL.snippet}
+    unusual = [path for path, _ in words.most_common() if path not in usual]
+    missing = [role for role in ("snippet", "title") if words.keys().isdisjoint(getattr(USUAL, role))]
+    return dict(zip(missing, unusual, strict=False))

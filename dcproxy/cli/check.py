@@ -1,0 +1,92 @@
+"""`dcproxy check`."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import click
+import msgspec
+from multidict import CIMultiDict
+
+from dcproxy.cli.asking import ask, header_flag, index_flag, parameter_flag
+from dcproxy.cli.flags import backend_flags, config_flag, configure, method_flags, model_flag
+from dcproxy.cli.terminal import printable
+from dcproxy.contracts.answer import Answer
+from dcproxy.errors import BackendError
+from dcproxy.proxy.options import RequestOptions
+from dcproxy.proxy.plain_search import Found
+from dcproxy.proxy.state import Proxy
+
+_SAMPLE_QUERIES = ("", "*", "the")
+"""One of these finds something on most backends."""
+
+
+@click.command()
+@click.argument("words", metavar="[QUERY]", nargs=-1)
+@config_flag
+@backend_flags
+@index_flag
+@header_flag
+@parameter_flag
+@model_flag
+@method_flags
+@click.option("--redis", metavar="URL", help="A Redis to try.")
+def check(
+    words: tuple[str, ...], index: str, headers: CIMultiDict[str], parameters: CIMultiDict[str], **flags: Any
+) -> None:
+    """Try the configuration, the model, the backend and Redis, and show the text read from a sample hit.
+
+    \b
+    Example:
+      dcproxy check --config config.yaml jaguar
+    """
+    config, registry = configure(**flags)
+    proxy = Proxy(config, registry)
+    _say("configuration", f"ok: search source {config.search.name}")
+    for model in proxy.engines.models:
+        model.verify()
+        manifest = model.manifest
+        _say("model", f"ok: {model.hash}, {manifest.categories:,} categories, {manifest.depth} deep")
+
+    async def try_servers() -> None:
+        async with proxy:
+            queries = [" ".join(words)] if words else list(_SAMPLE_QUERIES)
+            found = await _sample(
+                queries, lambda q: ask(proxy, q, index, headers, parameters, RequestOptions())
+            )
+            _say("backend", f"ok: {config.upstream.url or 'embedded'} gave {len(found.hits)} hits")
+            _show(found)
+            if link := proxy.caches.link:
+                if link.breaker.is_open:
+                    raise BackendError(f"Redis does not work: {link.breaker.reason}")
+                _say("redis", "ok")
+
+    asyncio.run(try_servers())
+
+
+async def _sample(queries: list[str], find: Callable[[str], Awaitable[Found]]) -> Found:
+    errors = []
+    for query in queries:
+        try:
+            if (found := await find(query)).hits:
+                return found
+        except BackendError as error:
+            errors.append(error)
+    if len(errors) == len(queries) or any("no text" in str(error) for error in errors):
+        raise errors[0]
+    raise BackendError(
+        "the backend answers but found no hits; give a QUERY that has some, or another --index"
+    )
+
+
+def _show(found: Found) -> None:
+    hit = next(hit for hit in found.hits if hit.title or hit.snippet)
+    paths = {each.id: each.path for each in msgspec.json.decode(found.answer, type=Answer).hits}
+    _say("sample hit", hit.id)
+    for name, text in (("title", hit.title), ("snippet", hit.snippet), ("url", hit.url)):
+        _say(f"  {name}", text[:200] or f"(none; search.fields.{name} names its field)")
+    _say("  category", " > ".join(paths[hit.id]) or "(none)")
+
+
+def _say(subject: str, text: str) -> None:
+    click.echo(f"{subject:<15}{printable(text)}")

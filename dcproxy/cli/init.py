@@ -1,0 +1,75 @@
+"""`dcproxy init`."""
+
+import asyncio
+from pathlib import Path
+from typing import Any
+
+import click
+import yaml
+from multidict import CIMultiDict
+
+from dcproxy.cli.asking import header_flag
+from dcproxy.config.load import load_config
+from dcproxy.errors import ConfigError
+from dcproxy.proxy.detection import detect_backend
+from dcproxy.registry import Registry
+
+_FILE = """\
+# Try these settings with `dcproxy check --config FILE`, and run them with `dcproxy serve --config FILE`.
+
+{upstream}
+# `index` is what the page and `dcproxy search` search. Proxied searches name their own.
+# `fields: {{title: ..., snippet: ...}}` says where a hit's text is, if not under the usual names.
+{search}
+# Your own directory of topics, from `dcproxy build SOURCE --out model`. Unset: the starter directory.
+# model: model
+
+listen:
+  port: 8080
+"""
+
+
+@click.command()
+@click.option("--upstream", required=True, metavar="URL", help="The address of a running search server.")
+@click.option("--search", metavar="NAME", help="Try only this search source.")
+@header_flag
+@click.option("--ca-file", type=click.Path(path_type=Path), metavar="FILE", help="PEM certificates to trust.")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    default="config.yaml",
+    show_default=True,
+    metavar="FILE",
+    help="Where to write; - is standard output.",
+)
+@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+def init(
+    upstream: str, search: str | None, headers: CIMultiDict[str], ca_file: Path | None, out: str, force: bool
+) -> None:
+    """Look at a running search server and write a config.yaml for it. Credentials are not written.
+
+    \b
+    Example:
+      dcproxy init --upstream http://localhost:9200
+    """
+    if out != "-" and Path(out).exists() and not force:
+        raise ConfigError(f"{out} exists; replace it with --force, or name another file with --out")
+    registry = Registry()
+    settings = load_config(None, registry, {"upstream.url": upstream, "upstream.ca_file": ca_file}).upstream
+    sources = [registry.searches[search]] if search else list(registry.searches.values())
+    name, options = asyncio.run(detect_backend(settings, sources, headers))
+    text = _FILE.format(
+        upstream=_section("upstream", settings.model_dump(mode="json", exclude_unset=True)),
+        search=_section("search", {"name": name, **options}),
+    )
+    with click.open_file(out, "w", encoding="utf-8") as file:
+        file.write(text)
+    index = f", index {options['index']!r}" if options.get("index") else ", with no index yet"
+    click.echo(f"Found {options.get('preset', name)}{index}.", err=True)
+    if out != "-":
+        click.echo(f"Wrote {out}. Next: dcproxy check --config {out}", err=True)
+
+
+def _section(name: str, values: dict[str, Any]) -> str:
+    """A `${` in a name that the server gave must not be read as a variable."""
+    return yaml.safe_dump({name: values}, sort_keys=False, allow_unicode=True).replace("${", "$${")

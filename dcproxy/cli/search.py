@@ -1,0 +1,80 @@
+"""`dcproxy search`."""
+
+import asyncio
+from collections.abc import Iterator
+from typing import Any
+
+import click
+import msgspec
+from multidict import CIMultiDict
+
+from dcproxy.cli.asking import ask, header_flag, index_flag, parameter_flag
+from dcproxy.cli.flags import backend_flags, config_flag, configure, method_flags, model_flag
+from dcproxy.cli.terminal import printable
+from dcproxy.contracts.answer import Answer, Node
+from dcproxy.proxy.options import RequestOptions
+from dcproxy.proxy.plain_search import Found
+from dcproxy.proxy.state import Proxy
+
+_TITLE_CHARACTERS = 90
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@config_flag
+@backend_flags
+@index_flag
+@header_flag
+@parameter_flag
+@model_flag
+@method_flags
+@click.option("--window", type=click.IntRange(1), metavar="N", help="Hits to classify.  [default: 100]")
+@click.option("--hits", type=click.IntRange(0), default=2, show_default=True, help="Titles under each topic.")
+@click.option("--json", "as_json", is_flag=True, help="Print the hits and the answer as JSON.")
+def search(
+    query: tuple[str, ...],
+    index: str,
+    headers: CIMultiDict[str],
+    parameters: CIMultiDict[str],
+    window: int | None,
+    hits: int,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Search the backend and print the tree of topics.
+
+    With no backend named, it searches the sample pages.
+
+    \b
+    Example:
+      dcproxy search jaguar --upstream http://localhost:9200 --index pages
+    """
+    if not (words := " ".join(query).strip()):
+        raise click.BadParameter("give some words to search for", param_hint="QUERY")
+    if not any(flags[name] for name in ("config", "search", "upstream")):
+        flags["search"] = "embedded"
+        click.echo("Searching the sample pages; --upstream or --config names a backend.", err=True)
+    config, registry = configure(**flags)
+
+    async def find() -> Found:
+        async with Proxy(config, registry) as proxy:
+            return await ask(proxy, words, index, headers, parameters, RequestOptions(window=window))
+
+    found = asyncio.run(find())
+    click.echo(msgspec.json.encode(found) if as_json else "\n".join(map(printable, _lines(found, hits))))
+
+
+def _lines(found: Found, shown: int) -> Iterator[str]:
+    answer = msgspec.json.decode(found.answer, type=Answer)
+    titles = {hit.id: (hit.title or hit.snippet or hit.id)[:_TITLE_CHARACTERS] for hit in found.hits}
+
+    def branch(nodes: list[Node], indent: str) -> Iterator[str]:
+        for node in nodes:
+            yield f"{indent}{node.label} ({node.count})"
+            yield from (f"{indent}  - {titles[hit]}" for hit in node.hits[:shown])
+            yield from branch(node.children, indent + "  ")
+
+    yield f"{found.query}: {answer.window} {'hit' if answer.window == 1 else 'hits'}"
+    yield from branch(answer.tree, "  ")
+    if answer.other.count:
+        yield from branch([Node("", "Other", (), answer.other.count, answer.other.hits, [])], "  ")

@@ -1,0 +1,54 @@
+"""The aiohttp application: the proxy's own routes, and the backend behind every other path."""
+
+from collections.abc import AsyncIterator, Sequence
+from typing import Any
+
+from aiohttp import web
+
+from dcproxy.cache.observer import Observer
+from dcproxy.config.root import Config
+from dcproxy.contracts.search import EmbeddedSource
+from dcproxy.proxy.forwarding import forward
+from dcproxy.proxy.own_routes import PREFIX, add_own_routes
+from dcproxy.proxy.relay import remove_defaults
+from dcproxy.proxy.state import PROXY, Proxy
+from dcproxy.registry import Registry
+
+__all__ = ["PROXY", "RUNNER_OPTIONS", "create_app"]
+
+RUNNER_OPTIONS: dict[str, Any] = {
+    "auto_decompress": False,
+    "handler_cancellation": True,
+    "access_log": None,
+    "max_line_size": 1 << 16,
+    "max_field_size": 1 << 16,
+}
+"""What `web.AppRunner` needs for bodies and long URLs to cross unchanged."""
+
+
+def create_app(
+    config: Config, registry: Registry, examples: Sequence[str] = (), cache_observer: Observer | None = None
+) -> web.Application:
+    """The application, with its models open. `examples` are queries for the page to offer."""
+    app = web.Application()
+    proxy = app[PROXY] = Proxy(config, registry, examples, cache_observer)
+    app.cleanup_ctx.append(_running)
+    app.on_response_prepare.append(remove_defaults)
+    if config.proxy.page:
+        app.router.add_get(PREFIX, _to_page)
+        if isinstance(proxy.source, EmbeddedSource):
+            app.router.add_get("/", _to_page)
+    add_own_routes(app)
+    app.router.add_route("*", r"/{tail:[\s\S]*}", forward)
+    return app
+
+
+async def _running(app: web.Application) -> AsyncIterator[None]:
+    async with app[PROXY]:
+        yield
+
+
+async def _to_page(request: web.Request) -> web.Response:
+    """The address is relative, so it also holds behind a gateway's prefix."""
+    query = request.rel_url.raw_query_string
+    return web.Response(status=302, headers={"Location": f"{PREFIX[1:]}/{'?' if query else ''}{query}"})

@@ -1,0 +1,51 @@
+"""`dc.category`: asks the backend for just the hits under one node of the tree."""
+
+from collections.abc import Iterator
+
+import msgspec
+from multidict import CIMultiDict
+
+from dcproxy.contracts.answer import Answer, Node
+from dcproxy.contracts.search import DrillDown
+from dcproxy.proxy.backend import Reply
+from dcproxy.proxy.outcome import Failure
+from dcproxy.proxy.plan import Plan, checked
+from dcproxy.proxy.results import readable, result_at
+from dcproxy.proxy.state import Proxy
+from dcproxy.proxy.windows import Classified, send_on_behalf
+
+OTHER = "other"
+"""The id that stands for the hits under no topic."""
+
+
+def choose(plan: Plan, window: Classified, category: str) -> DrillDown | None:
+    """The hits under a node, or None if the tree has no such node."""
+    answer = msgspec.json.decode(window.answer, type=Answer)
+    if category == OTHER:
+        chosen = set(answer.other.hits)
+    elif node := next((node for node in _walk(answer.tree) if node.id == category), None):
+        chosen = {hit for inner in _walk([node]) for hit in inner.hits}
+    else:
+        return None
+    keys = msgspec.msgpack.decode(window.keys, type=list[str])
+    ranks = [rank for rank, hit in enumerate(answer.hits) if hit.id in chosen]
+    return DrillDown(plan.window, [keys[rank] for rank in ranks], ranks)
+
+
+async def fetch_chosen(
+    proxy: Proxy, plan: Plan, chosen: DrillDown, headers: CIMultiDict[str]
+) -> tuple[Reply, bytes]:
+    """The backend's reply, and the result that the caller gets of it."""
+    request = checked(await proxy.translate(plan.search.drill_down_request, chosen))
+    reply = await send_on_behalf(proxy, request, headers)
+    reply.close()
+    if reply.status >= 300:
+        raise Failure("drill-down", f"the backend answered the drill-down request with status {reply.status}")
+    result = result_at(readable(reply, proxy.config.proxy.limits), request.place)
+    return reply, await proxy.translate(plan.search.drill_down_result, result, chosen)
+
+
+def _walk(nodes: list[Node]) -> Iterator[Node]:
+    for node in nodes:
+        yield node
+        yield from _walk(node.children)

@@ -1,0 +1,103 @@
+"""The engines in use, and the settings that hold for each index."""
+
+from fnmatch import fnmatchcase
+from hashlib import blake2b
+from pathlib import Path
+from typing import Literal
+
+from dcproxy.classify.engine import Engine
+from dcproxy.config.method import MethodSettings
+from dcproxy.config.proxy import Route
+from dcproxy.config.root import Config
+from dcproxy.contracts.answer import Hit, Search
+from dcproxy.contracts.search import Fields, Window
+from dcproxy.contracts.store import Store
+from dcproxy.directory.model import Model
+from dcproxy.loading import open_model
+from dcproxy.registry import Registry
+
+Preset = Literal["default", "paper"]
+_EVERY_INDEX = Route(index=("*",))
+
+
+class Profile:
+    """One route's settings, with the inherited ones filled in, and its engine."""
+
+    def __init__(self, route: Route, config: Config, fields: Fields, engine: Engine) -> None:
+        self.patterns = route.index
+        self.mode = route.classify or config.proxy.classify
+        self.window = Window(route.window or config.proxy.window, route.fields or fields)
+        self.engine = engine
+        self.presets: dict[Preset, Engine] = {engine.method.preset: engine}
+        shaping = (config.upstream.url, config.search, config.live, self.window.fields, config.proxy.facets)
+        settings = repr((*shaping, config.proxy.limits.hit_characters)).encode()
+        self.fingerprint = blake2b(engine.fingerprint + settings, digest_size=16).digest()
+        """Stands for every setting that affects a cached window."""
+
+    def matches(self, indices: list[str]) -> bool:
+        return all(any(fnmatchcase(index, pattern) for pattern in self.patterns) for index in indices)
+
+
+class Engines:
+    """Opens each model once. A request keeps the profile that it began with."""
+
+    def __init__(self, config: Config, registry: Registry, fields: Fields, store: Store) -> None:
+        self._config = config
+        self._registry = registry
+        self._fields = fields
+        self._store = store
+        self._routes = (*config.routes, _EVERY_INDEX)
+        self._profiles = self._open()
+
+    @property
+    def default(self) -> Engine:
+        return self._profiles[-1].engine
+
+    @property
+    def models(self) -> list[Model]:
+        return _models(self._profiles)
+
+    def profile(self, index: str) -> Profile:
+        profiles = self._profiles
+        if len(profiles) == 1:
+            return profiles[0]
+        return next(profile for profile in profiles if profile.matches(index.split(",")))
+
+    def for_preset(self, profile: Profile, preset: Preset) -> Engine:
+        """A preset on the profile's model. The first call for each one blocks."""
+        if preset not in profile.presets:
+            method = MethodSettings(preset=preset)
+            profile.presets[preset] = Engine(profile.engine.model, method, self._registry, self._store)
+        return profile.presets[preset]
+
+    def reload(self) -> None:
+        """Open and try the models again, then switch to them at once. If one is broken, the old ones stay."""
+        profiles = self._open()
+        for model in _models(profiles):
+            model.verify()
+        for profile in profiles:
+            _try(profile.engine)
+        self._profiles = profiles
+
+    def _open(self) -> list[Profile]:
+        models: dict[Path | None, Model] = {}
+        engines: dict[tuple[Path | None, str], Engine] = {}
+        profiles = []
+        for route in self._routes:
+            folder, method = route.model or self._config.model, route.method or self._config.method
+            if folder not in models:
+                models[folder] = open_model(folder, self._registry)
+            key = folder, method.resolved().model_dump_json()
+            if key not in engines:
+                engines[key] = Engine(models[folder], method, self._registry, self._store)
+            profiles.append(Profile(route, self._config, self._fields, engines[key]))
+        return profiles
+
+
+def _models(profiles: list[Profile]) -> list[Model]:
+    return list(dict.fromkeys(profile.engine.model for profile in reversed(profiles)))
+
+
+def _try(engine: Engine) -> None:
+    name = " ".join(engine.model.tree.path(1))
+    engine.classify(Search(name, [Hit("1", name), Hit("2", snippet=name)]))

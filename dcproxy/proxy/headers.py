@@ -1,0 +1,77 @@
+"""Which headers cross the proxy, which go on its own requests, and which tell callers apart."""
+
+from collections.abc import Iterable, Mapping
+
+from aiohttp import web
+from multidict import CIMultiDict, CIMultiDictProxy
+
+_HOP_BY_HOP = frozenset(
+    (
+        *("connection", "keep-alive", "proxy-authenticate", "proxy-authorization", "proxy-connection"),
+        *("te", "trailer", "transfer-encoding", "upgrade"),
+    )
+)
+ABOUT_THE_BYTES = ("Content-Length", "Content-MD5", "Content-Digest", "Repr-Digest", "Digest", "ETag")
+"""Wrong as soon as a body changes."""
+_CALLERS_ALONE = (
+    *ABOUT_THE_BYTES,
+    *("Content-Encoding", "Accept-Encoding", "Range", "If-Range"),
+    *("If-Match", "If-None-Match", "If-Modified-Since", "If-Unmodified-Since"),
+)
+_HARMLESS = frozenset(
+    (
+        *(name.lower() for name in _CALLERS_ALONE),
+        *("host", "accept", "content-type", "user-agent", "cache-control", "pragma", "priority", "dnt"),
+        *("via", "x-forwarded-for", "x-real-ip", "x-forwarded-host", "x-forwarded-port", "x-forwarded-proto"),
+        *("x-request-id", "x-correlation-id", "x-opaque-id", "x-amzn-trace-id", "x-cloud-trace-context"),
+        *("traceparent", "tracestate", "sentry-trace", "b3", "x-b3-traceid", "x-b3-spanid"),
+        *("x-b3-parentspanid", "x-b3-sampled", "x-elastic-client-meta", "x-meilisearch-client", "referer"),
+    )
+)
+
+
+def end_to_end(received: CIMultiDictProxy[str]) -> CIMultiDict[str]:
+    """The headers without those meant for one connection."""
+    headers = received.copy()
+    for listed in received.getall("Connection", ()):
+        for name in listed.split(","):
+            headers.popall(name.strip(), None)
+    for name in _HOP_BY_HOP:
+        headers.popall(name, None)
+    return headers
+
+
+def forwarded(request: web.Request, preserve_host: bool) -> CIMultiDict[str]:
+    """The caller's headers as the backend gets them."""
+    headers = end_to_end(request.headers)
+    headers.popall("Expect", None)  # The listener has answered it.
+    if host := headers.get("Host") if preserve_host else headers.pop("Host", None):
+        headers.setdefault("X-Forwarded-Host", host)
+    headers.setdefault("X-Forwarded-Proto", request.scheme)
+    if request.remote:
+        headers["X-Forwarded-For"] = ", ".join([*headers.getall("X-Forwarded-For", ()), request.remote])
+    return headers
+
+
+def on_behalf(callers: CIMultiDict[str], own: Mapping[str, str]) -> CIMultiDict[str]:
+    """The headers of a search source's request: the caller's, credentials included, under its own."""
+    headers = callers.copy()
+    headers.update(own)
+    for name in _CALLERS_ALONE:
+        headers.popall(name, None)
+    return headers
+
+
+def credentials(headers: CIMultiDict[str], names: Iterable[str] | None) -> list[tuple[str, str]]:
+    """All that may give this caller other hits than the next. `names` is `proxy.credential_headers`."""
+    if names is not None:
+        return [(name, value) for name in ("Authorization", *names) for value in headers.getall(name, ())]
+    found = [(key, value) for name, value in headers.items() if (key := name.lower()) not in _HARMLESS]
+    found.sort(key=lambda header: header[0])
+    # A gateway may choose the tenant by the host's name. Its port differs between instances.
+    return [*found, ("host", headers.get("X-Forwarded-Host", "").partition(":")[0])]
+
+
+def is_signed(headers: CIMultiDict[str]) -> bool:
+    """Whether a signature covers this very request, so that no other can be sent with it."""
+    return headers.get("Authorization", "").startswith("AWS4-")

@@ -1,0 +1,90 @@
+"""What became of one request: for its response headers, the log and the metrics."""
+
+import re
+import traceback
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from dcproxy.classify.engine import Engine
+from dcproxy.contracts.answer import Answer
+from dcproxy.contracts.search import Skip
+from dcproxy.errors import DcproxyError
+
+STATUS_HEADER = "X-Dcproxy-Status"
+_REASON = re.compile(r"[a-z][a-z0-9-]{0,39}")
+
+
+class Failure(Exception):
+    """A step went wrong. `detail` is for the log, so it holds no query text."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(detail)
+        self.reason = reason
+
+
+class Refusal(Exception):
+    """The caller gets an error of the proxy's own."""
+
+    def __init__(self, status: int, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+        self.reason = reason
+
+
+class Outcome(Struct):
+    """Filled in while a request is handled, then given to the observers."""
+
+    kind: Literal["pass", "search", "own"]
+    method: str
+    path: str
+    http_status: int = 0
+    state: Literal["classified", "skipped", "failed", ""] = ""
+    reason: str = ""
+    detail: str = ""
+    query: str = ""
+    timings: dict[str, float] = {}
+    """Seconds by stage: backend, window, classify and total."""
+    classified: list[tuple[Engine, Answer]] = []
+    """The answers that were computed for this request, not those from a cache."""
+    cached: bool = False
+    fields_found: str = ""
+    """Where the hits do have text, when they have none to classify."""
+
+    def blame(self, error: BaseException) -> None:
+        """Record why there is no answer. Of several reasons, the first stands."""
+        if self.state:
+            return
+        if isinstance(error, Skip) and _REASON.fullmatch(str(error.reason)):
+            self.state, self.reason = "skipped", error.reason
+        elif isinstance(error, Failure):
+            self.state, self.reason, self.detail = "failed", error.reason, str(error)
+        else:
+            self.state, self.reason, self.detail = "failed", "error", _describe(error)
+
+    def succeed(self) -> None:
+        self.state, self.reason, self.detail, self.fields_found = "classified", "", "", ""
+
+    def refuse(self, refusal: Refusal) -> None:
+        """A caller's mistake is a skip, and its message, which may quote the caller, is not logged."""
+        self.reason = refusal.reason
+        self.state, self.detail = ("failed", str(refusal)) if refusal.status >= 500 else ("skipped", "")
+
+    @property
+    def status(self) -> str:
+        status = f"{self.state}; reason={self.reason}" if self.reason else self.state
+        return f'{status}; fields="{self.fields_found}"' if self.fields_found else status
+
+    @property
+    def server_timing(self) -> str:
+        stages = [f"dc-{stage};dur={seconds * 1000:.1f}" for stage, seconds in self.timings.items()]
+        return ", ".join([*stages, "dc-cache;desc=hit"] if self.cached else stages)
+
+
+def _describe(error: BaseException) -> str:
+    """Our own errors' words; of others only the kind and place, since their words may quote a query."""
+    if isinstance(error, DcproxyError):
+        return str(error)
+    frames = traceback.extract_tb(error.__traceback__)[-1:]
+    return type(error).__name__ + "".join(f" at {Path(at.filename).name}:{at.lineno}" for at in frames)

@@ -1,0 +1,166 @@
+"""The routes under /_dcproxy/. openapi.json describes them."""
+
+from collections.abc import Awaitable, Callable
+from importlib import metadata, resources
+from time import perf_counter
+from typing import Any, cast, get_args
+
+import msgspec
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from dcproxy.contracts.search import Skip
+from dcproxy.errors import InputError
+from dcproxy.proxy.bodies import check_nesting, decompress
+from dcproxy.proxy.engines import Preset
+from dcproxy.proxy.forwarding import CALLER_GONE
+from dcproxy.proxy.headers import forwarded
+from dcproxy.proxy.options import (
+    NAMES,
+    RequestOptions,
+    check_options,
+    take_from_headers,
+    take_from_parameters,
+)
+from dcproxy.proxy.outcome import STATUS_HEADER, Outcome, Refusal
+from dcproxy.proxy.plain_search import BackendRefusal, PlainSearch
+from dcproxy.proxy.plan import MAX_QUERY_CHARACTERS
+from dcproxy.proxy.refusals import refusal_for
+from dcproxy.proxy.relay import receive
+from dcproxy.proxy.state import PROXY, Proxy
+from dcproxy.proxy.windows import admitted, classify
+from dcproxy.searches import read_search
+
+PREFIX = "/_dcproxy"
+_PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+
+
+def add_own_routes(app: web.Application) -> None:
+    app.router.add_get(f"{PREFIX}/health", _health)
+    app.router.add_get(f"{PREFIX}/ready", _ready)
+    app.router.add_get(f"{PREFIX}/about", _about)
+    app.router.add_get(f"{PREFIX}/openapi.json", _openapi)
+    app.router.add_get(f"{PREFIX}/search", _observed(_search))
+    app.router.add_post(f"{PREFIX}/classify", _observed(_classify))
+    app.router.add_route("*", PREFIX + r"{tail:(/[\s\S]*)?}", _unknown)
+
+
+def _json(value: Any, status: int = 200) -> web.Response:
+    body = msgspec.json.encode(value)
+    return web.Response(status=status, body=body, content_type="application/json", headers=_PRIVATE)
+
+
+async def _health(_: web.Request) -> web.Response:
+    return _json({"status": "ok"})
+
+
+async def _ready(request: web.Request) -> web.Response:
+    """The backend plays no part: all instances share it, so its outage must not take them all away."""
+    proxy = request.app[PROXY]
+    state = {"status": "ready" if proxy.ready else "draining", "model": proxy.engines.default.model.hash}
+    return _json(state, 200 if proxy.ready else 503)
+
+
+async def _about(request: web.Request) -> web.Response:
+    proxy = request.app[PROXY]
+    index = request.query.get("index") or proxy.source.options.index
+    engine = proxy.engines.profile(index).engine
+    manifest = engine.model.manifest
+    about = {
+        "version": metadata.version("dcproxy"),
+        "search": proxy.source.name,
+        "index": index,
+        "model": engine.model.hash,
+        "categories": manifest.categories,
+        "attribution": [{"text": credit.text, "url": credit.url} for credit in manifest.attribution],
+        "examples": list(proxy.examples),
+        "presets": get_args(Preset),
+        "preset": engine.method.preset,
+    }
+    return _json(about)
+
+
+async def _openapi(_: web.Request) -> web.Response:
+    return _json(msgspec.Raw(resources.files("dcproxy.proxy").joinpath("openapi.json").read_bytes()))
+
+
+async def _unknown(request: web.Request) -> web.Response:
+    routes = [route for route in request.app.router.routes() if route.get_info().get("path") == request.path]
+    if allowed := ", ".join(route.method for route in routes):
+        response = _json({"error": f"this route takes {allowed}"}, 405)
+        response.headers["Allow"] = allowed
+        return response
+    return _json({"error": f"no such route; see {PREFIX}/openapi.json"}, 404)
+
+
+def _observed(handle: Callable[[Proxy, web.Request, Outcome], Awaitable[Any]]) -> Handler:
+    async def handler(request: web.Request) -> web.Response:
+        proxy, start = request.app[PROXY], perf_counter()
+        outcome = Outcome("own", request.method, request.path, CALLER_GONE)
+        try:
+            try:
+                response = _json(await handle(proxy, request, outcome))
+                outcome.succeed()
+            except Exception as error:
+                response = _refuse(refusal_for(error, proxy.config.proxy.limits, outcome))
+            outcome.http_status, outcome.timings["total"] = response.status, perf_counter() - start
+            response.headers.update({STATUS_HEADER: outcome.status, "Server-Timing": outcome.server_timing})
+            return response
+        finally:
+            proxy.report(outcome)
+
+    return handler
+
+
+def _refuse(refusal: Refusal) -> web.Response:
+    if not isinstance(refusal, BackendRefusal):
+        return _json({"error": str(refusal)}, refusal.status)
+    response = _json({"error": f"{refusal}: {refusal.quote}"}, refusal.status)
+    response.headers.extend(("WWW-Authenticate", challenge) for challenge in refusal.challenges)
+    return response
+
+
+def _options(request: web.Request) -> RequestOptions:
+    """Here the options need no `dc.` before them."""
+    given = {name: request.query[name] for name in NAMES if name in request.query}
+    take_from_headers(request.headers.copy(), given)
+    take_from_parameters(request.rel_url.raw_query_string, given)
+    return check_options(given)
+
+
+def _preset(request: web.Request) -> Preset | None:
+    preset = request.query.get("preset") or None
+    if preset not in (None, *get_args(Preset)):
+        raise InputError(f"preset must be one of {', '.join(get_args(Preset))}")
+    return cast(Preset | None, preset)
+
+
+async def _search(proxy: Proxy, request: web.Request, outcome: Outcome) -> Any:
+    query = request.query.get("q", "").strip()
+    if not 0 < len(query) <= MAX_QUERY_CHARACTERS:
+        raise InputError(f"give the words to search for as q, in at most {MAX_QUERY_CHARACTERS} characters")
+    outcome.query = query
+    headers = forwarded(request, proxy.config.upstream.preserve_host)
+    take_from_headers(headers, {})
+    headers["Accept"] = "application/json"
+    search = PlainSearch(proxy, headers, request.query, outcome)
+    return await search.run(query, request.query.get("index", ""), _options(request), _preset(request))
+
+
+async def _classify(proxy: Proxy, request: web.Request, outcome: Outcome) -> Any:
+    limits, options, preset = proxy.config.proxy.limits, _options(request), _preset(request)
+    body = await receive(request, limits.request_bytes)
+    if not isinstance(body, bytes):
+        raise Skip("too-large")
+    body = decompress(body, request.headers.get("Content-Encoding", ""), limits.request_bytes)
+    check_nesting(body, limits.nesting)
+    try:
+        search = read_search(msgspec.json.decode(body.removeprefix(b"\xef\xbb\xbf")))
+    except ValueError as error:
+        raise InputError(f"the body must be one search in JSON: {error}") from None
+    if len(search.hits) > limits.window:
+        raise Skip("window-too-large")
+    outcome.query = search.query
+    profile = proxy.engines.profile(request.query.get("index") or proxy.source.options.index)
+    with admitted(proxy):
+        return msgspec.Raw(await classify(proxy, profile, preset, search, options.explain, outcome))

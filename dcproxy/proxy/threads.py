@@ -1,0 +1,87 @@
+"""Runs work that may be slow, or may never end, away from the event loop."""
+
+import asyncio
+import contextlib
+import contextvars
+import threading
+from collections.abc import Callable
+from functools import partial
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+from dcproxy.contracts.search import Skip
+from dcproxy.errors import PluginError
+from dcproxy.proxy.outcome import Failure
+
+T = TypeVar("T")
+
+MAX_STUCK = 16
+
+
+class Threads:
+    """At most `size` jobs at once. One that overruns `patience` seconds is left behind and frees its turn.
+
+    Unlike an executor's, these are daemon threads, so a plugin that hangs cannot keep the process alive.
+    """
+
+    def __init__(self, size: int, patience: float) -> None:
+        self._turns = asyncio.Semaphore(size)
+        self._patience = patience
+        self._most = size + MAX_STUCK
+        self._started = 0
+        self._busy = 0
+        self._jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+
+    async def run(self, work: Callable[..., T], *arguments: Any) -> T:
+        try:
+            async with asyncio.timeout(self._patience):
+                await self._turns.acquire()
+        except TimeoutError:
+            raise Skip("overloaded") from None
+        try:
+            job = self._start(partial(contextvars.copy_context().run, work, *arguments))
+            await asyncio.wait([job], timeout=self._patience)
+        finally:
+            self._turns.release()
+        if not job.done():
+            raise Failure("timeout", f"a step was given up after {self._patience:g} s")
+        value, error = job.result()
+        if error is not None:
+            raise error
+        result: T = value
+        return result
+
+    def close(self) -> None:
+        for _ in range(self._started):
+            self._jobs.put(None)
+
+    def _start(self, work: Callable[[], Any]) -> asyncio.Future[tuple[Any, Exception | None]]:
+        if self._busy == self._most:
+            raise Failure("timeout", f"{self._busy} threads hang in a plugin")
+        self._busy += 1
+        if self._busy > self._started:
+            self._started += 1
+            threading.Thread(target=self._serve, name="dcproxy", daemon=True).start()
+        job = asyncio.get_running_loop().create_future()
+        self._jobs.put(partial(self._do, work, job))
+        return job
+
+    def _serve(self) -> None:
+        while job := self._jobs.get():
+            job()
+            del job  # An idle thread must not keep a replaced model mapped.
+
+    def _do(self, work: Callable[[], Any], job: asyncio.Future[Any]) -> None:
+        ending: tuple[Any, Exception | None]
+        try:
+            ending = work(), None
+        except Exception as error:
+            ending = None, error
+        except BaseException as error:
+            ending = None, PluginError(f"a plugin raised {type(error).__name__}")
+        with contextlib.suppress(RuntimeError):  # The loop has closed meanwhile.
+            job.get_loop().call_soon_threadsafe(self._end, job, ending)
+
+    def _end(self, job: asyncio.Future[Any], ending: tuple[Any, Exception | None]) -> None:
+        self._busy -= 1
+        job.set_result(ending)

@@ -1,0 +1,123 @@
+"""Steps 2 to 4 for one search: fetches its window, classifies the hits, and keeps the answer."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import perf_counter
+
+import msgspec
+from msgspec import Struct
+from multidict import CIMultiDict
+
+from dcproxy.cache.results import Uncached
+from dcproxy.contracts.answer import Hit, Search
+from dcproxy.contracts.search import Request, SearchRequest, Skip, Window
+from dcproxy.proxy.backend import Message, Reply
+from dcproxy.proxy.engines import Preset, Profile
+from dcproxy.proxy.headers import on_behalf
+from dcproxy.proxy.hits import read_hits
+from dcproxy.proxy.outcome import Failure, Outcome, Refusal
+from dcproxy.proxy.plan import Plan
+from dcproxy.proxy.results import readable, result_at
+from dcproxy.proxy.state import Proxy
+from dcproxy.wire.facets import facet_levels
+from dcproxy.wire.splice import add_member
+
+
+class Classified(Struct, array_like=True):
+    """A window as it is cached."""
+
+    answer: bytes
+    """JSON. Empty if no hit has text."""
+    keys: msgspec.Raw
+    """Each hit's key as a list in MessagePack, which only a drill-down needs to unpack."""
+
+
+unpack = msgspec.msgpack.Decoder(Classified).decode
+
+
+class Hits(Struct):
+    """A window as it was read from a result."""
+
+    hits: list[Hit]
+    keys: list[str]
+    cacheable: bool
+
+    @property
+    def lack_text(self) -> bool:
+        return bool(self.hits) and not any(hit.title or hit.snippet for hit in self.hits)
+
+
+async def classified_window(
+    proxy: Proxy, plan: Plan, headers: CIMultiDict[str], outcome: Outcome, result: bytes | None = None
+) -> Classified:
+    """From a cache, or computed once for all who ask. `result` is the caller's, if it covers the window."""
+
+    async def compute() -> bytes:
+        outcome.cached = False
+        with admitted(proxy):
+            own = result if result is not None else await _window_result(proxy, plan, headers, outcome)
+            window = await proxy.classifying.run(read_window, proxy, plan.search, plan.window, own)
+            search = Search(plan.query, window.hits)
+            answer = b""
+            if not window.lack_text:
+                answer = await classify(proxy, plan.profile, None, search, plan.explain, outcome)
+        value = msgspec.msgpack.encode((answer, window.keys))
+        return value if window.cacheable else Uncached(value)
+
+    return unpack(await proxy.caches.windows.fetch(plan.key, compute))
+
+
+@contextmanager
+def admitted(proxy: Proxy) -> Iterator[None]:
+    """A place in the bounded queue. Without one, a search costs the backend no window and us no work."""
+    if proxy.queued >= proxy.config.proxy.queue:
+        raise Skip("overloaded")
+    proxy.queued += 1
+    try:
+        yield
+    finally:
+        proxy.queued -= 1
+
+
+async def send_on_behalf(proxy: Proxy, request: Request, headers: CIMultiDict[str]) -> Reply:
+    """Send a request that the search source made, with the caller's credentials."""
+    headers = on_behalf(headers, request.headers)
+    message = Message(request.method, request.path, request.query, headers, request.body)
+    return await proxy.backend.send(message, proxy.config.proxy.limits.response_bytes)
+
+
+async def _window_result(proxy: Proxy, plan: Plan, headers: CIMultiDict[str], outcome: Outcome) -> bytes:
+    start = perf_counter()
+    try:
+        reply = await send_on_behalf(proxy, plan.window_request, headers)
+    except Refusal as refusal:
+        raise Failure("window", str(refusal)) from None
+    reply.close()
+    outcome.timings["window"] = perf_counter() - start
+    if reply.status >= 300:
+        raise Failure("window", f"the backend answered the window request with status {reply.status}")
+    return result_at(readable(reply, proxy.config.proxy.limits), plan.window_request.place)
+
+
+def read_window(proxy: Proxy, search: SearchRequest, window: Window, result: bytes) -> Hits:
+    documents = search.documents(result)[: window.size]
+    hits = read_hits(documents, window.fields, proxy.config.proxy.limits.hit_characters)
+    keys = [str(each.key or each.id or hit.id) for each, hit in zip(documents, hits, strict=True)]
+    return Hits(hits, keys, search.cacheable(result))
+
+
+async def classify(
+    proxy: Proxy, profile: Profile, preset: Preset | None, search: Search, explain: bool, outcome: Outcome
+) -> bytes:
+    """The answer as JSON, by the profile's method unless a preset is named."""
+    start = perf_counter()
+    engine = profile.engine
+    if preset:
+        engine = await proxy.classifying.run(proxy.engines.for_preset, profile, preset)
+    answer = await proxy.classifying.run(engine.classify, search, explain)
+    outcome.timings["classify"] = perf_counter() - start
+    outcome.classified.append((engine, answer))
+    encoded = msgspec.json.encode(answer)
+    if proxy.config.proxy.facets:
+        return add_member(encoded, "facets", msgspec.json.encode(facet_levels(answer.tree)))
+    return encoded

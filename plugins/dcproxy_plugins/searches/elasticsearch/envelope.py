@@ -1,0 +1,93 @@
+"""How searches travel: alone in a `_search`, or as pairs of lines in an `_msearch`."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+from urllib.parse import unquote
+
+import msgspec
+from msgspec import Raw, Struct
+
+from dcproxy.contracts.search import Place, Request, Skip
+from dcproxy.wire.parameters import drop_parameters, set_parameters
+
+Body = dict[str, Raw]
+"""A search's body. Each value keeps its bytes, so numbers stay exact."""
+
+_decode_body = msgspec.json.Decoder(Body).decode
+_STRING_OR_COMMENT = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_IN_URL = ("source", "source_content_type")
+_IN_EVERY_ITEM = {"*", "**", "responses", "responses.*", "responses.**", "responses.status"}
+
+
+class Envelope(Struct, frozen=True):
+    """All that surrounds a search's body."""
+
+    request: Request
+    parameters: dict[str, str]
+    index: str
+    header: bytes | None = None
+    """The line before the body in an `_msearch`."""
+    place: Place = ()
+
+    def like_callers(self, body: Mapping[str, Any]) -> Request:
+        """The caller's request with this one search as its body."""
+        query = drop_parameters(self.request.query, _IN_URL.__contains__)
+        return self._request(self.request.method if self.request.body else "POST", query, body)
+
+    def lean(self, body: Mapping[str, Any], unwanted: Collection[str], parts: Sequence[str]) -> Request:
+        """A request without the `unwanted` URL parameters, whose result has only these `parts`."""
+        if self.header is not None:
+            parts = [f"responses.{part}" for part in (*parts, "error", "status")]
+        kept = drop_parameters(self.request.query, lambda name: name in unwanted or name in _IN_URL)
+        query = f"{kept}{'&' if kept else ''}filter_path={','.join(parts)}"
+        if self.request.body or "source" in self.parameters:
+            return self._request(self.request.method if self.request.body else "POST", query, body)
+        # A caller who sends no body may stand behind a gateway that allows nothing else.
+        source = {"source": msgspec.json.encode(body).decode(), "source_content_type": "application/json"}
+        return Request(self.request.method, self.request.path, set_parameters(query, source))
+
+    def _request(self, method: str, query: str, body: Mapping[str, Any]) -> Request:
+        content, headers = msgspec.json.encode(body), {}
+        if not self.request.body:
+            accept = self.request.headers.get("Accept", "")  # If it is versioned, both must be.
+            headers["Content-Type"] = accept if "compatible-with" in accept else "application/json"
+        if self.header is None:
+            return Request(method, self.request.path, query, content, headers)
+        lines = b"%b\n%b\n" % (self.header, content)
+        return Request(method, self.request.path, query, lines, headers, ("responses", 0))
+
+
+def unwrap(request: Request, parameters: dict[str, str]) -> Iterator[tuple[Envelope, Body]]:
+    """Each search of a request."""
+    before, _, endpoint = request.path.strip("/").rpartition("/")
+    index = unquote(before.partition("/")[0])
+    content = request.body or parameters.get("source", "").encode()
+    if endpoint == "_search":
+        yield Envelope(request, parameters, index), _read(content)
+        return
+    if "filter_path" in parameters and _drops_items(parameters["filter_path"].split(",")):
+        raise Skip("filter-path")
+    lines = content.split(b"\n")[:-1]
+    if len(lines) % 2 and not lines[0]:  # Before version 8, a first empty line is passed over.
+        del lines[0]
+    for position, (header, body) in enumerate(zip(lines[::2], lines[1::2], strict=False)):
+        header = header.strip() or b"{}"
+        named = msgspec.json.decode(_read(header).get("index", b"null"), type=str | list[str] | None) or index
+        indices = named if isinstance(named, str) else ",".join(named)
+        yield Envelope(request, parameters, indices, header, ("responses", position)), _read(body)
+
+
+def _drops_items(filters: list[str]) -> bool:
+    """An item that the filter leaves empty vanishes, and the rest could not be matched to their searches."""
+    kept = [path for path in filters if not path.startswith("-")]
+    return bool(kept) and _IN_EVERY_ITEM.isdisjoint(kept)
+
+
+def _read(content: bytes) -> Body:
+    if not content.strip():
+        return {}
+    try:
+        return _decode_body(content)
+    except msgspec.DecodeError:
+        return _decode_body(_STRING_OR_COMMENT.sub(rb"\1", content.removeprefix(b"\xef\xbb\xbf")))

@@ -1,0 +1,73 @@
+"""The elasticsearch search source."""
+
+import re
+from collections.abc import Awaitable, Callable
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+
+from dcproxy.contracts.search import Request, Response, SearchRequest, SearchSource, Skip
+from dcproxy.errors import ConfigError
+from dcproxy.wire.parameters import read_parameters
+from dcproxy_plugins.searches.elasticsearch.detection import detect_options
+from dcproxy_plugins.searches.elasticsearch.envelope import unwrap
+from dcproxy_plugins.searches.elasticsearch.options import ElasticsearchOptions
+from dcproxy_plugins.searches.elasticsearch.search import ElasticsearchSearch
+
+_SEARCH = re.compile(
+    r"(?:/(?:_all|[^/_][^/]*)(?:/[^/_][^/]*)?)?/_m?search(?:/(template|scroll)(?:/[^/]*)?)?/?"
+)
+_NOT_JSON = re.compile(r"cbor|smile|yaml", re.IGNORECASE)
+_ERROR_TYPES = {400: "illegal_argument_exception", 504: "timeout_exception"}
+
+
+class Elasticsearch(SearchSource):
+    """Elasticsearch and OpenSearch: `_search` and `_msearch`."""
+
+    name = "elasticsearch"
+    options_model = ElasticsearchOptions
+    options: ElasticsearchOptions
+    nonblocking = True
+
+    def recognises(self, method: str, path: str) -> bool:
+        return "search" in path and method in ("GET", "POST") and bool(_SEARCH.fullmatch(path))
+
+    def read(self, request: Request) -> list[SearchRequest]:
+        parameters = read_parameters(request.query)
+        if (path := _SEARCH.fullmatch(request.path)) and path[1]:
+            raise Skip(path[1])
+        if "scroll" in parameters:
+            raise Skip("scroll")
+        formats = request.headers.get("Content-Type"), request.headers.get("Accept"), parameters.get("format")
+        if _NOT_JSON.search(" ".join(filter(None, formats))):
+            raise Skip("format")
+        searches: list[SearchRequest] = []
+        skip = Skip("unreadable")
+        for envelope, body in unwrap(request, parameters):
+            try:
+                searches.append(ElasticsearchSearch(envelope, body, self.options))
+            except Skip as reason:
+                skip = reason
+        if not searches:
+            raise skip
+        return searches
+
+    def plain_request(self, query: str, index: str) -> Request:
+        path = f"/{quote(index, safe=',*:')}/_search" if index else "/_search"
+        if not _SEARCH.fullmatch(path) or index in (".", ".."):
+            raise ConfigError(f"{index[:100]!r} is not the name of an index")
+        fields = [*self.options.fields.title, *self.options.fields.snippet]
+        match = {"query": query, "lenient": True, **({"fields": fields} if fields else {})}
+        body = msgspec.json.encode({"query": {"multi_match": match} if query else {"match_all": {}}})
+        return Request("POST", path, body=body, headers={"Content-Type": "application/json"})
+
+    def error(self, status: int, message: str) -> Response:
+        cause = {"type": _ERROR_TYPES.get(status, "proxy_exception"), "reason": message}
+        return Response(
+            status, msgspec.json.encode({"error": {"root_cause": [cause], **cause}, "status": status})
+        )
+
+    @classmethod
+    async def detect(cls, fetch: Callable[[Request], Awaitable[Response]]) -> dict[str, Any] | None:
+        return await detect_options(fetch)
