@@ -1,0 +1,1 @@
+"""Any JSON search API, described in YAML."""

@@ -1,0 +1,13 @@
+request:
+  paths: [/search, /]
+  query: q
+  # Negated words, !engine, :language, <timeout and the engines' own operators.
+  ignore: '(?<!\S)(?:-"[^"]*"|(?:[-!:<]|site:|filetype:)\S+)'
+  page: pageno
+  require: {format: json}
+  credentials: tokens
+response:
+  hits: results
+  id: url
+  total: number_of_results
+  error: {error: "{message}"}

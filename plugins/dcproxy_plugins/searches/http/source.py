@@ -1,0 +1,107 @@
+"""The `http` search source."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote, unquote
+
+import msgspec
+
+from dcproxy.contracts.search import Request, Response, SearchRequest, SearchSource, Skip
+from dcproxy.errors import ConfigError
+from dcproxy_plugins.searches.http.arguments import Arguments, Batch, member, place_of, read_body
+from dcproxy_plugins.searches.http.options import HttpOptions
+from dcproxy_plugins.searches.http.search import HttpSearch
+
+_MAX_SEARCHES = 1000
+"""How many searches of a multi-search are looked at."""
+
+
+class Http(SearchSource):
+    """Any JSON search API, described in YAML."""
+
+    name = "http"
+    options_model = HttpOptions
+    options: HttpOptions
+    nonblocking = True
+
+    def __init__(self, options: HttpOptions) -> None:
+        super().__init__(options)
+        self._single = [_pattern(path) for path in options.request.paths]
+        self._multi = [_pattern(path) for path in options.multi.paths]
+
+    def recognises(self, method: str, path: str) -> bool:
+        return method in ("GET", "POST") and _match([*self._single, *self._multi], path) is not None
+
+    def read(self, request: Request) -> list[SearchRequest]:
+        body, shape = read_body(request), self.options.request
+        if (named := _match(self._multi, request.path)) is not None:
+            return self._read_multi(request, body or {}, named.get("index"))
+        arguments, named = Arguments(request, body), _match(self._single, request.path) or {}
+        query = named.get("query") or arguments.get(shape.query)
+        return [HttpSearch(self.options, arguments, query, named.get("index") or arguments.get(shape.index))]
+
+    def _read_multi(self, request: Request, body: dict[str, Any], index: str | None) -> list[SearchRequest]:
+        shape = self.options.multi
+        if shape.merged and member(body, shape.merged) not in (None, False):
+            raise Skip("merged")
+        batch = Batch(body, shape.searches, place_of(shape.results), shape.url_defaults)
+        items = msgspec.convert(member(body, shape.searches), list[dict[str, Any]])
+        searches: list[SearchRequest] = []
+        skips = []
+        for position, item in enumerate(items[:_MAX_SEARCHES]):
+            arguments, place = Arguments(request, item, batch), (*batch.results, position)
+            query = arguments.get(self.options.request.query)
+            try:
+                searches.append(
+                    HttpSearch(self.options, arguments, query, arguments.get(shape.index) or index, place)
+                )
+            except (Skip, ValueError) as skip:
+                skips.append(skip)
+        if skips and not searches:
+            raise skips[0]
+        return searches
+
+    def plain_request(self, query: str, index: str) -> Request:
+        shape = self.options.request
+        path = shape.paths[0]
+        if "{index}" in path and not index:
+            raise ConfigError("name the index or collection to search, with search.index")
+        values = {**self.options.parameters, **shape.require, shape.index: index or None}
+        if "{query}" not in path:
+            values[shape.query] = query
+        path = path.format(index=_segment(index), query=_segment(query))
+        if shape.method == "GET":
+            return Arguments(Request("GET", path), None).edited(values)
+        return Arguments(Request("POST", path, headers={"Content-Type": "application/json"}), {}).edited(
+            values
+        )
+
+    def with_credentials(self, request: Request, parameters: Mapping[str, str]) -> Request:
+        names = {name: name.removeprefix("url:") for name in self.options.request.credentials}
+        given = {name: parameters[bare] for name, bare in names.items() if bare in parameters}
+        return Arguments(request, read_body(request)).edited(given)
+
+    def error(self, status: int, message: str) -> Response:
+        body = msgspec.json.encode(self.options.response.error).replace(b'"{status}"', b"%d" % status)
+        return Response(status, body.replace(b'"{message}"', msgspec.json.encode(message)))
+
+
+def _pattern(path: str) -> re.Pattern[str]:
+    fixed = re.escape(quote(path.rstrip("/"), safe="/{}%:@!$&'()*+,;="))
+    return re.compile(re.sub(r"\\\{(index|query)\\\}", r"(?P<\1>[^/]+)", fixed) + "/?")
+
+
+def _match(patterns: list[re.Pattern[str]], path: str) -> dict[str, str] | None:
+    """The index and query that the path names, or None if it is none of these."""
+    for pattern in patterns:
+        if match := pattern.fullmatch(path):
+            return {name: unquote(value) for name, value in match.groupdict().items()}
+    return None
+
+
+def _segment(text: str) -> str:
+    """A user's text as one segment of a path, which must not lead to another."""
+    if text in (".", ".."):
+        raise ConfigError(f"{text!r} cannot stand in the backend's path")
+    return quote(text, safe="")

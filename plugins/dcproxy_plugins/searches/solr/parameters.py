@@ -1,0 +1,109 @@
+"""A Solr request's parameters, which may stand in its URL, in a form and in JSON, all at once."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+from urllib.parse import parse_qsl, quote, urlencode
+
+import msgspec
+
+from dcproxy.contracts.search import Request
+from dcproxy.wire.parameters import drop_parameters
+from dcproxy_plugins.searches.solr.lax_json import read_lax_json
+
+_FORM = "application/x-www-form-urlencoded"
+_JSON_KEY = {"q": "query", "rows": "limit", "start": "offset", "fl": "fields", "facet": "facet"}
+_MAX_QUERY_STRING = 4000
+"""Solr allows 8 kB for the URL and the headers together."""
+
+
+class Parameters:
+    """A ValueError if the request's body is neither a form nor a JSON object."""
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._form, self._body = _read_body(request)
+        self._given: dict[str, list[str]] = {}
+        for name, value in parse_qsl(f"{request.query}&{self._form}", keep_blank_values=True):
+            self._given.setdefault(name, []).append(value)
+        self._inline = [_read_object(text) for text in self._given.get("json", ())]
+        self._objects = self._inline if self._body is None else [self._body, *self._inline]
+
+    def values(self, name: str) -> Iterator[Any]:
+        """Every value of a parameter. Where Solr uses only one, that is the first."""
+        if key := _JSON_KEY.get(name):
+            yield from map(read_lax_json, reversed(self._given.get(f"json.{key}", ())))
+            yield from (each[key] for each in reversed(self._objects) if key in each)
+        yield from self._given.get(name, ())
+        for section in ("queries", "params"):
+            for each in reversed(self._objects):
+                if isinstance(named := each.get(section), dict) and name in named:
+                    yield from named[name] if isinstance(named[name], list) else [named[name]]
+
+    def get(self, name: str) -> Any:
+        return next(self.values(name), None)
+
+    def text(self, name: str) -> str:
+        value = self.get(name)
+        return "" if value is None else str(value).strip()
+
+    def edited(self, added: Mapping[str, str], unwanted: Callable[[str], bool] = lambda _: False) -> Request:
+        """The request without the unwanted parameters, wherever they stand, and with further ones."""
+        keys = {key for name, key in _JSON_KEY.items() if unwanted(name)}
+
+        def dropped(name: str) -> bool:
+            return name == "json" or unwanted(name) or (name[:5] == "json." and name.split(".")[1] in keys)
+
+        request = self._request
+        query, form = drop_parameters(request.query, dropped), drop_parameters(self._form, dropped)
+        inline = [("json", msgspec.json.encode(_without(each, keys, unwanted))) for each in self._inline]
+        if self._body is not None:
+            body = msgspec.json.encode(_with(_without(self._body, keys, unwanted), added))
+            query = _joined(query, urlencode(inline, quote_via=quote))
+            return Request(request.method, request.path, query, body, {"Content-Type": "application/json"})
+        form = _joined(form, urlencode([*inline, *added.items()], quote_via=quote))
+        if request.method == "GET" and len(query) + len(form) <= _MAX_QUERY_STRING:
+            return Request("GET", request.path, _joined(query, form))
+        return Request(
+            "POST", request.path, query, form.encode(), {"Content-Type": f"{_FORM}; charset=utf-8"}
+        )
+
+
+def _read_body(request: Request) -> tuple[str, dict[str, Any] | None]:
+    """The form, or else the JSON. Solr takes curl's JSON even under the form's label that curl gives it."""
+    text, label = (
+        request.body.decode().removeprefix("\ufeff"),
+        request.headers.get("Content-Type", "").lower(),
+    )
+    if not text.strip():
+        return "", None
+    from_curl = request.headers.get("User-Agent", "").startswith("curl/")
+    if "json" in label or (from_curl and text.lstrip().startswith(("{", "/*", "//", "#"))):
+        return "", _read_object(text)
+    if not label.startswith(_FORM):
+        raise ValueError("expected a form or JSON")
+    return text if request.method == "POST" else "", None
+
+
+def _read_object(text: str) -> dict[str, Any]:
+    value = read_lax_json(text)
+    if not (isinstance(value, dict) and isinstance(value.get("params", {}), dict)):
+        raise ValueError("expected a JSON object")
+    return value
+
+
+def _without(given: dict[str, Any], keys: set[str], unwanted: Callable[[str], bool]) -> dict[str, Any]:
+    kept = {key: value for key, value in given.items() if key not in keys and key != "params"}
+    named = {name: value for name, value in given.get("params", {}).items() if not unwanted(name)}
+    return {**kept, "params": named}
+
+
+def _with(given: dict[str, Any], added: Mapping[str, str]) -> dict[str, Any]:
+    named = dict(given["params"])
+    for name, value in added.items():
+        before = named.get(name, [])
+        named[name] = [*before, value] if isinstance(before, list) else [before, value]
+    return {**given, "params": named}
+
+
+def _joined(first: str, second: str) -> str:
+    return f"{first}&{second}" if first and second else first or second

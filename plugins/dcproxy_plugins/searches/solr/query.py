@@ -1,0 +1,124 @@
+"""The words that a Solr query searches for: no fields, operators, ranges, functions or negated clauses."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from dcproxy_plugins.searches.solr.lax_json import unescape
+
+_QUOTED = r""" "(?:[^"\\]|\\.)*+" | '(?:[^'\\]|\\.)*+' """
+_LOCAL = rf"""\{{! (?P<settings> (?: {_QUOTED} | [^{{}}"'] )*+ ) \}}"""
+_LEADING = re.compile(rf"\s* {_LOCAL}", re.VERBOSE)
+_SETTING = re.compile(rf"([^\s=]+) (?: \s*=\s* ( {_QUOTED} | \S+ ) )?", re.VERBOSE)
+_TOKEN = re.compile(
+    rf"""
+      (?P<local> {_LOCAL} )
+    | (?P<wordless> [\[{{] \s*+ [^\s\[\]{{}}]++ \s++ TO \s [^\[\]{{}}]*+ [\]}}] | /(?:[^/\\\s]|\\.)++/ )
+    | " (?P<phrase> (?:[^"\\]|\\.)*+ ) "?
+    | (?P<open> (?:filter)?\( ) | (?P<close> \) )
+    | (?P<negation> [-!](?=\S) | NOT(?=[\s("]) )
+    | (?P<operator> (?:AND|OR)(?![^\s("]) | && | \|\| | \+ | [~^]=?[\d.]* )
+    | (?P<field> (?:[\w.*-]|\\.)++ ) : (?=\S)
+    | (?P<word> (?:[^\s()"^~\\]|\\.)++ )
+    """,
+    re.VERBOSE,
+)
+_ESCAPED_OR_WILDCARD = re.compile(r"\\(.)|[*?]")
+_MACRO = re.compile(r"\$\{([^{}:$]+)(?::([^{}$]*))?\}")
+_WITH_SYNTAX = frozenset(("lucene", "dismax", "edismax", "simple", "complexphrase"))
+_WRAPPERS = frozenset(("bool", "boost", "parent", "child", "join", "query"))
+_LITERAL = frozenset(("field", "term", "prefix", "raw", "knn_text_to_vector"))
+_CLAUSES = ("v", "query", "must", "should")
+MAX_CHARACTERS = 5000
+"""How much of a query is read in all, however its parts refer to each other."""
+
+
+class QueryReader:
+    """Reads one request's query. `parameter` gives the value that a `$name` refers to."""
+
+    def __init__(self, parameter: Callable[[str], Any]) -> None:
+        self._parameter = parameter
+        self._allowance = MAX_CHARACTERS
+
+    def words(self, query: Any, parser: str = "lucene") -> str:
+        """`query` is text for `parser`, or a value of the JSON query language."""
+        pieces = self._pieces(query, parser)
+        return " ".join(dict.fromkeys(" ".join(each.split()) for each in pieces if re.search(r"\w", each)))
+
+    def _pieces(self, query: Any, parser: str) -> Iterator[str]:
+        self._allowance -= 20
+        if self._allowance <= 0:
+            return
+        if isinstance(query, str):
+            yield from self._text(self._expanded(query), parser)
+        elif isinstance(query, list):
+            for clause in query:
+                yield from self._pieces(clause, parser)
+        elif isinstance(query, Mapping):
+            for name, inner in query.items():
+                yield from self._json(name, inner)
+
+    def _expanded(self, text: str) -> str:
+        def value(macro: re.Match[str]) -> str:
+            return str(self._parameter(macro[1]) or macro[2] or "")[:MAX_CHARACTERS]
+
+        text = _MACRO.sub(value, text[: self._allowance])[: self._allowance]
+        self._allowance -= len(text)
+        return text
+
+    def _json(self, name: str, inner: Any) -> Iterator[str]:
+        if name == "param":
+            return self._pieces(self._parameter(str(inner)), "lucene")
+        if name.startswith("#"):  # A tag.
+            return self._pieces(inner, "lucene")
+        if isinstance(inner, Mapping):
+            inner = [inner[clause] for clause in _CLAUSES if clause in inner]
+        return self._pieces(inner, name)
+
+    def _text(self, text: str, parser: str) -> Iterator[str]:
+        if leading := _LEADING.match(text):
+            yield from self._local(leading["settings"], text[leading.end() :])
+        elif parser in _LITERAL:
+            yield text
+        elif parser in _WITH_SYNTAX or parser in _WRAPPERS:
+            yield from self._syntax(text)
+
+    def _local(self, settings: str, rest: str = "") -> Iterator[str]:
+        """`{!edismax v=$words}`, and what follows it."""
+        named = _SETTING.findall(settings)
+        types = [value.strip("'\"") or name for name, value in named if name == "type" or not value]
+        parser = types[0] if types else "lucene"
+        for name, value in named:
+            if name in _CLAUSES and value:
+                yield from self._pieces(self._setting(value), parser)
+        yield from self._pieces(rest, parser)
+
+    def _setting(self, value: str) -> Any:
+        if value.startswith("$"):
+            return self._parameter(value[1:])
+        return unescape(value[1:-1]) if value.startswith(("'", '"')) else value
+
+    def _syntax(self, text: str) -> Iterator[str]:
+        unwanted_groups, negated, field = [False], False, ""
+        for token in _TOKEN.finditer(text):
+            unwanted = unwanted_groups[-1] or negated or field == "_val_"
+            if token.lastgroup == "negation":
+                negated = True
+            elif token.lastgroup == "field":
+                field = token["field"]
+            elif token.lastgroup != "operator":
+                if token.lastgroup == "open":
+                    unwanted_groups.append(unwanted or token[0] == "filter(")
+                elif token.lastgroup == "close":
+                    unwanted_groups = unwanted_groups[:-1] or [False]
+                elif not unwanted:
+                    yield from self._clause(token, field)
+                negated, field = False, ""
+
+    def _clause(self, token: re.Match[str], field: str) -> Iterator[str]:
+        if token["local"]:
+            yield from self._local(token["settings"])
+        elif field == "_query_":
+            yield from self._pieces(unescape(token["phrase"] or ""), "lucene")
+        else:
+            yield _ESCAPED_OR_WILDCARD.sub(r"\1", token["phrase"] or token["word"] or "")

@@ -1,0 +1,76 @@
+"""The `solr` search source."""
+
+import re
+from collections.abc import Awaitable, Callable
+from typing import Any
+from urllib.parse import quote, unquote
+
+import msgspec
+
+from dcproxy.contracts.search import Request, Response, SearchRequest, SearchSource, Skip
+from dcproxy.errors import ConfigError
+from dcproxy.wire.fields import USUAL
+from dcproxy.wire.parameters import set_parameters
+from dcproxy_plugins.searches.solr.detection import detect_solr
+from dcproxy_plugins.searches.solr.options import SolrOptions
+from dcproxy_plugins.searches.solr.parameters import Parameters
+from dcproxy_plugins.searches.solr.search import SolrSearch
+
+_DISMAX_SYNTAX = re.compile(r'["{}]|(?<!\S)[-+]+|\b(?:AND|OR|NOT)\b')
+
+
+class Solr(SearchSource):
+    """Apache Solr, on one node or as SolrCloud."""
+
+    name = "solr"
+    options_model = SolrOptions
+    options: SolrOptions
+    nonblocking = True
+
+    def __init__(self, options: SolrOptions) -> None:
+        super().__init__(options)
+        self._context = f"/{options.context.strip('/')}".rstrip("/")
+        self._handlers = [quote(handler.strip("/")) for handler in options.handlers]
+        roots = rf"{re.escape(self._context)}|/solr|(?:/api|/v2|/solr/____v2)/(?:c|collections|cores)"
+        self._path = re.compile(
+            rf"(?:{roots})?(?:/([^/]+))?/(?:{'|'.join(map(re.escape, self._handlers))})/?"
+        )
+
+    def recognises(self, method: str, path: str) -> bool:
+        return method in ("GET", "POST") and self._path.fullmatch(path) is not None
+
+    def read(self, request: Request) -> list[SearchRequest]:
+        parameters = Parameters(request)
+        if parameters.text("wt").lower() not in ("", "json") or parameters.text("json.wrf"):
+            raise Skip("format")
+        if parameters.text("cursorMark"):
+            raise Skip("cursor")
+        if parameters.text("rows") == "0":
+            raise Skip("no-hits-wanted")
+        named = (path := self._path.fullmatch(request.path)) and path[1]
+        return [SolrSearch(parameters, unquote(named or self.options.index), self.options)]
+
+    def plain_request(self, query: str, index: str) -> Request:
+        """Unlike edismax, dismax passes over the fields of `qf` that the schema lacks."""
+        if not index:
+            raise ConfigError("name the Solr collection or core to search, with search.index")
+        fields = self.options.fields
+        searched = (*(fields.title or USUAL.title), *(fields.snippet or USUAL.snippet), "_text_")
+        words = _DISMAX_SYNTAX.sub(lambda sign: sign[0].lower() if sign[0].isalpha() else " ", query)
+        configured = {
+            name: value if value is None or isinstance(value, str) else str(value).lower()
+            for name, value in self.options.parameters.items()
+        }
+        parameters = {"defType": "dismax", "qf": " ".join(searched), **configured, "q": words}
+        if not query:
+            parameters["q.alt"] = "*:*"
+        path = f"{self._context}/{quote(index, safe=',')}/{self._handlers[0]}"
+        return Request("GET", path, set_parameters("", parameters))
+
+    def error(self, status: int, message: str) -> Response:
+        error = {"responseHeader": {"status": status, "QTime": 0}, "error": {"msg": message, "code": status}}
+        return Response(status, msgspec.json.encode(error))
+
+    @classmethod
+    async def detect(cls, fetch: Callable[[Request], Awaitable[Response]]) -> dict[str, Any] | None:
+        return await detect_solr(fetch)
