@@ -1,0 +1,39 @@
+"""Serves the search page: the static files beside this module."""
+
+from hashlib import blake2b
+from importlib import resources
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+)
+_HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-cache",
+    # The files hold no data, and a page on another origin can import the tree as a module only with this.
+    "Access-Control-Allow-Origin": "*",
+}
+
+
+def add_page(app: web.Application) -> None:
+    for file in resources.files(__name__).iterdir():
+        if content_type := _TYPES.get(file.name.rpartition(".")[2]):
+            name = "" if file.name == "index.html" else file.name
+            app.router.add_get(f"/_dcproxy/{name}", _serving(file.read_bytes(), content_type))
+
+
+def _serving(body: bytes, content_type: str) -> Handler:
+    headers = _HEADERS | {"ETag": f'"{blake2b(body, digest_size=8).hexdigest()}"'}
+
+    async def serve(request: web.Request) -> web.Response:
+        if request.headers.get("If-None-Match") == headers["ETag"]:
+            return web.Response(status=304, headers=headers)
+        return web.Response(body=body, content_type=content_type, charset="utf-8", headers=headers)
+
+    return serve
