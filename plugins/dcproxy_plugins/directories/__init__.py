@@ -4,7 +4,12 @@ from dcproxy.contracts.directory import DirectorySource
 from dcproxy.hookspecs import hookimpl
 from dcproxy_plugins.directories.curlie import Curlie
 from dcproxy_plugins.directories.lines import Google, Lines, Shopify
+from dcproxy_plugins.directories.live.curlie_search import CurlieSearch
+from dcproxy_plugins.directories.live.html_search import HtmlSearch
+from dcproxy_plugins.directories.live.json_search import JsonSearch
 from dcproxy_plugins.directories.odp import Odp
+from dcproxy_plugins.directories.own_index.elasticsearch import ElasticsearchIndex, OpenSearchIndex
+from dcproxy_plugins.directories.own_index.solr import SolrIndex
 from dcproxy_plugins.directories.skos import Skos
 from dcproxy_plugins.directories.starter import Starter
 from dcproxy_plugins.directories.tables.delimited import Csv, Iab, Tsv
@@ -30,4 +35,10 @@ def dcproxy_directory_sources() -> list[type[DirectorySource]]:
         Tsv,
         Lines,
         Starter,
+        ElasticsearchIndex,
+        OpenSearchIndex,
+        SolrIndex,
+        JsonSearch,
+        HtmlSearch,
+        CurlieSearch,
     ]

@@ -1,0 +1,104 @@
+"""Turns an index's documents into listings, whichever server holds them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from itertools import islice
+from tempfile import TemporaryFile
+from time import monotonic
+from typing import IO, Any
+
+import msgspec
+from pydantic import Field
+
+from dcproxy.contracts.answer import CategoryPath
+from dcproxy.contracts.directory import Category, DirectorySource, Listing, Record, Skipped, Source
+from dcproxy.errors import InputError
+from dcproxy.wire.fields import USUAL, texts
+from dcproxy_plugins.directories.documents import DocumentFields, Levels, levels_of, texts_of
+from dcproxy_plugins.directories.own_index.connection import Connection, ConnectionOptions
+from dcproxy_plugins.directories.own_index.shapes import category_fields, read_paths
+
+Document = dict[str, Any]
+SAMPLE = 500
+MAX_TEXT_CHARACTERS = 20_000
+_REPORT_SECONDS = 2
+
+
+class IndexOptions(ConnectionOptions, DocumentFields):
+    query: str = ""
+    """Learn only from the documents that match this Lucene query, such as `status:published`."""
+    page_size: int = Field(default=1000, ge=1, le=10_000)
+    """How many documents one request fetches."""
+
+
+class OwnIndex(DirectorySource, ABC):
+    options_model = IndexOptions
+    options: IndexOptions
+
+    @classmethod
+    def claims(cls, location: str) -> bool:
+        return location.lower().startswith((f"{cls.name}+http://", f"{cls.name}+https://"))
+
+    @abstractmethod
+    def documents(self, connection: Connection, fields: list[str]) -> Generator[Document, None, None]:
+        """Every document, with these fields; with all its fields if the list is empty."""
+
+    def read(self, source: Source) -> Iterator[Record]:
+        """Documents wait on disk until all are seen, since the whole field shows how to read its values."""
+        with closing(Connection(source.location, self.options)) as connection, TemporaryFile() as spool:
+            names = self.options.path or category_fields(self._sampled(connection), connection.address)
+            source.report(f"Categories come from {', '.join(names)}")
+            with closing(self.documents(connection, self._wanted(names))) as documents:
+                distinct, have_text = self._spool(documents, names, spool, source)
+            if not any(distinct):
+                raise self._lacking(connection, f"a category in {', '.join(names)}", "path")
+            if not have_text:
+                raise self._lacking(connection, "a category and text", "title=FIELD --option description")
+            spool.seek(0)
+            yield from _records(spool, read_paths(distinct, self.options, connection.address))
+
+    def _wanted(self, names: tuple[str, ...]) -> list[str]:
+        options = self.options
+        text = options.title or USUAL.title, options.description or USUAL.snippet, options.url or USUAL.url
+        return [name for role in (names, *text) for name in role]
+
+    def _sampled(self, connection: Connection) -> list[str]:
+        """The fields that hold text in the first documents."""
+        with closing(self.documents(connection, [])) as documents:
+            sample = list(islice(documents, SAMPLE))
+        if not sample:
+            raise InputError(f"{connection.address}: is empty: no document matches")
+        return list(dict.fromkeys(name for name, _ in texts(sample)))
+
+    def _lacking(self, connection: Connection, what: str, option: str) -> InputError:
+        return InputError(
+            f"{connection.address}: no document has {what}; give --option {option}=FIELD. "
+            f"Stored fields with text: {', '.join(self._sampled(connection))[:500]}"
+        )
+
+    def _spool(
+        self, documents: Iterable[Document], names: tuple[str, ...], spool: IO[bytes], source: Source
+    ) -> tuple[list[Levels], bool]:
+        """Writes a line for each document. Returns the distinct categories, and whether any had text."""
+        numbers: dict[Levels, int] = {}
+        have_text, reported = False, monotonic()
+        for count, document in enumerate(documents, 1):
+            levels = levels_of(document, names)
+            title, description, url = texts_of(document, self.options) if levels else ("", "", "")
+            have_text |= bool(title or description)
+            line = numbers.setdefault(levels, len(numbers)), title, description[:MAX_TEXT_CHARACTERS], url
+            spool.write(msgspec.json.encode(line) + b"\n")
+            if monotonic() - reported > _REPORT_SECONDS:
+                source.report(f"Fetched {count:,} documents")
+                reported = monotonic()
+        return list(numbers), have_text
+
+
+def _records(spool: IO[bytes], paths: list[list[CategoryPath]]) -> Iterator[Record]:
+    for line in spool:
+        number, *text = msgspec.json.decode(line)
+        if not paths[number]:
+            yield Skipped("without a category")
+        for path in paths[number]:
+            yield Listing(path, *text) if any(text) else Category(path)
