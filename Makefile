@@ -24,7 +24,7 @@ bench: .venv/.installed-dev
 
 # The real servers and validators that tests and benchmarks use. Needs micromamba.
 servers: $(SERVERS)/opensearch/libexec/opensearch $(SERVERS)/solr/libexec/apache-solr \
-	$(SERVERS)/tools/bin/meilisearch $(SERVERS)/validators/bin/promtool
+	$(SERVERS)/tools/bin/meilisearch $(SERVERS)/validators/bin/kubectl
 
 $(SERVERS)/opensearch/libexec/opensearch:
 	$(CONDA_CREATE) "$(abspath $(SERVERS))/opensearch" opensearch=3
@@ -35,8 +35,8 @@ $(SERVERS)/solr/libexec/apache-solr:
 $(SERVERS)/tools/bin/meilisearch:
 	$(CONDA_CREATE) "$(abspath $(SERVERS))/tools" meilisearch redis-server
 
-$(SERVERS)/validators/bin/promtool:
-	$(CONDA_CREATE) "$(abspath $(SERVERS))/validators" kubernetes-client docker-compose prometheus
+$(SERVERS)/validators/bin/kubectl:
+	$(CONDA_CREATE) "$(abspath $(SERVERS))/validators" kubernetes-client docker-compose
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "dcproxy needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -1,5 +1,6 @@
 """Real servers on free loopback ports, for tests and benchmarks. `make servers` installs them."""
 
+from tests.servers.dcproxy import Dcproxy
 from tests.servers.meilisearch import Meilisearch
 from tests.servers.nginx import Nginx
 from tests.servers.opensearch import OpenSearch
@@ -9,6 +10,7 @@ from tests.servers.server import Server, free_port, wait_until
 from tests.servers.solr import Solr
 
 __all__ = [
+    "Dcproxy",
     "Meilisearch",
     "Nginx",
     "NotInstalled",

@@ -1,9 +1,10 @@
 """nginx, as a load balancer or as a gate with passwords."""
 
 import os
+import re
 import socket
 
-from tests.servers.programs import find_program
+from tests.servers.programs import CHECKOUT, find_program
 from tests.servers.server import Server
 
 
@@ -36,6 +37,17 @@ class Nginx(Server):
         """
         for name, text in {"nginx.conf": config, **(files or {})}.items():
             (self.folder / name).write_text(text)
+
+    @classmethod
+    def balancing(cls, ports):
+        """The load balancer of deploy/compose, before instances on these loopback ports."""
+        shipped = (CHECKOUT / "deploy/compose/nginx.conf").read_text()
+        upstream, server = re.fullmatch(r"(?s)(.*)\nserver \{\s*listen 8080;(.*)\}\s*", shipped).groups()
+        first, *others = re.findall(r"server proxy-\d:8080 .*;", upstream)
+        for line in others:
+            upstream = upstream.replace(line, "")
+        lines = [first.replace("proxy-1:8080", f"127.0.0.1:{port}") for port in ports]
+        return cls(server, http=upstream.replace(first, "\n".join(lines)))
 
     def command(self):
         return [self.program, "-e", "stderr", "-p", self.folder, "-c", self.folder / "nginx.conf"]
