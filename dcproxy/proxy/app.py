@@ -10,6 +10,7 @@ from dcproxy.config.root import Config
 from dcproxy.contracts.search import EmbeddedSource
 from dcproxy.proxy.forwarding import forward
 from dcproxy.proxy.own_routes import PREFIX, add_own_routes
+from dcproxy.proxy.page import add_page
 from dcproxy.proxy.relay import remove_defaults
 from dcproxy.proxy.state import PROXY, Proxy
 from dcproxy.registry import Registry
@@ -35,6 +36,7 @@ def create_app(
     app.cleanup_ctx.append(_running)
     app.on_response_prepare.append(remove_defaults)
     if config.proxy.page:
+        add_page(app)
         app.router.add_get(PREFIX, _to_page)
         if isinstance(proxy.source, EmbeddedSource):
             app.router.add_get("/", _to_page)
