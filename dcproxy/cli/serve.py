@@ -1,0 +1,32 @@
+"""`dcproxy serve`."""
+
+from typing import Any
+
+import click
+
+from dcproxy.cli.flags import backend_flags, config_flag, configure, method_flags, model_flag
+
+
+@click.command()
+@config_flag
+@backend_flags
+@model_flag
+@method_flags
+@click.option("--host", metavar="ADDRESS", help="The address to bind.  [default: 127.0.0.1]")
+@click.option("--port", type=int, metavar="N", help="The port to listen on.  [default: 8080]")
+@click.option("--workers", type=int, metavar="N", help="Processes that share the port.  [default: 1]")
+@click.option("--redis", metavar="URL", help="A Redis through which instances share their caches.")
+def serve(**flags: Any) -> None:
+    """Run the proxy in front of a search server.
+
+    SIGTERM lets the requests under way finish. A rebuilt model is picked up without a restart.
+
+    \b
+    Example:
+      dcproxy serve --upstream http://localhost:9200 --model model --workers 4
+    """
+    config, registry = configure(**flags)
+
+    from dcproxy.proxy.operation.running import run
+
+    run(config, registry)

@@ -1,0 +1,103 @@
+"""The power-law exponent of recent assignments beside the training data's: drift, seen without labels.
+
+Each worker keeps the latest assignments of each model in a mapped file, and a scrape pools the files.
+"""
+
+import math
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from dcproxy.contracts.answer import Answer, CategoryPath
+from dcproxy.directory.model import Model
+from dcproxy.directory.power_law import fit_exponent
+
+
+def _exponent(sizes: ArrayLike) -> float:
+    return fit.exponent if (fit := fit_exponent(sizes)) else math.nan
+
+
+@lru_cache(maxsize=8192)
+def _mark(path: CategoryPath) -> int:
+    """A positive number that stands for a category in every process."""
+    return zlib.crc32("\0".join(path).encode()) + 1
+
+
+class _Ring:
+    """A file of floats: the training exponent, then the latest marks. Zero is an unused place."""
+
+    def __init__(self, file: Path, model: Model, size: int) -> None:
+        self.file = file
+        partial = file.with_suffix(".partial")
+        np.concatenate([[_exponent(model.sizes)], np.zeros(size)]).tofile(partial)
+        self._marks = np.asarray(np.memmap(partial.replace(file), np.float64, "r+"))[1:]
+        self._next = 0
+
+    def add(self, marks: list[int]) -> None:
+        self._marks.put(np.arange(self._next, self._next + len(marks)), marks, mode="wrap")
+        self._next = (self._next + len(marks)) % len(self._marks)
+
+
+class RecentAssignments:
+    """One worker's last `size` assignments by each model that it serves."""
+
+    def __init__(self, folder: Path, worker: int, size: int) -> None:
+        self._folder, self._worker, self._size = folder, worker, size
+        self._rings: dict[str, _Ring] = {}
+
+    def follow(self, models: Iterable[Model]) -> None:
+        """Start on new models, and forget those that no longer serve."""
+        rings = {model.hash: self._rings.get(model.hash) or self._open(model) for model in models}
+        before, self._rings = self._rings, rings
+        for retired in before.keys() - rings.keys():
+            before[retired].file.unlink()
+
+    def _open(self, model: Model) -> _Ring:
+        return _Ring(self._folder / f"{model.hash}.{self._worker}.recent", model, self._size)
+
+    def add(self, model_hash: str, answer: Answer) -> None:
+        if ring := self._rings.get(model_hash):
+            ring.add([_mark(hit.path) for hit in answer.hits if hit.path])
+
+
+def forget_assignments(folder: Path, worker: int) -> None:
+    for file in folder.glob(f"*.{worker}.recent"):
+        file.unlink()
+
+
+class DriftCollector(Collector):
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def collect(self) -> Iterator[Metric]:
+        workers = GaugeMetricFamily("dcproxy_model_workers", "Workers that serve a model.", labels=["model"])
+        hits = GaugeMetricFamily("dcproxy_recent_hits", "Hits behind the recent exponent.", labels=["model"])
+        exponent = GaugeMetricFamily(
+            "dcproxy_power_law_exponent",
+            "The exponent of category sizes against their rank. NaN while there is too little data.",
+            labels=["model", "data"],
+        )
+        for model, rings in self._rings().items():
+            marks = np.concatenate([ring[1:] for ring in rings])
+            sizes = np.unique(marks[marks > 0], return_counts=True)[1]
+            workers.add_metric([model], len(rings))
+            hits.add_metric([model], sizes.sum())
+            exponent.add_metric([model, "training"], rings[0][0])
+            exponent.add_metric([model, "recent"], _exponent(sizes))
+        yield from (workers, hits, exponent)
+
+    def _rings(self) -> dict[str, list[NDArray[np.float64]]]:
+        rings = defaultdict(list)
+        for file in sorted(self._folder.glob("*.recent")):
+            with suppress(FileNotFoundError):
+                ring = np.fromfile(file)
+                rings[file.name.partition(".")[0]].append(ring)
+        return rings

@@ -1,0 +1,93 @@
+"""Prometheus metrics. Each worker counts in mapped files of one folder, and any worker reports the sum."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from aiohttp import web
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest, values
+from prometheus_client.multiprocess import MultiProcessCollector, mark_process_dead
+
+from dcproxy.cache import observer
+from dcproxy.proxy.operation.drift import DriftCollector, RecentAssignments, forget_assignments
+from dcproxy.proxy.outcome import Outcome
+
+CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+
+
+def _counter(name: str, description: str, *labels: str) -> Callable[..., Counter]:
+    """A function from label values to their series, which skips the library's checks after the first call."""
+    counter = Counter(f"dcproxy_{name}", description, labels, registry=None)
+    return cache(counter.labels) if labels else lambda: counter
+
+
+def _gauge(name: str, description: str, *labels: str) -> Gauge:
+    return Gauge(f"dcproxy_{name}", description, labels, registry=None, multiprocess_mode="livemax")
+
+
+def forget_worker(folder: Path, worker: int) -> None:
+    """Drop the gauges of a worker that has ended. Its replacement goes on from its counters."""
+    mark_process_dead(worker, str(folder))  # type: ignore[no-untyped-call]
+    forget_assignments(folder, worker)
+
+
+class Metrics(observer.Observer):
+    """The metrics of the worker with a given number. One process holds one."""
+
+    def __init__(self, folder: Path, worker: int, recent_hits: int) -> None:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
+        values.ValueClass = values.MultiProcessValue(lambda: worker)  # type: ignore[no-untyped-call]
+        self.recent = RecentAssignments(folder, worker, recent_hits)
+        self._registry = CollectorRegistry()
+        self._registry.register(DriftCollector(folder))
+        MultiProcessCollector(self._registry, str(folder))  # type: ignore[no-untyped-call]
+        self._declare()
+        _counter("worker_starts", "Workers started, replacements included.")().inc()
+
+    def _declare(self) -> None:
+        self._requests = _counter("requests", "Requests, by kind and HTTP status.", "kind", "code")
+        self._searches = _counter("searches", "Searches, by what became of them.", "state", "reason")
+        self._hits = _counter("hits", "Hits classified.")()
+        self._other = _counter("other_hits", "Classified hits that stood under no topic.")()
+        self._lookups = _counter(
+            "cache_lookups", "Keys looked up, by where they were found.", "tier", "outcome"
+        )
+        self._faults = _counter("redis_faults", "Redis reads and writes that did not succeed.", "fault")
+        self._reloads = _counter("reloads", "Reloads by a worker.", "what", "result")
+        self._refused = _gauge("reload_refused", "1 while the newest files are refused.", "what")
+        self._breaker = _gauge("redis_breaker_open", "1 while any worker leaves Redis alone.")
+        stages = Histogram(
+            "dcproxy_stage_seconds", "Time by stage.", ["kind", "stage"], registry=None, buckets=BUCKETS
+        )
+        self._stages = cache(stages.labels)
+
+    def record(self, outcome: Outcome) -> None:
+        self._requests(outcome.kind, outcome.http_status).inc()
+        for stage, seconds in outcome.timings.items():
+            self._stages(outcome.kind, stage).observe(seconds)
+        if outcome.state and outcome.kind != "pass":
+            self._searches(outcome.state, outcome.reason).inc()
+        for engine, answer in outcome.classified:
+            self._hits.inc(len(answer.hits))
+            self._other.inc(answer.other.count)
+            self.recent.add(engine.model.hash, answer)
+
+    def reloaded(self, what: str, loaded: bool) -> None:
+        self._reloads(what, "loaded" if loaded else "refused").inc()
+        self._refused.labels(what).set(not loaded)
+
+    def looked_up(self, tier: observer.TierName, outcome: observer.Outcome, count: int) -> None:
+        self._lookups(tier, outcome).inc(count)
+
+    def redis_failed(self, fault: observer.Fault) -> None:
+        self._faults(fault).inc()
+
+    def breaker_changed(self, is_open: bool) -> None:
+        self._breaker.set(is_open)
+
+    async def scrape(self, _: web.Request) -> web.Response:
+        body = await asyncio.to_thread(generate_latest, self._registry)
+        return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE, "Cache-Control": "no-store"})

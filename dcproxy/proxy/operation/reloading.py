@@ -1,0 +1,66 @@
+"""Loads files again when they change, and keeps what it has when the new ones are broken."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from dcproxy.errors import DcproxyError
+
+logger = logging.getLogger("dcproxy.serve")
+
+Stamp = frozenset[tuple[Path, int, int, int]]
+
+
+def stamp(paths: Iterable[Path]) -> Stamp:
+    """Differs after any file at or under `paths` was written, replaced or removed."""
+    found = set()
+    for path in paths:
+        with suppress(OSError):
+            for file in path.rglob("*") if path.is_dir() else [path]:
+                status = file.stat()
+                found.add((file, status.st_ino, status.st_size, status.st_mtime_ns))
+    return frozenset(found)
+
+
+class Watcher:
+    """Create it before the files are first loaded, so that no change goes unseen."""
+
+    def __init__(self, what: str, paths: Iterable[Path]) -> None:
+        self.what = what
+        self._paths = list(paths)
+        self._tried = stamp(self._paths)
+        self._asked = asyncio.Event()
+
+    def ask(self) -> None:
+        """Load now, changed or not."""
+        self._asked.set()
+
+    async def watch(
+        self, seconds: float, load: Callable[[], Awaitable[None]], report: Callable[[str, bool], None]
+    ) -> None:
+        """A change counts once two looks agree, so that a copy under way is left to finish."""
+        seen = self._tried
+        while True:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._asked.wait(), seconds or None)
+            before, seen = seen, await asyncio.to_thread(stamp, self._paths)
+            if self._asked.is_set() or before == seen != self._tried:
+                self._asked.clear()
+                self._tried = seen
+                report(self.what, await self._try(load))
+
+    async def _try(self, load: Callable[[], Awaitable[None]]) -> bool:
+        try:
+            await load()
+        except Exception as error:
+            expected = isinstance(error, DcproxyError | OSError)
+            logger.error(
+                f"refused the new {self.what}; the old one goes on serving",
+                extra={"fields": {"detail": str(error)}},
+                exc_info=not expected,
+            )
+            return False
+        logger.info(f"reloaded the {self.what}")
+        return True

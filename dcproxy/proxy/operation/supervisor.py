@@ -1,0 +1,132 @@
+"""Keeps a number of forked workers alive, and passes signals on to them."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from dcproxy.errors import DcproxyError
+from dcproxy.proxy.operation.metrics import forget_worker
+from dcproxy.proxy.operation.worker import Service
+
+logger = logging.getLogger("dcproxy.serve")
+
+RETRY_SECONDS = 5
+"""The pause after a replacement has failed to start."""
+EXIT_SECONDS = 5
+"""How long after the end of its drain a worker is killed."""
+
+
+class _Child:
+    """A worker's process. It sends None once it serves, or else the error that stopped it."""
+
+    def __init__(self, service: Service, number: int) -> None:
+        self._served = False
+        self.error: Exception = DcproxyError("a worker ended before it could serve")
+        self._news, sender = multiprocessing.Pipe(duplex=False)
+        self.process = multiprocessing.get_context("fork").Process(
+            target=_work, args=(service, number, sender)
+        )
+        self.process.start()
+        sender.close()
+
+    def has_served(self) -> bool:
+        if not self._news.closed and self._news.poll():
+            with self._news, suppress(EOFError):
+                error = self._news.recv()
+                self._served, self.error = error is None, error or self.error
+        return self._served
+
+    def send(self, number: int) -> None:
+        if self.process.pid and self.process.is_alive():
+            os.kill(self.process.pid, number)
+
+
+def _work(service: Service, number: int, sender: Connection) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    try:
+        service.work(number, lambda: sender.send(None))
+    except (DcproxyError, OSError) as error:
+        with suppress(BrokenPipeError):
+            sender.send(error)
+        sys.exit(1)
+
+
+class Supervisor:
+    """It has no threads and no model, so that it is safe to fork at any time."""
+
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._listen = service.config.listen
+        self._children: dict[int, _Child] = {}
+        self._retry_at = 0.0
+        self._stopping = False
+
+    def run(self, on_ready: Callable[[], None]) -> None:
+        signal.signal(signal.SIGTERM, self._stop)
+        signal.signal(signal.SIGINT, self._stop)
+        signal.signal(signal.SIGHUP, lambda *_: self._send_all(signal.SIGHUP))
+        try:
+            self._start(1)  # Alone, so that a mistake is reported once and the starter model is built once.
+            self._start(self._listen.workers)
+            if not self._stopping:
+                on_ready()
+            while not self._stopping:
+                self._bury()
+                self._fill(self._listen.workers)
+                time.sleep(0.1)
+        finally:
+            self._drain()
+
+    def _start(self, count: int) -> None:
+        """Wait until `count` workers serve."""
+        self._fill(count)
+        for child in self._children.values():
+            while not (self._stopping or child.has_served()):
+                child.process.join(0.02)
+                if not child.process.is_alive() and not child.has_served() and not self._stopping:
+                    raise child.error
+
+    def _fill(self, count: int) -> None:
+        for number in range(count):
+            if number not in self._children and time.monotonic() >= self._retry_at and not self._stopping:
+                self._children[number] = _Child(self._service, number)
+
+    def _bury(self) -> None:
+        """Make room for replacements. If one cannot start and no worker is left, give up the port."""
+        for number, child in list(self._children.items()):
+            if child.process.is_alive() or self._stopping:
+                continue
+            del self._children[number]
+            forget_worker(self._service.metrics_folder, number)
+            fields = {"worker": child.process.pid, "exit_code": child.process.exitcode}
+            if child.has_served():
+                logger.error("a worker ended; starting another", extra={"fields": fields})
+            elif self._children:
+                logger.error("a worker cannot start", extra={"fields": {"detail": str(child.error)}})
+                self._retry_at = time.monotonic() + RETRY_SECONDS
+            else:
+                raise child.error
+
+    def _stop(self, *_: object) -> None:
+        self._stopping = True
+
+    def _send_all(self, number: int) -> None:
+        for child in self._children.values():
+            child.send(number)
+
+    def _drain(self) -> None:
+        self._service.close_ports()
+        self._send_all(signal.SIGTERM)
+        end = time.monotonic() + self._listen.drain_delay_seconds + self._listen.drain_seconds + EXIT_SECONDS
+        for child in self._children.values():
+            child.process.join(max(0, end - time.monotonic()))
+            child.process.kill()
+            child.process.join()
