@@ -4,20 +4,45 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from dcproxy.classify.reading import Reading
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.contracts.method import Ids
+from dcproxy.contracts.method import Ids, Mask, Shortlists
 from dcproxy.directory.model import Model
+from dcproxy.directory.ranking import best_in_rows
 from dcproxy.directory.tree import ROOT, Tree
 from dcproxy.errors import InputError
 
 
-def query_candidates(model: Model, query_words: Ids, limit: int) -> Ids:
+def query_candidates(model: Model, query_words: Ids, limit: int, allowed: Mask | None = None) -> Ids:
     """The categories that match the query best."""
-    matches = model.index[query_words]
-    categories, places = np.unique(matches.indices, return_inverse=True)
-    scores = np.bincount(places, matches.data, len(categories))
-    best: Ids = categories[np.argsort(-scores, kind="stable")[:limit]]
-    return best
+    if not limit or not len(query_words):
+        return np.zeros(0, np.int32)
+    index = model.index
+    rows = [slice(index.indptr[word], index.indptr[word + 1]) for word in query_words]
+    categories, places = np.unique(np.concatenate([index.indices[row] for row in rows]), return_inverse=True)
+    scores = np.bincount(places, np.concatenate([index.data[row] for row in rows]), len(categories))
+    best: Ids = categories[np.argsort(-scores, kind="stable")]
+    return (best if allowed is None else best[allowed[best]])[:limit]
+
+
+def indexed_shortlists(model: Model, reading: Reading, limit: int, allowed: Mask | None) -> Shortlists:
+    """The categories that match each hit best, as if it were a query."""
+    matches = reading.counts.astype(np.float32) @ model.index[reading.words]
+    if allowed is not None:
+        matches.data *= allowed[matches.indices]
+    return Shortlists(*best_in_rows(matches, limit))
+
+
+def extended(shortlists: Shortlists, candidates: Ids) -> Shortlists:
+    """The shortlists, with the candidates that they lack at a score of 0."""
+    if not len(candidates):
+        return shortlists
+    present = np.stack([(shortlists.categories == each).any(axis=1) for each in candidates], axis=1)
+    added = np.where(present, ROOT, candidates)
+    return Shortlists(
+        np.hstack([shortlists.categories, added]),
+        np.hstack([shortlists.scores, np.zeros(added.shape, shortlists.scores.dtype)]),
+    )
 
 
 def named_candidates(tree: Tree, paths: Iterable[CategoryPath]) -> Ids:
@@ -28,8 +53,3 @@ def named_candidates(tree: Tree, paths: Iterable[CategoryPath]) -> Ids:
             raise InputError(f"the candidate {list(path)} is not a category of the model")
         found.append(category)
     return np.array(found, np.int32)
-
-
-def top_level(tree: Tree) -> Ids:
-    """The candidates for a query that the directory does not know."""
-    return np.array(tree.children(ROOT), np.int32)

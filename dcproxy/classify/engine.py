@@ -1,22 +1,33 @@
-"""Classifies one search: candidates, pruned tree, selection, pruned model, scores, answer."""
+"""Classifies one search: candidates, scores, support, back-off, answer."""
 
+from collections.abc import Iterator, Sequence
 from hashlib import blake2b
+from itertools import pairwise
 
 import numpy as np
+from msgspec.structs import replace
 
 from dcproxy.classify.answer import assemble
-from dcproxy.classify.candidates import named_candidates, query_candidates, top_level
-from dcproxy.classify.posterior import candidate_log_probabilities
-from dcproxy.classify.pruning import PrunedTree
-from dcproxy.classify.reading import Reading, read
-from dcproxy.classify.rows import CountRows
+from dcproxy.classify.backoff import back_off, likeliest
+from dcproxy.classify.candidates import named_candidates, query_candidates
+from dcproxy.classify.explaining import explanations
+from dcproxy.classify.live import LiveCategories
+from dcproxy.classify.reading import Reading
+from dcproxy.classify.rules import Rules
+from dcproxy.classify.scoring import Scorer
+from dcproxy.classify.support import supported
 from dcproxy.config.method import MethodSettings
 from dcproxy.contracts.answer import Answer, Placement, Search
-from dcproxy.contracts.method import Ids, Scores, Selection
-from dcproxy.contracts.store import Arrays, Store
+from dcproxy.contracts.directory import Listing
+from dcproxy.contracts.method import Ids, Scores, Selection, Shortlists
+from dcproxy.contracts.store import Store
+from dcproxy.directory.ancestry import ancestry
 from dcproxy.directory.model import Model
-from dcproxy.errors import PluginError
 from dcproxy.registry import Registry
+
+# Some steps compare all pairs of hits, so a longer window is taken in parts, and time stays linear.
+_MOST_HITS_AT_ONCE = 128
+_NO_CANDIDATES = np.zeros(0, np.int32)
 
 
 class Engine:
@@ -27,61 +38,72 @@ class Engine:
     ) -> None:
         self.model = model
         self.method = method.resolved()
-        self._strategy = registry.strategies.create(self.method.strategy)
+        strategy = registry.strategies.create(self.method.strategy)
         self._classifier = registry.classifiers.create(self.method.classifier, model)
-        self._store = store
-        self._rows = CountRows(model, store)
-        chosen = self.method, self._strategy.options, self._classifier.options
+        chosen = self.method, strategy.options, self._classifier.options
         parts = [model.hash, str(self._classifier.revision), *(each.model_dump_json() for each in chosen)]
         self.fingerprint = blake2b("\n".join(parts).encode(), digest_size=16).digest()
         """Stands for the model and for every setting that affects an answer."""
+        self._rules = Rules(model.tree, self.method.include, self.method.exclude)
+        self._scorer = Scorer(strategy, self._classifier, self._rules, store, self.fingerprint)
+        self._ancestry = ancestry(model.tree)
 
-    def classify(self, search: Search, explain: bool = False) -> Answer:
-        return assemble(self.model.hash, self.place(search, explain), self.method.max_groups)
+    def classify(self, search: Search, explain: bool = False, live: Sequence[Listing] = ()) -> Answer:
+        """`live` are the listings that a live directory gave for the query."""
+        if live and search.candidates is None:
+            found = LiveCategories(self.model, live, self._rules.allows)
+            placements = found.place(search, self._place(search, explain, found.candidates), explain)
+        else:
+            placements = self.place(search, explain)
+        return assemble(self.model.hash, placements, self.method.max_groups)
 
     def place(self, search: Search, explain: bool = False) -> list[Placement]:
         """Each hit's category."""
-        if not search.hits:
-            return []
-        reading = read(search, self.model.vocabulary)
-        selection = self._select(reading)
-        log_probabilities = self._score(selection, reading)
-        best = selection.candidates[log_probabilities.argmax(axis=1)].tolist()
-        confidences = np.exp(log_probabilities.max(axis=1).astype(np.float64)).round(3).tolist()
-        return [
-            Placement(hit.id, self.model.tree.path(category), confidence)
-            for hit, category, confidence in zip(search.hits, best, confidences, strict=True)
-        ]
+        return self._place(search, explain, _NO_CANDIDATES)
 
     def candidates(self, search: Search) -> Ids:
-        """The categories that this search's hits may go to."""
-        return self._select(read(search, self.model.vocabulary)).candidates
+        """The categories that this search's hits may go to, ascending."""
+        selections = [self._select(part, _NO_CANDIDATES)[0] for part in self._parts(search)]
+        return np.unique(np.concatenate([selection.candidates for selection in selections]))
 
-    def _select(self, reading: Reading) -> Selection:
-        tree = self.model.tree
-        if reading.search.candidates is not None:
-            candidates = named_candidates(tree, reading.search.candidates)
+    def _parts(self, search: Search) -> Iterator[Reading]:
+        hits = len(search.hits)
+        parts = max(-(-hits // _MOST_HITS_AT_ONCE), 1)
+        for start, end in pairwise(hits * part // parts for part in range(parts + 1)):
+            yield Reading(replace(search, hits=search.hits[start:end]), self.model.vocabulary)
+
+    def _place(self, search: Search, explain: bool, extra: Ids) -> list[Placement]:
+        parts = self._parts(search) if search.hits else ()
+        return [placement for part in parts for placement in self._place_part(part, explain, extra)]
+
+    def _place_part(self, reading: Reading, explain: bool, extra: Ids) -> list[Placement]:
+        evidence = self._scorer.evidence(reading, *self._select(reading, extra))
+        if self.method.support:
+            choices = supported(evidence, reading, self.model.sizes, self._ancestry)
         else:
-            candidates = query_candidates(self.model, reading.query_words, self.method.query_candidates)
-        return self._strategy.select(PrunedTree(tree, candidates if len(candidates) else top_level(tree)))
+            choices = evidence.probabilities()
+        categories, confidences = self._decide(reading.search, choices)
+        ids, paths = [hit.id for hit in reading.search.hits], map(self.model.tree.path, categories.tolist())
+        words = explanations(self._classifier, reading, choices, categories) if explain else [None] * len(ids)
+        return list(map(Placement, ids, paths, confidences.astype(np.float64).round(3).tolist(), words))
 
-    def _score(self, selection: Selection, reading: Reading) -> Scores:
-        hits = len(reading.search.hits)
-        if not len(selection.classes):
-            return np.zeros((hits, len(selection.candidates)))
-        scores = self._classifier.score(self._pruned_model(selection), selection, reading)
-        if np.shape(scores) != (hits, len(selection.classes)) or not np.isfinite(scores).all():
-            raise PluginError(
-                f"the classifier {self._classifier.name!r} must return a finite score for each hit and class"
-            )
-        return candidate_log_probabilities(scores, selection)
-
-    def _pruned_model(self, selection: Selection) -> Arrays:
-        if self._store is None:
-            return self._classifier.prune(selection, self._rows)
-        key = (
-            self.fingerprint + np.concatenate([selection.classes, selection.contests], dtype="<i4").tobytes()
+    def _select(self, reading: Reading, extra: Ids) -> tuple[Selection, Shortlists | None]:
+        method, search = self.method, reading.search
+        if search.candidates is not None:
+            named = self._rules.keep(named_candidates(self.model.tree, search.candidates))
+            return self._scorer.select(reading, named, 0)
+        shared = query_candidates(
+            self.model, reading.query_words, method.query_candidates, self._rules.allowed
         )
-        return self._store.fetch("models", [key], lambda _: [self._classifier.prune(selection, self._rows)])[
-            0
-        ]
+        if len(extra):
+            shared = np.union1d(shared, self._rules.keep(extra))
+        return self._scorer.select(reading, shared, method.hit_candidates if search.hits else 0)
+
+    def _decide(self, search: Search, choices: Shortlists) -> tuple[Ids, Scores]:
+        least = self.method.min_confidence
+        categories, confidences = back_off(choices, self._ancestry, least) if least else likeliest(choices)
+        if not self.method.listed_urls or search.candidates is not None or not self.model.manifest.listings:
+            return categories, confidences
+        listed = self.model.listed([hit.url for hit in search.hits])
+        found = listed >= 0 if self._rules.allowed is None else (listed >= 0) & self._rules.allowed[listed]
+        return np.where(found, listed, categories), np.where(found, 1, confidences)

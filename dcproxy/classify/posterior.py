@@ -1,8 +1,30 @@
 """From the scores of classes to the probabilities of candidates."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from dcproxy.contracts.method import Scores, Selection
+from dcproxy.contracts.method import Ids, Scores, Selection, Shortlists
+from dcproxy.directory.tree import ROOT
+
+_NEVER = -1e9
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Log-probabilities, up to a constant, of each hit's shortlist and of its being none of these."""
+
+    categories: Ids
+    """(hits, places) The root marks an empty place."""
+    scores: Scores
+    """(hits, places)"""
+    none: float
+
+    def probabilities(self) -> Shortlists:
+        scores = np.where(self.categories == ROOT, _NEVER, self.scores)
+        top = np.maximum(scores.max(axis=1, keepdims=True), self.none)
+        odds = np.exp(np.maximum(scores - top, -50)) * (self.categories != ROOT)
+        return Shortlists(self.categories, odds / (odds.sum(axis=1, keepdims=True) + np.exp(self.none - top)))
 
 
 def log_softmax_by_contest(scores: Scores, selection: Selection) -> Scores:

@@ -1,5 +1,7 @@
 """The pruned tree: the candidates and their ancestors."""
 
+from functools import cached_property
+
 import numpy as np
 
 from dcproxy.contracts.method import Ids
@@ -10,17 +12,34 @@ class PrunedTree:
     """Nodes are numbered from the root, 0, in depth-first order. A leaf may be inner in the directory."""
 
     def __init__(self, tree: Tree, candidates: Ids) -> None:
-        levels = [np.array([ROOT]), candidates]
-        while levels[-1].any():
-            levels.append(tree.parents[levels[-1]])
-        self.categories: Ids = np.unique(np.concatenate(levels))
+        self._tree = tree
+        ordered = np.sort(np.append(candidates, ROOT))
+        self.candidates: Ids = ordered[1:][ordered[1:] != ordered[:-1]]
+        """(candidates,) The categories that it was made from, ascending and without the root."""
+
+    @cached_property
+    def categories(self) -> Ids:
         """(nodes,) Each node's category."""
-        self.parents: Ids = self.categories.searchsorted(tree.parents[self.categories])
+        levels = [np.array([ROOT]), self.candidates]
+        while levels[-1].any():
+            levels.append(self._tree.parents[levels[-1]])
+        return np.unique(np.concatenate(levels))
+
+    @cached_property
+    def parents(self) -> Ids:
         """(nodes,) Each node's parent node. The root is its own parent."""
-        self.child_counts: Ids = np.bincount(self.parents[1:], minlength=len(self.categories))
+        parents: Ids = self.categories.searchsorted(self._tree.parents[self.categories])
+        return parents
+
+    @cached_property
+    def child_counts(self) -> Ids:
         """(nodes,)"""
-        self.leaves: Ids = np.flatnonzero(self.child_counts == 0)
+        return np.bincount(self.parents[1:], minlength=len(self.categories))
+
+    @cached_property
+    def leaves(self) -> Ids:
         """(leaves,) The nodes without children: the paper's category candidates."""
+        return np.flatnonzero(self.child_counts == 0)
 
     def lineage(self, nodes: Ids) -> Ids:
         """(nodes, steps) Each node, its parent, and so on up; padded with the root."""

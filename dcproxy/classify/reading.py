@@ -1,34 +1,46 @@
-"""A search's text as word counts."""
+"""A search's text as numbers."""
 
-from dataclasses import dataclass
-from itertools import chain
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from dcproxy.contracts.answer import Search
 from dcproxy.contracts.method import Ids
+from dcproxy.directory.terms import Terms
 from dcproxy.directory.vocabulary import Vocabulary
 
 
-@dataclass(frozen=True)
 class Reading:
-    """The words of one search that the model knows."""
+    """The words of one search. Each view is worked out when it is first used."""
 
-    search: Search
-    query_words: Ids
-    words: Ids
-    """(words,) The ids of the hits' words, ascending."""
-    counts: sparse.csr_array
-    """(hits, words) How often each hit holds each of them."""
+    def __init__(self, search: Search, vocabulary: Vocabulary) -> None:
+        self.search = search
+        self._vocabulary = vocabulary
 
+    @cached_property
+    def query_words(self) -> Ids:
+        """The ids of the query's words that the model knows, ascending."""
+        ids = self._vocabulary.ids(self._vocabulary.words.tokens(self.search.query))
+        return np.unique(ids[ids >= 0])
 
-def read(search: Search, vocabulary: Vocabulary) -> Reading:
-    tokens = [vocabulary.words.tokens(f"{hit.title} {hit.snippet}") for hit in search.hits]
-    ids = vocabulary.ids(list(chain.from_iterable(tokens)))
-    known = ids >= 0
-    hits = np.repeat(np.arange(len(tokens)), [len(each) for each in tokens])[known]
-    words, columns = np.unique(ids[known], return_inverse=True)
-    counts = sparse.csr_array((np.ones(len(hits)), (hits, columns)), shape=(len(tokens), len(words)))
-    query = vocabulary.ids(vocabulary.words.tokens(search.query))
-    return Reading(search, np.unique(query[query >= 0]), words, counts)
+    @property
+    def words(self) -> Ids:
+        """(words,) The same for the hits' titles and snippets."""
+        return self._counted[0]
+
+    @property
+    def counts(self) -> sparse.csr_array:
+        """(hits, words) How often each hit holds each of them."""
+        return self._counted[1]
+
+    @cached_property
+    def terms(self) -> Terms:
+        """The hits' weighted terms, known to the model or not, and their vectors."""
+        hits = self.search.hits
+        fields = [hit.title for hit in hits], [hit.snippet for hit in hits], [hit.url for hit in hits]
+        return self._vocabulary.terms.read(*fields, query=self.search.query)
+
+    @cached_property
+    def _counted(self) -> tuple[Ids, sparse.csr_array]:
+        return self._vocabulary.count([f"{hit.title} {hit.snippet}" for hit in self.search.hits])

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from dcproxy.config.choice import Choice, ClassifierChoice, StrategyChoice
+from dcproxy.config.paths import PathSetting
 from dcproxy.contracts.plugin import Options
 
 _PRESETS: dict[str, dict[str, Any]] = {
@@ -12,6 +13,11 @@ _PRESETS: dict[str, dict[str, Any]] = {
     "paper": {
         "strategy": Choice(name="ancestor-assistant"),
         "classifier": Choice(name="discriminative-naive-bayes"),
+        "query_candidates": 20,
+        "hit_candidates": 0,
+        "support": False,
+        "min_confidence": 0.0,
+        "listed_urls": False,
     },
 }
 
@@ -21,12 +27,24 @@ class MethodSettings(Options):
 
     preset: Literal["default", "paper"] = "default"
     """`paper` is Deep Classifier as published."""
-    strategy: StrategyChoice = Choice(name="flat")
+    strategy: StrategyChoice = Choice(name="shortlist")
     """The selection strategy, with its options."""
-    classifier: ClassifierChoice = Choice(name="naive-bayes")
+    classifier: ClassifierChoice = Choice(name="linear")
     """The classifier, with its options."""
-    query_candidates: int = Field(20, ge=0, le=1000)
+    query_candidates: int = Field(3, ge=0, le=1000)
     """How many of the query's best categories become candidates."""
+    hit_candidates: int = Field(16, ge=0, le=200)
+    """How many of each hit's best categories become candidates."""
+    support: bool = True
+    """Let hits of one sense support each other, as far as the directory has no listings like them."""
+    min_confidence: float = Field(0.25, ge=0, lt=1)
+    """A hit stops at a category that is at least this likely, or goes to `other`. 0: its best candidate."""
+    listed_urls: bool = True
+    """A hit whose URL is a listing of the directory takes that listing's category."""
+    include: tuple[PathSetting, ...] = ()
+    """Use only these subtrees, each written `A > B`. It needs no rebuild."""
+    exclude: tuple[PathSetting, ...] = ()
+    """Never use these subtrees. Where rules overlap, the deepest decides."""
     max_groups: int = Field(20, ge=1)
     """The most nodes of the tree that hold hits."""
 

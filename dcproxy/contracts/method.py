@@ -23,6 +23,17 @@ if TYPE_CHECKING:
 
 Ids = NDArray[np.integer[Any]]
 Scores = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool]
+
+
+@dataclass(frozen=True)
+class Shortlists:
+    """A few categories for each hit, with a number for each. The root, 0, fills the places left over."""
+
+    categories: Ids
+    """(hits, places)"""
+    scores: Scores
+    """(hits, places)"""
 
 
 @dataclass(frozen=True)
@@ -37,6 +48,8 @@ class Selection:
     """(candidates,) The categories that a hit may go to."""
     routes: sparse.csr_array | None = None
     """(candidates, classes) The classes that a candidate must win. None: class i is candidate i."""
+    shortlisted: bool = False
+    """Class i is candidate i, and a hit chooses only among the candidates on its own shortlist."""
 
     @property
     def contest_starts(self) -> Ids:
@@ -53,7 +66,11 @@ class SelectionStrategy(Plugin, ABC):
 
 
 class Classifier(Plugin, ABC):
-    """Turns a selection into a pruned model and scores hits with it. Threads share one instance."""
+    """Turns a selection into a pruned model and scores hits with it. Threads share one instance.
+
+    `prune` and `score` make a whole classifier. The other methods have general versions that a
+    classifier may replace with better or faster ones.
+    """
 
     revision: ClassVar[int] = 1
     """The version of the arrays that `train` and `prune` return."""
@@ -77,3 +94,19 @@ class Classifier(Plugin, ABC):
     @abstractmethod
     def score(self, pruned_model: Arrays, selection: Selection, reading: Reading) -> Scores:
         """(hits, classes) Log-probabilities, up to a constant for each hit and contest."""
+
+    def shortlist(self, reading: Reading, limit: int, allowed: Mask | None) -> Shortlists | None:
+        """About `limit` candidates for each hit, of the `allowed` categories. None: use the model's index."""
+        return None
+
+    def rescore(self, shortlists: Shortlists, reading: Reading) -> tuple[Scores, float] | None:
+        """(hits, places) Log-probabilities up to a constant, and on the same scale that of "none of these".
+
+        The shortlists are those of `shortlist`, with the query's candidates added at a score of 0.
+        None: use `prune` and `score` on all the candidates.
+        """
+        return None
+
+    def explain(self, reading: Reading, categories: Ids) -> list[dict[str, float]] | None:
+        """For each hit, how much each of its tokens speaks for its category. None: use the count rows."""
+        return None

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from dcproxy.directory.ranking import keep_best
+
 CATEGORIES_PER_WORD = 1000
 NAME_WEIGHT = 3
 # Little damping by length: a category with many matching listings should outrank one with a single match.
@@ -18,8 +20,4 @@ def build_index(counts: sparse.csr_array, names: sparse.csr_array) -> sparse.csr
     spread = np.diff(index.indptr)
     rarity = np.log1p((len(lengths) - spread + 0.5) / (spread + 0.5)).astype(np.float32)
     index.data *= np.repeat(rarity, spread) / (index.data + damping[index.indices])
-    for word in np.flatnonzero(spread > CATEGORIES_PER_WORD):
-        weights = index.data[index.indptr[word] : index.indptr[word + 1]]
-        weights[np.argsort(-weights, kind="stable")[CATEGORIES_PER_WORD:]] = 0
-    index.eliminate_zeros()
-    return index
+    return keep_best(index, CATEGORIES_PER_WORD)

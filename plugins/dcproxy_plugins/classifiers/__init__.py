@@ -2,9 +2,10 @@
 
 from dcproxy.contracts.method import Classifier
 from dcproxy.hookspecs import hookimpl
+from dcproxy_plugins.classifiers.linear.classifier import Linear
 from dcproxy_plugins.classifiers.naive_bayes import DiscriminativeNaiveBayes, NaiveBayes
 
 
 @hookimpl
 def dcproxy_classifiers() -> list[type[Classifier]]:
-    return [NaiveBayes, DiscriminativeNaiveBayes]
+    return [Linear, NaiveBayes, DiscriminativeNaiveBayes]

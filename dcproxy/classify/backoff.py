@@ -1,0 +1,45 @@
+"""Stops each hit at the deepest category that its evidence supports."""
+
+import numpy as np
+
+from dcproxy.contracts.method import Ids, Scores, Shortlists
+from dcproxy.directory.tree import ROOT
+
+
+def subtree_probabilities(choices: Shortlists, ancestry: Ids) -> tuple[Ids, Scores]:
+    """(depths, hits, places) The categories on the path of each choice, and P(subtree | hit) for each.
+
+    Ids follow depth-first order, so once a hit's choices are sorted, those under one ancestor are adjacent.
+    """
+    hits, places = choices.categories.shape
+    order = choices.categories.argsort(axis=1, kind="stable") + np.arange(0, hits * places, places)[:, None]
+    paths = np.ascontiguousarray(ancestry.take(choices.categories.take(order).ravel(), axis=0).T)
+    paths = paths[: max(int(paths.any(axis=1).sum()), 1)]
+    starts_run = np.ones(paths.shape, np.bool)
+    starts_run[:, 1:] = paths[:, 1:] != paths[:, :-1]
+    starts_run[:, ::places] = True
+    runs = starts_run.ravel().cumsum()
+    probabilities = ((paths != ROOT) * choices.scores.take(order).ravel()).ravel()
+    shape = len(paths), hits, places
+    return paths.reshape(shape), np.bincount(runs, probabilities).take(runs).reshape(shape)
+
+
+def back_off(choices: Shortlists, ancestry: Ids, least: float) -> tuple[Ids, Scores]:
+    """Each hit's category and its probability, from the probabilities of its choices.
+
+    The category maximises Σ (P(subtree | hit) − least) over its path, so every step on the way is more
+    likely than `least`. It is the root, at probability 0, when there is no such step.
+    """
+    paths, probabilities = subtree_probabilities(choices, ancestry)
+    steps = probabilities > least
+    best = ((probabilities - least) * steps).sum(axis=0).argmax(axis=1)
+    hits = np.arange(len(best))
+    depths = steps[:, hits, best].sum(axis=0)
+    chosen = np.maximum(depths - 1, 0), hits, best
+    return paths[chosen] * (depths > 0), probabilities[chosen] * (depths > 0)
+
+
+def likeliest(choices: Shortlists) -> tuple[Ids, Scores]:
+    """Each hit's most probable choice and its probability."""
+    chosen = np.arange(len(choices.scores)), choices.scores.argmax(axis=1)
+    return choices.categories[chosen], choices.scores[chosen]

@@ -1,0 +1,25 @@
+"""Reads each distinct chunk of text, a run without spaces, once."""
+
+from collections.abc import Callable, Iterable
+
+_LONGEST_REMEMBERED = 80
+
+
+class ChunkCache(dict[str, bytes]):
+    """Remembers what `encode` gives for the chunks seen lately. Threads may share it."""
+
+    def __init__(self, encode: Callable[[str], bytes], capacity: int = 150_000) -> None:
+        self._encode, self._capacity = encode, capacity
+
+    def __missing__(self, chunk: str) -> bytes:
+        encoded = self._encode(chunk)
+        if len(chunk) <= _LONGEST_REMEMBERED:
+            if len(self) >= self._capacity:
+                self.clear()
+            self[chunk] = encoded
+        return encoded
+
+    def read(self, texts: Iterable[str], separator: str | None = None) -> list[bytes]:
+        """For each text, the bytes of its chunks in order."""
+        look_up, join = self.__getitem__, b"".join
+        return [join(map(look_up, text.split(separator))) for text in texts]

@@ -1,0 +1,52 @@
+"""Static word vectors, from the files of the wordllama package. A word's vector is the sum of its pieces'."""
+
+from functools import cache
+from importlib.metadata import distribution
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+from tokenizers import Tokenizer
+
+Vectors = NDArray[np.float32]
+
+DIMENSIONS = 256
+_WORD_START = "▁"
+
+
+def unit(vectors: Vectors) -> Vectors:
+    """Each row at length 1. A row of zeros stays as it is."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    scaled: Vectors = vectors * (1 / np.maximum(lengths, np.float32(1e-12)))[:, None]
+    return scaled
+
+
+class WordVectors:
+    """The table of pieces and the tokenizer that cuts a word into them."""
+
+    def __init__(self) -> None:
+        folder = distribution("wordllama").locate_file("wordllama")
+        weights = load_file(str(folder / "weights" / "l2_supercat_256.safetensors"))
+        self.table: Vectors = weights["embedding.weight"].astype(np.float32)
+        """(pieces, DIMENSIONS)"""
+        file = folder / "tokenizers" / "l2_supercat_tokenizer_config.json"
+        self._tokenizer = Tokenizer.from_file(str(file)).compile()
+
+    def pieces(self, token: str) -> list[int]:
+        return list(self._tokenizer.encode(token, add_special_tokens=False).ids)
+
+    def common_words(self) -> Vectors:
+        """(words, DIMENSIONS) The vectors of the lower-case words that are one piece."""
+        names = self._tokenizer.decode_tokens(list(range(len(self.table))))
+        return self.table[[_is_word(name) for name in names]]
+
+
+def _is_word(piece: str) -> bool:
+    word = piece.removeprefix(_WORD_START)
+    return word != piece and len(word) > 2 and word.isascii() and word.isalpha() and word.islower()
+
+
+@cache
+def word_vectors() -> WordVectors:
+    """The one copy of this process."""
+    return WordVectors()

@@ -1,0 +1,1 @@
+"""The default classifier: sparse weights trained offline, joined with word vectors."""

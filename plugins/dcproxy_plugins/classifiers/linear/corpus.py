@@ -1,0 +1,96 @@
+"""Reads a directory once for training: its listings, and its categories' names and descriptions."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from scipy import sparse
+
+from dcproxy.contracts.directory import Listing
+from dcproxy.contracts.method import Ids, Mask
+from dcproxy.directory.model import Model
+from dcproxy.directory.ranking import unit_rows
+from dcproxy.directory.terms import Keys, TermReader, Terms
+from dcproxy.directory.vectors import DIMENSIONS, Vectors, unit
+from dcproxy_plugins.classifiers.linear.features import Features
+
+_BATCH = 10_000
+_REMEMBERED_CHUNKS = 1_500_000
+
+_Batch = tuple[Keys, sparse.csr_array]
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Rows and vectors at length 1, or zero for an empty text."""
+
+    rows: sparse.csr_array
+    vectors: Vectors
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """All that training needs. A listing's vector is kept only if the listing is held out."""
+
+    features: Features
+    listings: sparse.csr_array
+    """(listings, features)"""
+    vector_sums: Vectors
+    """(categories, DIMENSIONS) Over each category's own listings."""
+    held_out_vectors: Vectors
+    names: Texts
+    descriptions: Texts
+
+
+def members(categories: Ids, size: int) -> sparse.csr_array:
+    """(size, listings) A one where a category holds a listing."""
+    places = categories.astype(np.int32), np.arange(len(categories), dtype=np.int32)
+    return sparse.csr_array((np.ones(len(categories), np.float32), places), shape=(size, len(categories)))
+
+
+def read_corpus(model: Model, listings: Iterable[Listing], held_out: Mask) -> Corpus:
+    reader, size = TermReader(model.vocabulary.words, _REMEMBERED_CHUNKS), len(model.tree)
+    batches: list[_Batch] = []
+    sums, kept = np.zeros((size, DIMENSIONS), np.float32), [np.zeros((0, DIMENSIONS), np.float32)]
+    for number, terms in enumerate(_read_listings(reader, iter(listings))):
+        span, vectors = slice(number * _BATCH, (number + 1) * _BATCH), unit(terms.vectors)
+        categories, places = np.unique(model.listing_categories[span], return_inverse=True)
+        sums[categories] += members(places, len(categories)) @ vectors
+        kept.append(vectors[held_out[span]])
+        batches.append((terms.keys, terms.weights))
+    names = reader.read([model.tree.names[category] for category in range(size)])
+    descriptions = reader.read([model.descriptions[category] for category in range(size)])
+    del reader
+    texts = len(held_out) + int((model.sizes == 0).sum())
+    features = _features([*batches, *((each.keys, each.weights) for each in (names, descriptions))], texts)
+    return Corpus(
+        features,
+        _stack(features, batches),
+        sums,
+        np.concatenate(kept),
+        *(Texts(features.rows(each), unit(each.vectors)) for each in (names, descriptions)),
+    )
+
+
+def _read_listings(reader: TermReader, listings: Iterator[Listing]) -> Iterator[Terms]:
+    while batch := list(islice(listings, _BATCH)):
+        titles, urls = [listing.title for listing in batch], [listing.url for listing in batch]
+        yield reader.read(titles, [listing.description for listing in batch], urls)
+
+
+def _features(batches: list[_Batch], texts: int) -> Features:
+    keys, places = np.unique(np.concatenate([keys for keys, _ in batches]), return_inverse=True)
+    spreads = [np.bincount(weights.indices, minlength=len(keys)) for keys, weights in batches]
+    spread = np.bincount(places, np.concatenate(spreads), len(keys) + 1)
+    return Features(keys, (1 + np.log((1 + texts) / (1 + np.minimum(spread, texts)))).astype(np.float32))
+
+
+def _stack(features: Features, batches: list[_Batch]) -> sparse.csr_array:
+    blocks = [sparse.csr_array((0, len(features.rarity)), dtype=np.float32)]
+    for keys, weights in batches:
+        columns = features.find(keys)[weights.indices]
+        parts = weights.data * features.rarity[columns], columns, weights.indptr
+        blocks.append(unit_rows(sparse.csr_array(parts, shape=(weights.shape[0], len(features.rarity)))))
+    batches.clear()
+    return sparse.vstack(blocks, format="csr")

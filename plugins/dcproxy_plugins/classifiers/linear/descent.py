@@ -1,0 +1,98 @@
+"""Trains the weights that tell a listing's category from the categories most like it.
+
+score(listing, c) = x · (own[c] + Σ branch[a], over the inner categories a on c's path), and the loss is
+the cross-entropy of a softmax over the listing's shortlist. Only the entries that the profiles kept are
+trained, so a step costs the same in a directory of any size. A rare category gains from its ancestors'
+weights, which all their listings train.
+"""
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+
+from dcproxy.contracts.method import Ids
+from dcproxy.directory.ranking import best_in_rows
+from dcproxy.directory.tree import ROOT
+from dcproxy_plugins.classifiers.linear.tables import slots
+
+RIVALS = 20
+BATCH = 128
+RATE = 2.0
+# AdaGrad's first sum of squares, which keeps a term seen once from taking a full step.
+DAMPING = 0.3
+DROPOUT = 0.2
+EPOCHS = 4
+
+
+def shortlists(rows: sparse.csr_array, own: sparse.csr_array, limit: int) -> Ids:
+    """(rows, limit) Each row's best categories."""
+    starts = range(0, rows.shape[0], 4 * BATCH)
+    found = [
+        best_in_rows(rows[start : start + 4 * BATCH] @ own, limit)[0].astype(np.int32) for start in starts
+    ]
+    return np.concatenate(found)
+
+
+def train_weights(
+    rows: sparse.csr_array, categories: Ids, own: sparse.csr_array, branch: sparse.csr_array, branches: Ids
+) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """Weights at the entries of `own` and of `branch`. `branches` holds the inner categories on each path."""
+    size = own.shape[1]
+    table = sparse.hstack([own, branch], format="csr")
+    table.data = np.zeros_like(table.data)
+    if len(categories):
+        rivals = shortlists(rows, own, RIVALS)
+        missed = (rivals != categories[:, None]).all(axis=1)
+        rivals[missed, -1] = categories[missed]
+        columns = np.column_stack([np.arange(size, dtype=np.int32), (branches + size) * (branches != ROOT)])
+        descent, random = _Descent(table), np.random.default_rng(0)
+        for _ in range(EPOCHS):
+            for batch in np.array_split(random.permutation(len(categories)), -(-len(categories) // BATCH)):
+                truth = rivals[batch] == categories[batch, None]
+                descent.step(_drop_out(rows[batch], random), columns[rivals[batch]], truth)
+    return table[:, :size], table[:, size:]
+
+
+def _drop_out(rows: sparse.csr_array, random: np.random.Generator) -> sparse.csr_array:
+    rows.data *= (random.random(rows.nnz) >= DROPOUT) / np.float32(1 - DROPOUT)
+    rows.eliminate_zeros()
+    return rows
+
+
+class _Descent:
+    """AdaGrad on the entries of a table, in place."""
+
+    def __init__(self, table: sparse.csr_array) -> None:
+        self._table = table
+        self._squares = np.full(table.nnz, DAMPING, np.float32)
+
+    def step(self, rows: sparse.csr_array, columns: Ids, truth: np.ndarray) -> None:
+        """`columns` is (rows, rivals, parts): those of the table whose sum is a rival's score."""
+        numbers, width = slots(columns, self._table.shape[1])
+        starts = np.arange(len(columns), dtype=np.int32) * width
+        wanted = numbers.take(columns) + starts[:, None, None]
+        needed = np.zeros(len(columns) * width, np.bool)
+        needed[wanted] = True
+        needed[starts] = False
+
+        entries, lengths = self._entries(rows.indices)
+        cells = starts.repeat(np.diff(rows.indptr)).repeat(lengths)
+        cells += numbers.take(self._table.indices.take(entries))
+        kept = np.flatnonzero(needed.take(cells))
+        entries, cells, inputs = entries[kept], cells[kept], rows.data.repeat(lengths)[kept]
+
+        sums = np.zeros(len(needed), np.float32)
+        np.add.at(sums, cells, self._table.data[entries] * inputs)
+        scores = np.where(columns[:, :, 0] == ROOT, -np.inf, sums.take(wanted).sum(axis=2))
+        errors = (softmax(scores, axis=1) - truth).astype(np.float32)
+        sums[cells] = 0
+        np.add.at(sums, wanted.ravel(), errors.repeat(columns.shape[2]))
+        gradients = sums[cells] * inputs
+        np.add.at(self._squares, entries, gradients * gradients)
+        np.add.at(self._table.data, entries, -RATE * gradients / np.sqrt(self._squares[entries]))
+
+    def _entries(self, features: Ids) -> tuple[Ids, Ids]:
+        """The positions of the features' entries in the table, and how many each has."""
+        starts = self._table.indptr[features]
+        lengths = self._table.indptr[features + 1] - starts
+        return (starts - lengths.cumsum() + lengths).repeat(lengths) + np.arange(lengths.sum()), lengths

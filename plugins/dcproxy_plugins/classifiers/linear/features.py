@@ -1,0 +1,35 @@
+"""From terms to the rows that the weights multiply."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from dcproxy.directory.ranking import unit_rows
+from dcproxy.directory.terms import Keys, Terms
+
+
+@dataclass(frozen=True)
+class Features:
+    """A directory's terms. One more feature, the last, stands for every other term and has no weights."""
+
+    keys: Keys
+    """(terms,) Ascending."""
+    rarity: NDArray[np.float32]
+    """(terms + 1,) 1 + ln((1 + texts) / (1 + texts that hold the term))."""
+
+    def find(self, keys: Keys) -> NDArray[np.int32]:
+        """Each key's feature."""
+        places = self.keys.searchsorted(keys).astype(np.int32)
+        if len(self.keys):
+            places[self.keys.take(places, mode="clip") != keys] = len(self.keys)
+        return places
+
+    def rows(self, terms: Terms, query_weight: float = 1.0) -> sparse.csr_array:
+        """(texts, features) TF-IDF at length 1. Unknown terms count towards the length, and so lower scores."""
+        features, weights = self.find(terms.keys), terms.weights
+        factors = self.rarity[features]
+        factors[terms.in_query] *= query_weight
+        parts = weights.data * factors[weights.indices], features[weights.indices], weights.indptr
+        return unit_rows(sparse.csr_array(parts, shape=(len(terms.vectors), len(self.rarity))))

@@ -1,0 +1,81 @@
+"""How much each kind of evidence counts, fitted on listings that the rest of training has not seen."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from dcproxy.classify.backoff import subtree_probabilities
+from dcproxy.classify.posterior import Evidence
+from dcproxy.contracts.method import Ids, Scores
+from dcproxy.directory.tree import ROOT
+
+# How many listings' worth of evidence it takes to move a coefficient by its own spread.
+_STIFFNESS = 2.0
+
+
+class Mixture(NamedTuple):
+    """A coefficient for each part of a score, and the score of "none of these"."""
+
+    own_terms: float = 15.0
+    branch_terms: float = 3.0
+    trained: float = 0.7
+    own_vector: float = 26.0
+    mean_vector: float = -12.0
+    name_vector: float = 0.0
+    parent_vector: float = 6.0
+    log_size: float = 0.3
+    listed: float = 0.0
+    none: float = 7.0
+
+
+UNFITTED = Mixture()
+"""For a directory without listings, and where the fit starts and stays if it has few."""
+_SPREADS = np.array(Mixture(8, 3, 0.5, 10, 10, 4, 4, 0.5, 2, 4))
+
+
+def fit_mixture(parts: Scores, shortlists: Ids, truth: Ids, ancestry: Ids) -> Mixture:
+    """`parts` is (listings, places, coefficients but the last), for the (listings, places) shortlists."""
+    found = (shortlists == truth[:, None]).any(axis=1)
+    coefficients = _fit_ranking(parts[found], shortlists[found], truth[found])
+    sharpness, none = _fit_confidence(parts @ coefficients, shortlists, truth, ancestry)
+    return Mixture._make([*(sharpness * coefficients).tolist(), sharpness * none])
+
+
+def _fit_ranking(parts: Scores, shortlists: Ids, truth: Ids) -> Scores:
+    """The coefficients under which the true categories are likeliest among their shortlists."""
+    start, spreads = np.array(UNFITTED[:-1]), _SPREADS[:-1]
+    right = shortlists == truth[:, None]
+
+    def loss(moves: Scores) -> tuple[float, Scores]:
+        logs = log_softmax(parts @ (start + moves * spreads) - 1e4 * (shortlists == ROOT), axis=1)
+        slope = np.einsum("lp,lpc->c", np.exp(logs) - right, parts) * spreads
+        return _STIFFNESS * moves @ moves - logs[right].sum(), 2 * _STIFFNESS * moves + slope
+
+    moves = minimize(loss, np.zeros(len(start)), jac=True, method="L-BFGS-B").x if len(truth) else 0
+    fitted: Scores = start + moves * spreads
+    return fitted
+
+
+def _fit_confidence(scores: Scores, shortlists: Ids, truth: Ids, ancestry: Ids) -> tuple[float, float]:
+    """The factor on all scores, and the score of "none of these", that make confidences come true.
+
+    It minimises the log-loss of P(subtree | listing), for each step on the path to the best category.
+    """
+    listings = np.arange(len(truth))
+    best = shortlists[listings, np.where(shortlists == ROOT, -np.inf, scores).argmax(axis=1)]
+    places = (np.sort(shortlists, axis=1) == best[:, None]).argmax(axis=1)
+
+    def loss(moves: Scores) -> float:
+        sharpness, none = np.exp(moves[0] / 2), UNFITTED.none + moves[1] * _SPREADS[-1]
+        choices = Evidence(shortlists, sharpness * scores, sharpness * none).probabilities()
+        paths, probabilities = (
+            each[:, listings, places] for each in subtree_probabilities(choices, ancestry)
+        )
+        right = paths == ancestry[truth].T[: len(paths)]
+        likelihoods = np.where(right, probabilities, 1 - probabilities)[paths != ROOT]
+        return float(_STIFFNESS * moves @ moves - np.log(likelihoods.clip(1e-3)).sum())
+
+    moves = minimize(loss, np.zeros(2), method="Powell", options={"xtol": 0.01, "ftol": 1e-4}).x
+    return float(np.exp(moves[0] / 2)), float(UNFITTED.none + moves[1] * _SPREADS[-1])

@@ -1,0 +1,84 @@
+"""What each category is like: centroids of terms and of vectors, borrowing from ancestors and names."""
+
+import numpy as np
+from scipy import sparse
+
+from dcproxy.contracts.method import Mask
+from dcproxy.directory.ranking import keep_best, unit_rows
+from dcproxy.directory.tree import ROOT, Tree
+from dcproxy.directory.vectors import Vectors, unit, word_vectors
+from dcproxy_plugins.classifiers.linear.corpus import Corpus
+
+CATEGORIES_PER_TERM = 48
+BRANCHES_PER_TERM = 24
+NAME_WEIGHT = 0.5
+ANCESTOR_NAME_WEIGHT = 0.5
+DESCRIBED_NAME = 0.4
+PARENT_VECTOR = 0.3
+# A larger category wins a tie for a place among a term's few.
+SIZE_POWER = 0.1
+RELATED_WORDS = 40
+RELATED_WEIGHT = 2.0
+
+
+def scaled(matrix: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
+    """Each row times its factor."""
+    return sparse.diags_array(factors.astype(np.float32), format="csr") @ matrix
+
+
+class Profiles:
+    """The profiles from some of a corpus's listings, of which each category has `sizes`."""
+
+    def __init__(self, tree: Tree, corpus: Corpus, sizes: np.ndarray) -> None:
+        self._tree, self._corpus, self.sizes = tree, corpus, sizes
+        self._subtrees = scaled(tree.subtrees(), np.arange(len(tree)) != ROOT)
+        self._subtree_sizes = self._subtrees @ sizes
+        self.inner: Mask = tree.ends > np.arange(len(tree)) + 1
+        described = np.diff(corpus.descriptions.rows.indptr) > 0
+        self.bare: Mask = (self._subtree_sizes == 0) & ~described
+        """Nothing is known of the category but its path."""
+        self.bare[ROOT] = False
+        self._takes_hits = (sizes > 0) | described | self.bare
+        identity = sparse.eye_array(len(tree), dtype=np.float32, format="csr")
+        self._paths = ANCESTOR_NAME_WEIGHT * self._subtrees.T.tocsr() + (1 - ANCESTOR_NAME_WEIGHT) * identity
+
+    def own_terms(self, sums: sparse.csr_array) -> sparse.csr_array:
+        """(features, categories) From the sums of each category's listings, its description and its path."""
+        corpus = self._corpus
+        names = unit_rows(self._paths @ corpus.names.rows)
+        centroids = unit_rows(unit_rows(sums.copy()) + corpus.descriptions.rows + NAME_WEIGHT * names)
+        factors = self._takes_hits * np.maximum(self.sizes, 1) ** SIZE_POWER
+        return keep_best(scaled(centroids, factors).T.tocsr(), CATEGORIES_PER_TERM)
+
+    def branch_terms(self, sums: sparse.csr_array) -> sparse.csr_array:
+        """(features, categories) For inner categories, from the listings and descriptions of the subtree."""
+        texts = sums + self._corpus.descriptions.rows
+        centroids = unit_rows(scaled(self._subtrees, self.inner) @ texts)
+        centroids.data *= (np.maximum(self._subtree_sizes, 1) ** SIZE_POWER).repeat(np.diff(centroids.indptr))
+        return keep_best(centroids.T.tocsr(), BRANCHES_PER_TERM)
+
+    def vectors(self, sums: Vectors) -> list[Vectors]:
+        """Four of (categories, DIMENSIONS): the own vector, the listings' mean, the name's, the parent's."""
+        names, descriptions = self._corpus.names.vectors, self._corpus.descriptions.vectors
+        widened = names.copy()
+        widened[self.bare] = _with_related_words(names[self.bare])
+        by_path = unit(self._paths @ widened)
+        by_text = unit(descriptions + np.float32(DESCRIBED_NAME) * by_path)
+        alone = (self._subtree_sizes == 0) | (np.diff(self._corpus.descriptions.rows.indptr) > 0)
+        own = sums + by_text * alone[:, None]
+        branches = unit(self._subtrees @ own)
+        own = np.where(self._takes_hits[:, None], unit(own), branches)
+        return [own, sums / (self.sizes[:, None] + 2).astype(np.float32), names, branches[self._tree.parents]]
+
+
+def _with_related_words(names: Vectors) -> Vectors:
+    """A bare name also stands for the common words nearest to it, as `Footwear` does for shoes and boots."""
+    if not len(names):
+        return names
+    words = word_vectors().common_words()
+    directions, related = unit(words), np.empty_like(names)
+    for start in range(0, len(names), 1000):
+        cosines = names[start : start + 1000] @ directions.T
+        least = np.partition(cosines, -RELATED_WORDS, axis=1)[:, -RELATED_WORDS, None]
+        related[start : start + 1000] = sparse.csr_array(cosines * (cosines >= least)) @ words
+    return unit(names + np.float32(RELATED_WEIGHT) * unit(related))

@@ -1,0 +1,74 @@
+"""The trained classifier: what is stored in the model, and how it scores."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from dcproxy.contracts.method import Ids, Scores
+from dcproxy.contracts.store import Arrays
+from dcproxy.directory.ancestry import ancestry
+from dcproxy.directory.arrays import pack_matrix, unpack_matrix
+from dcproxy.directory.tree import Tree
+from dcproxy.directory.vectors import Vectors
+from dcproxy_plugins.classifiers.linear.tables import scores_at
+
+
+def branches_on_paths(tree: Tree) -> Ids:
+    """(categories, depths) The inner categories on each category's path, itself included; then zeros."""
+    paths = ancestry(tree)[:, : max(int(tree.depths.max()) - 1, 1)]
+    inner: Ids = paths * (tree.ends[paths] > paths + 1)
+    return inner
+
+
+def quantise(vectors: Vectors) -> tuple[NDArray[np.int8], Scores]:
+    """Bytes and a scale for each row, whose product is close to the row."""
+    scales = np.maximum(np.abs(vectors).max(axis=1), np.float32(1e-12)) / 127
+    return np.rint(vectors / scales[:, None]).astype(np.int8), scales
+
+
+@dataclass(frozen=True)
+class Weights:
+    """score(hit, c) = x · own[c] + Σ x · branch[a] over c's path + v · vector[c] + bias[c].
+
+    x is the hit's row of features and v its vector, both at length 1.
+    """
+
+    own: sparse.csr_array
+    """(features, categories)"""
+    branch: sparse.csr_array
+    """(features, categories)"""
+    vectors: NDArray[np.int8]
+    """(categories, DIMENSIONS) To be multiplied by `scales`."""
+    scales: Scores
+    biases: Scores
+    """(categories,) The root's is the score of "none of these"."""
+    branches: Ids
+    """(categories, depths) As `branches_on_paths` gives them."""
+
+    def pack(self) -> Arrays:
+        dense = {name: getattr(self, name) for name in ("vectors", "scales", "biases", "branches")}
+        return pack_matrix("own", self.own) | pack_matrix("branch", self.branch) | dense
+
+    @classmethod
+    def unpack(cls, arrays: Arrays) -> Self:
+        own, branch = (unpack_matrix(name, arrays, len(arrays["biases"])) for name in ("own", "branch"))
+        return cls(own, branch, arrays["vectors"], arrays["scales"], arrays["biases"], arrays["branches"])
+
+    def branch_scores(self, rows: sparse.csr_array, categories: Ids) -> Scores:
+        """(hits, places) for (hits, places) categories."""
+        parts = scores_at(rows, self.branch, self.branches.take(categories, axis=0))
+        scores: Scores = parts @ np.ones(parts.shape[2], np.float32)
+        return scores
+
+    def vector_scores(self, vectors: Vectors, categories: Ids) -> Scores:
+        """(hits, places) for (hits, places) categories."""
+        chosen = self.vectors.take(categories, axis=0).astype(np.float32)
+        scores: Scores = (chosen @ vectors[:, :, None])[:, :, 0] * self.scales.take(categories)
+        return scores
+
+    def category_vectors(self, categories: Ids) -> Vectors:
+        vectors: Vectors = self.vectors[categories] * self.scales[categories, None]
+        return vectors
