@@ -34,7 +34,7 @@ _SAMPLE_QUERIES = ("", "*", "the")
 def check(
     words: tuple[str, ...], index: str, headers: CIMultiDict[str], parameters: CIMultiDict[str], **flags: Any
 ) -> None:
-    """Try the configuration, the model, the backend and Redis, and show the text read from a sample hit.
+    """Try the configuration, the model, the backend, Redis and the live directory; show a sample hit.
 
     \b
     Example:
@@ -60,6 +60,9 @@ def check(
                 if link.breaker.is_open:
                     raise BackendError(f"Redis does not work: {link.breaker.reason}")
                 _say("redis", "ok")
+            if config.live:
+                query = " ".join(words) or found.hits[0].title or "news"
+                _say("live directory", f"ok: {await proxy.live.check(query, proxy.engines.default.model)}")
 
     asyncio.run(try_servers())
 

@@ -66,13 +66,14 @@ async def _about(request: web.Request) -> web.Response:
     index = request.query.get("index") or proxy.source.options.index
     engine = proxy.engines.profile(index).engine
     manifest = engine.model.manifest
+    credits = dict.fromkeys([*manifest.attribution, *proxy.live.attribution])
     about = {
         "version": metadata.version("dcproxy"),
         "search": proxy.source.name,
         "index": index,
         "model": engine.model.hash,
         "categories": manifest.categories,
-        "attribution": [{"text": credit.text, "url": credit.url} for credit in manifest.attribution],
+        "attribution": [{"text": credit.text, "url": credit.url} for credit in credits],
         "examples": list(proxy.examples),
         "presets": get_args(Preset),
         "preset": engine.method.preset,

@@ -63,6 +63,7 @@ class Pipeline:
     def _begin(self, plan: Plan, result: bytes | None = None) -> Pending:
         if (cached := self.proxy.caches.windows.peek(plan.key)) is not None:
             return unpack(cached)
+        self.proxy.live.ask(plan.query)
         if plan.covered and result is None:
             return None
         window = classified_window(self.proxy, plan, self.message.headers, self.outcome, result)

@@ -68,6 +68,7 @@ class PlainSearch:
         if profile.mode == "never":
             raise Refusal(403, "disabled", "classification is switched off for this index")
         with admitted(proxy):
+            proxy.live.ask(query)
             hits = await self._hits(request, search, window_for(proxy, profile, options))
             answer = await self._answer(profile, preset, Search(query, hits), options.explain)
         timings = {**self._outcome.timings, "total": perf_counter() - start}

@@ -11,6 +11,7 @@ from dcproxy.config.root import Config
 from dcproxy.contracts.search import EmbeddedSource
 from dcproxy.proxy.backend import Backend, Embedded, Upstream
 from dcproxy.proxy.engines import Engines
+from dcproxy.proxy.live import Live
 from dcproxy.proxy.outcome import Outcome
 from dcproxy.proxy.threads import Threads
 from dcproxy.registry import Registry
@@ -40,6 +41,7 @@ class Proxy:
         )
         self.caches = Caches(config.cache, cache_observer)
         self.engines = Engines(config, registry, source.options.fields, self.caches.store)
+        self.live = Live(config, registry, self.caches.live)
         self.budget = config.proxy.budget_ms / 1000
         self.classifying = Threads(config.proxy.threads, max(self.budget, _LEAST_PATIENCE))
         self.translating = Threads(_SOURCE_THREADS, max(self.budget, _LEAST_PATIENCE))
@@ -63,6 +65,7 @@ class Proxy:
         return self
 
     async def __aexit__(self, *error: Any) -> None:
+        await self.live.close()
         await self.caches.__aexit__(*error)
         await self.backend.close()
         self.classifying.close()

@@ -110,11 +110,12 @@ async def classify(
     proxy: Proxy, profile: Profile, preset: Preset | None, search: Search, explain: bool, outcome: Outcome
 ) -> bytes:
     """The answer as JSON, by the profile's method unless a preset is named."""
+    live = await proxy.live.listings(search.query) if search.candidates is None else []
     start = perf_counter()
     engine = profile.engine
     if preset:
         engine = await proxy.classifying.run(proxy.engines.for_preset, profile, preset)
-    answer = await proxy.classifying.run(engine.classify, search, explain)
+    answer = await proxy.classifying.run(engine.classify, search, explain, *filter(None, [live]))
     outcome.timings["classify"] = perf_counter() - start
     outcome.classified.append((engine, answer))
     encoded = msgspec.json.encode(answer)

@@ -87,13 +87,13 @@ class Live:
             raise BackendError(f"the live directory failed: {error}") from None
         seconds = monotonic() - start
         if not listings:
-            return f"The live directory answered in {seconds * 1000:.0f} ms, with no listings to use."
+            return f"no listings to use, in {seconds * 1000:.0f} ms; try another query"
         paths = {listing.path for listing in listings}
         known = sum(model.tree.find(path) is not None for path in paths)
-        late = " That is past live.wait_ms: only repeated queries will gain." if seconds > self._wait else ""
+        late = "; past live.wait_ms, so only repeated queries gain" if seconds > self._wait else ""
         return (
-            f"The live directory gave {len(listings)} listings in {seconds * 1000:.0f} ms, such as one in"
-            f" {' > '.join(listings[0].path)!r}; the model has {known} of {len(paths)} categories.{late}"
+            f"{len(listings)} listings in {seconds * 1000:.0f} ms, such as one in"
+            f" {' > '.join(listings[0].path)!r}; the model has {known} of {len(paths)} categories{late}"
         )
 
     async def close(self) -> None:
