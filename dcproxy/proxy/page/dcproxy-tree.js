@@ -8,21 +8,21 @@ styles.replaceSync(`
   ul { list-style: none; margin: 0; padding: 0; }
   ul ul { margin-inline-start: .95em; border-inline-start: 1px solid color-mix(in srgb, currentColor 16%, transparent); }
   li { outline: none; }
-  .row { display: flex; align-items: baseline; padding-block: .32em; padding-inline-end: .6em; border-radius: .45em; cursor: pointer; }
+  .row { display: flex; align-items: center; padding-block: .3em; padding-inline-end: .6em; border-radius: .45em; cursor: pointer; }
   .row:hover { background: color-mix(in srgb, currentColor 7%, transparent); }
   [aria-selected="true"] > .row { background: color-mix(in srgb, var(--accent) 17%, transparent); }
   li:focus-visible > .row { outline: 2px solid var(--accent); outline-offset: -2px; }
-  .toggle { flex: none; width: 1.9em; height: 1.4em; align-self: flex-start; display: grid; place-items: center; }
-  .toggle::before { content: ""; width: .3em; height: .3em; border-radius: 50%; background: currentColor; opacity: .35; }
+  .toggle { flex: none; width: 1.9em; height: 1.4em; display: grid; place-items: center; }
+  .toggle::before { content: ""; width: 4px; height: 4px; border-radius: 50%; background: currentColor; opacity: .35; }
   [aria-expanded] > .row > .toggle::before {
     width: .36em; height: .36em; border: solid; border-width: 0 2px 2px 0; border-radius: 0; background: none;
     opacity: .6; rotate: -45deg;
   }
   [aria-expanded="true"] > .row > .toggle::before { rotate: 45deg; }
   .label { flex: 1; min-width: 0; overflow-wrap: anywhere; line-height: 1.4; }
-  .way { opacity: .72; }
+  .way { display: block; font-size: .82em; line-height: 1.3; opacity: .75; }
   [role="tree"] > li > .row .name, [aria-selected="true"] > .row .name { font-weight: 600; }
-  .share { flex: none; width: 2.4em; height: .3em; margin-inline: .6em .2em; translate: 0 -.2em; border-radius: 1em;
+  .share { flex: none; width: 2.4em; height: .3em; margin-inline: .6em .2em; border-radius: 1em;
     background: linear-gradient(to right, var(--accent) var(--share), color-mix(in srgb, currentColor 10%, transparent) 0); }
   .count { flex: none; min-width: 1.9em; text-align: end; font-size: .9em; font-variant-numeric: tabular-nums; opacity: .8; }
   @media (pointer: coarse) { .row { padding-block: .65em; } }
@@ -116,7 +116,7 @@ export class DcproxyTree extends HTMLElement {
   }
 
   #row(node, depth) {
-    const way = node.path.slice(depth, -1).map((name) => `${name} › `).join("");
+    const way = node.path.slice(depth, -1).join(" › ");
     const label = span("label", span("way", way), span("name", node.path.at(-1) ?? node.label));
     const share = span("share");
     share.style.setProperty("--share", `${(100 * node.count) / (this.#answer.window || 1)}%`);
