@@ -10,7 +10,7 @@ from platformdirs import user_cache_path
 
 from dcproxy.config.method import MethodSettings
 from dcproxy.config.root import Config
-from dcproxy.config.words import PAPER_WORDS
+from dcproxy.config.words import PAPER_WORDS, WordSettings
 from dcproxy.contracts.directory import Record
 from dcproxy.contracts.method import Classifier
 from dcproxy.directory.building import Progress, build_model, quiet
@@ -42,11 +42,17 @@ def open_model(folder: Path | None, registry: Registry) -> Model:
 def build_configured(
     records: Iterable[Record], out: Path, config: Config, registry: Registry, progress: Progress = quiet
 ) -> Manifest:
-    """Build with the preset's word settings under the user's, and train what the methods need."""
-    words = config.build.words
+    """Build a model that every configured method can use."""
+    return build_model(
+        records, out, configured_words(config), classifiers_to_train(config, registry), progress
+    )
+
+
+def configured_words(config: Config) -> WordSettings:
+    """The preset's word settings, under those that the user set."""
     if config.method.preset == "paper":
-        words = PAPER_WORDS.model_copy(update=words.model_dump(exclude_unset=True))
-    return build_model(records, out, words, classifiers_to_train(config, registry), progress)
+        return PAPER_WORDS.model_copy(update=config.build.words.model_dump(exclude_unset=True))
+    return config.build.words
 
 
 def classifiers_to_train(config: Config, registry: Registry) -> list[type[Classifier]]:
