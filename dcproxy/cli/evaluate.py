@@ -1,0 +1,86 @@
+"""`dcproxy evaluate`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from dcproxy.cli.comparing import comparing_flags, configure_all, name_plots, say, scratch_folder, show
+from dcproxy.evaluation.engines import engines_for
+from dcproxy.evaluation.held_out import HoldOut, hold_out
+from dcproxy.evaluation.labelled import read_labelled
+from dcproxy.evaluation.plots import draw_report
+from dcproxy.evaluation.report import evaluate_engines
+from dcproxy.evaluation.searching import read_queries
+from dcproxy.evaluation.tables import report_text
+
+
+@click.command()
+@click.argument("searches", required=False)
+@click.option(
+    "--hold-out",
+    "share",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    metavar="SHARE",
+    help=f"The share of the listings that a split searches.  [default: {HoldOut.share}]",
+)
+@click.option(
+    "--queries",
+    metavar="FILE|N",
+    help=f"A split's queries, one a line, or how many common words to draw.  [default: {HoldOut.queries}]",
+)
+@click.option("--true-candidates", is_flag=True, help="Make the hits' true categories the candidates.")
+@click.option("--per-search", is_flag=True, help="Add a table of each search's figures.")
+@comparing_flags
+def evaluate(
+    searches: str | None,
+    sources: tuple[str, ...],
+    share: float | None,
+    queries: str | None,
+    true_candidates: bool,
+    per_search: bool,
+    seed: int,
+    as_json: bool,
+    plots: Path | None,
+    **flags: Any,
+) -> None:
+    """Measure and compare configurations on labelled data.
+
+    SEARCHES is JSON Lines, as for `classify`, whose hits have their true `path` or a `sense`. Without it,
+    the --directory is split: the models train on one part, and the embedded engine searches the other.
+
+    \b
+    Examples:
+      dcproxy evaluate searches.jsonl --model model
+      dcproxy evaluate --directory listings.jsonl --compare paper --compare default --plots plots
+      dcproxy evaluate searches.jsonl --model model --compare paper,flat --compare paper,svm
+    """
+    if not searches and not sources:
+        raise click.UsageError("Give a file of labelled SEARCHES, or --directory SOURCE to split.")
+    if searches and (share or queries):
+        raise click.UsageError("--hold-out and --queries are for a split, so leave out SEARCHES.")
+    configurations, registry = configure_all(sources, plots, **flags)
+    with scratch_folder() as scratch:
+        if searches:
+            labelled = read_labelled(searches)
+            engines = engines_for(configurations, sources, scratch, registry, say)
+        else:
+            plan = _plan(share, queries, seed, scratch)
+            engines, labelled = hold_out(configurations, sources, plan, scratch, registry, say)
+        turns = tqdm(labelled, "Classifying", unit=" searches", leave=False, disable=None)
+        report = evaluate_engines(engines, turns, true_candidates)
+    show(report if as_json else report_text(report, per_search), report.warnings)
+    if plots:
+        name_plots(draw_report(report, plots))
+
+
+def _plan(share: float | None, queries: str | None, seed: int, scratch: Path) -> HoldOut:
+    share = share or HoldOut.share
+    if queries is None:
+        return HoldOut(share, seed=seed)
+    if not queries.isdecimal():
+        return HoldOut(share, read_queries(queries, scratch), seed)
+    if int(queries) == 0:
+        raise click.BadParameter("draw at least one", param_hint="--queries")
+    return HoldOut(share, int(queries), seed)

@@ -1,0 +1,71 @@
+"""`dcproxy power-law`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+from tqdm import tqdm
+
+from dcproxy.cli.comparing import comparing_flags, configure_all, name_plots, say, scratch_folder, show
+from dcproxy.directory.model import Model
+from dcproxy.errors import ConfigError
+from dcproxy.evaluation.engines import engines_for
+from dcproxy.evaluation.power_law.documents import place_documents, read_documents
+from dcproxy.evaluation.power_law.plots import draw_ranking
+from dcproxy.evaluation.power_law.ranking import rank, ranked_levels
+from dcproxy.evaluation.power_law.tables import ranking_text
+
+
+@click.command("power-law")
+@click.argument("documents")
+@click.option(
+    "--sample",
+    type=click.IntRange(1),
+    default=10_000,
+    show_default=True,
+    metavar="N",
+    help="The most documents to classify, drawn at random.",
+)
+@comparing_flags
+def power_law(
+    documents: str,
+    sample: int,
+    sources: tuple[str, ...],
+    seed: int,
+    as_json: bool,
+    plots: Path | None,
+    **flags: Any,
+) -> None:
+    """Rank configurations without labels, by how their output is spread over the categories.
+
+    DOCUMENTS is JSON Lines with `title` and `description`, of the same kind as the directory's listings.
+    The nearer a configuration's rank-size exponents are to the training data's, the higher it ranks.
+
+    \b
+    Example:
+      dcproxy power-law documents.jsonl --model model --compare paper --compare default --plots plots
+    """
+    configurations, registry = configure_all(sources, plots, **flags)
+    hits = read_documents(documents, sample, seed)
+    with scratch_folder() as scratch:
+        engines = engines_for(configurations, sources, scratch, registry, say)
+        model = _one_directory(engine.model for engine in engines.values())
+        ranked_levels(model, len(hits))  # Too little data shows before the work.
+        placed = {
+            name: place_documents(engine, tqdm(hits, name, unit=" documents", leave=False, disable=None))
+            for name, engine in engines.items()
+        }
+        ranking = rank(model, placed)
+    show(ranking if as_json else ranking_text(ranking), ranking.warnings)
+    if plots:
+        name_plots(draw_ranking(ranking, plots))
+
+
+def _one_directory(models: Iterable[Model]) -> Model:
+    first, *others = models
+    for other in others:
+        if not np.array_equal(first.sizes, other.sizes):
+            raise ConfigError(f"{first.folder} and {other.folder} must be models of the same directory")
+    return first

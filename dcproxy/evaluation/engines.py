@@ -1,0 +1,70 @@
+"""One engine for each configuration, on the models that they name or on ones built for the occasion."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from dcproxy.classify.engine import Engine
+from dcproxy.config.root import Config
+from dcproxy.config.words import PAPER_WORDS, WordSettings
+from dcproxy.contracts.directory import Record
+from dcproxy.directory.building import Progress, build_model, quiet
+from dcproxy.directory.model import Model
+from dcproxy.directory.sources import read_sources
+from dcproxy.evaluation.splitting import Split
+from dcproxy.loading import classifiers_to_train, open_model
+from dcproxy.registry import Registry
+
+
+def engines_for(
+    configurations: Mapping[str, Config],
+    sources: Sequence[str | Path],
+    scratch: Path,
+    registry: Registry,
+    progress: Progress = quiet,
+) -> dict[str, Engine]:
+    """On models built from the whole directory in `sources`. Without any, on the configured models."""
+    if sources:
+        records = read_sources(
+            sources, registry, next(iter(configurations.values())).build, progress=progress
+        )
+        return build_engines(configurations, Split(records, 0, 0, scratch), scratch, registry, progress)
+    folders = {config.model for config in configurations.values()}
+    models = {folder: open_model(folder, registry) for folder in folders}
+    return {name: _engine(models[config.model], config, registry) for name, config in configurations.items()}
+
+
+def build_engines(
+    configurations: Mapping[str, Config],
+    records: Iterable[Record],
+    scratch: Path,
+    registry: Registry,
+    progress: Progress = quiet,
+) -> dict[str, Engine]:
+    """Configurations that read words alike share a model. `records` is iterated once for each model."""
+    sharing: dict[WordSettings, dict[str, Config]] = {}
+    for name, config in configurations.items():
+        sharing.setdefault(_words(config), {})[name] = config
+    engines = {}
+    for number, (words, configs) in enumerate(sharing.items()):
+        progress(f"Building a model for {'; '.join(configs)}")
+        classifiers = dict.fromkeys(
+            classifier
+            for config in configs.values()
+            for classifier in classifiers_to_train(config, registry)
+            if classifier.name == config.method.resolved().classifier.name
+        )
+        build_model(records, scratch / f"model-{number}", words, classifiers, progress)
+        model = Model(scratch / f"model-{number}")
+        engines |= {name: _engine(model, config, registry) for name, config in configs.items()}
+    return {name: engines[name] for name in configurations}
+
+
+def _words(config: Config) -> WordSettings:
+    if config.method.preset == "paper":
+        return PAPER_WORDS.model_copy(update=config.build.words.model_dump(exclude_unset=True))
+    return config.build.words
+
+
+def _engine(model: Model, config: Config, registry: Registry) -> Engine:
+    """Looking a hit's URL up in the directory would measure the directory, not the method."""
+    return Engine(model, config.method.model_copy(update={"listed_urls": False}), registry)

@@ -1,0 +1,36 @@
+"""Tables that line up in a terminal and are Markdown too."""
+
+import re
+from collections.abc import Sequence
+
+ABSENT = "-"
+_MARKUP = re.compile(r"[|\\<`*\[]")
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]], text_columns: int = 1) -> str:
+    """The first `text_columns` columns align left and the rest, the numbers, right."""
+    cells = [[_escape(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
+    rule = ["-" * (width - 1) + ("-" if place < text_columns else ":") for place, width in enumerate(widths)]
+
+    def line(row: Sequence[str]) -> str:
+        padded = (
+            cell.ljust(width) if place < text_columns else cell.rjust(width)
+            for place, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        return f"| {' | '.join(padded)} |"
+
+    return "\n".join(map(line, [cells[0], rule, *cells[1:]]))
+
+
+def number(value: float | None, form: str = ".3f") -> str:
+    return ABSENT if value is None else format(value, form)
+
+
+def plain(text: str) -> str:
+    """A user's text on one line, with nothing that could steer a terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def _escape(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", plain(text))

@@ -1,0 +1,44 @@
+"""Splits a directory into a part to train on and a part to search, as the paper's Dataset I does."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from dcproxy.contracts.directory import Listing, Record
+from dcproxy.directory.arrays import fingerprint
+from dcproxy.directory.spool import Spool
+from dcproxy.directory.urls import canonical_url
+from dcproxy.errors import InputError
+
+
+def lot(listing: Listing, seed: int) -> float:
+    """A number from 0 up to 1 that copies of a listing share, so that none is tested on itself."""
+    identity = canonical_url(listing.url) or f"{listing.title}\n{listing.description}"
+    return int.from_bytes(fingerprint(f"{seed}:{identity}")) / 2**64
+
+
+class Split:
+    """Iterating gives the training part, any number of times. Its listings wait on disk."""
+
+    def __init__(self, records: Iterable[Record], share: float, seed: int, scratch: Path) -> None:
+        self.held_out: list[Listing] = []
+        self._others: list[Record] = []
+        kept = 0
+        with closing(Spool(scratch / "training.jsonl")) as self._listings:
+            for record in records:
+                if not isinstance(record, Listing):
+                    self._others.append(record)
+                elif lot(record, seed) < share:
+                    self.held_out.append(record)
+                else:
+                    self._listings.append(record)
+                    kept += 1
+        if share and not (kept and self.held_out):
+            raise InputError(
+                f"the directory has {kept + len(self.held_out)} listings, too few to hold out {share:.0%};"
+                " evaluate it on labelled searches instead"
+            )
+
+    def __iter__(self) -> Iterator[Record]:
+        yield from self._others
+        yield from self._listings
