@@ -34,7 +34,7 @@ class Parameters:
             yield from map(read_lax_json, reversed(self._given.get(f"json.{key}", ())))
             yield from (each[key] for each in reversed(self._objects) if key in each)
         yield from self._given.get(name, ())
-        for section in ("queries", "params"):
+        for section in () if name in self._given else ("queries", "params"):
             for each in reversed(self._objects):
                 if isinstance(named := each.get(section), dict) and name in named:
                     yield from named[name] if isinstance(named[name], list) else [named[name]]
@@ -55,11 +55,15 @@ class Parameters:
 
         request = self._request
         query, form = drop_parameters(request.query, dropped), drop_parameters(self._form, dropped)
-        inline = [("json", msgspec.json.encode(_without(each, keys, unwanted))) for each in self._inline]
+        objects = [_without(each, keys, unwanted) for each in self._objects]
+        if objects:
+            objects[0], added = _with(objects[0], added), {}
+        inline = [("json", msgspec.json.encode(each)) for each in objects]
         if self._body is not None:
-            body = msgspec.json.encode(_with(_without(self._body, keys, unwanted), added))
-            query = _joined(query, urlencode(inline, quote_via=quote))
-            return Request(request.method, request.path, query, body, {"Content-Type": "application/json"})
+            query = _joined(query, urlencode(inline[1:], quote_via=quote))
+            return Request(
+                request.method, request.path, query, inline[0][1], {"Content-Type": "application/json"}
+            )
         form = _joined(form, urlencode([*inline, *added.items()], quote_via=quote))
         if request.method == "GET" and len(query) + len(form) <= _MAX_QUERY_STRING:
             return Request("GET", request.path, _joined(query, form))
@@ -98,11 +102,13 @@ def _without(given: dict[str, Any], keys: set[str], unwanted: Callable[[str], bo
 
 
 def _with(given: dict[str, Any], added: Mapping[str, str]) -> dict[str, Any]:
-    named = dict(given["params"])
-    for name, value in added.items():
-        before = named.get(name, [])
-        named[name] = [*before, value] if isinstance(before, list) else [before, value]
-    return {**given, "params": named}
+    """An `fq` in the URL would replace those in `params`, whereas `filter` adds to both."""
+    named = {**given["params"], **{name: value for name, value in added.items() if name != "fq"}}
+    if "fq" not in added:
+        return {**given, "params": named}
+    filters = given.get("filter") or []
+    filters = filters if isinstance(filters, list) else [filters]
+    return {**given, "params": named, "filter": [*filters, added["fq"]]}
 
 
 def _joined(first: str, second: str) -> str:

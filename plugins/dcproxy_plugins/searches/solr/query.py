@@ -4,26 +4,21 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from dcproxy.wire.lucene import lucene_words
 from dcproxy_plugins.searches.solr.lax_json import unescape
 
 _QUOTED = r""" "(?:[^"\\]|\\.)*+" | '(?:[^'\\]|\\.)*+' """
 _LOCAL = rf"""\{{! (?P<settings> (?: {_QUOTED} | [^{{}}"'] )*+ ) \}}"""
 _LEADING = re.compile(rf"\s* {_LOCAL}", re.VERBOSE)
 _SETTING = re.compile(rf"([^\s=]+) (?: \s*=\s* ( {_QUOTED} | \S+ ) )?", re.VERBOSE)
-_TOKEN = re.compile(
+_SOLRS_OWN = re.compile(
     rf"""
-      (?P<local> {_LOCAL} )
-    | (?P<wordless> [\[{{] \s*+ [^\s\[\]{{}}]++ \s++ TO \s [^\[\]{{}}]*+ [\]}}] | /(?:[^/\\\s]|\\.)++/ )
-    | " (?P<phrase> (?:[^"\\]|\\.)*+ ) "?
-    | (?P<open> (?:filter)?\( ) | (?P<close> \) )
-    | (?P<negation> [-!](?=\S) | NOT(?=[\s("]) )
-    | (?P<operator> (?:AND|OR)(?![^\s("]) | && | \|\| | \+ | [~^]=?[\d.]* )
-    | (?P<field> (?:[\w.*-]|\\.)++ ) : (?=\S)
-    | (?P<word> (?:[^\s()"^~\\]|\\.)++ )
+      (?P<nested> _query_: )? " (?P<phrase> (?:[^"\\]|\\.)*+ ) "?
+    | {_LOCAL} | \b_val_: | \bfilter(?=\() | \\.
     """,
     re.VERBOSE,
 )
-_ESCAPED_OR_WILDCARD = re.compile(r"\\(.)|[*?]")
+"""What Solr adds to Lucene's syntax. Phrases and escapes are matched so that their insides are not."""
 _MACRO = re.compile(r"\$\{([^{}:$]+)(?::([^{}$]*))?\}")
 _WITH_SYNTAX = frozenset(("lucene", "dismax", "edismax", "simple", "complexphrase"))
 _WRAPPERS = frozenset(("bool", "boost", "parent", "child", "join", "query"))
@@ -42,8 +37,8 @@ class QueryReader:
 
     def words(self, query: Any, parser: str = "lucene") -> str:
         """`query` is text for `parser`, or a value of the JSON query language."""
-        pieces = self._pieces(query, parser)
-        return " ".join(dict.fromkeys(" ".join(each.split()) for each in pieces if re.search(r"\w", each)))
+        words = " ".join(self._pieces(query, parser)).split()
+        return " ".join(dict.fromkeys(word for word in words if re.search(r"\w", word)))
 
     def _pieces(self, query: Any, parser: str) -> Iterator[str]:
         self._allowance -= 20
@@ -81,7 +76,8 @@ class QueryReader:
         elif parser in _LITERAL:
             yield text
         elif parser in _WITH_SYNTAX or parser in _WRAPPERS:
-            yield from self._syntax(text)
+            text = text.replace(": ", " ") if parser.endswith("dismax") else text  # As in a book's title.
+            yield lucene_words(_SOLRS_OWN.sub(self._as_lucene, text))
 
     def _local(self, settings: str, rest: str = "") -> Iterator[str]:
         """`{!edismax v=$words}`, and what follows it."""
@@ -98,27 +94,12 @@ class QueryReader:
             return self._parameter(value[1:])
         return unescape(value[1:-1]) if value.startswith(("'", '"')) else value
 
-    def _syntax(self, text: str) -> Iterator[str]:
-        unwanted_groups, negated, field = [False], False, ""
-        for token in _TOKEN.finditer(text):
-            unwanted = unwanted_groups[-1] or negated or field == "_val_"
-            if token.lastgroup == "negation":
-                negated = True
-            elif token.lastgroup == "field":
-                field = token["field"]
-            elif token.lastgroup != "operator":
-                if token.lastgroup == "open":
-                    unwanted_groups.append(unwanted or token[0] == "filter(")
-                elif token.lastgroup == "close":
-                    unwanted_groups = unwanted_groups[:-1] or [False]
-                elif not unwanted:
-                    yield from self._clause(token, field)
-                negated, field = False, ""
-
-    def _clause(self, token: re.Match[str], field: str) -> Iterator[str]:
-        if token["local"]:
-            yield from self._local(token["settings"])
-        elif field == "_query_":
-            yield from self._pieces(unescape(token["phrase"] or ""), "lucene")
+    def _as_lucene(self, part: re.Match[str]) -> str:
+        """A nested query becomes a phrase of its words. Functions and filters count as negated."""
+        if part["nested"]:
+            pieces = self._pieces(unescape(part["phrase"]), "lucene")
+        elif part["settings"] is not None:
+            pieces = self._local(part["settings"])
         else:
-            yield _ESCAPED_OR_WILDCARD.sub(r"\1", token["phrase"] or token["word"] or "")
+            return " NOT " if part[0] in ("_val_:", "filter") else part[0]
+        return '"{}"'.format(re.sub(r'["\\]', " ", " ".join(pieces)))

@@ -19,7 +19,11 @@ from dcproxy_plugins.searches.solr.query import QueryReader
 _COMPONENTS = ("facet", "hl", "stats", "mlt", "spellcheck", "expand", "clustering", "debug")
 _LEAN = {
     **dict.fromkeys(_COMPONENTS, "false"),
-    "start": "0", "wt": "json", "indent": "false", "omitHeader": "false", "echoParams": "none",
+    "start": "0",
+    "wt": "json",
+    "indent": "false",
+    "omitHeader": "false",
+    "echoParams": "none",
 }
 """Spelled out, because a handler's defaults may say otherwise."""
 _NOT_IN_WINDOW = re.compile(
