@@ -60,6 +60,7 @@ class Served:
     """An aiohttp application on a free loopback port, for a `with` block."""
 
     def __init__(self, app, tls=None):
+        self.app = app
         self._runner = web.AppRunner(app, **RUNNER_OPTIONS, shutdown_timeout=0.1)
         self._tls = tls
         self._loop = asyncio.new_event_loop()

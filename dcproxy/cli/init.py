@@ -65,7 +65,7 @@ def init(
     with click.open_file(out, "w", encoding="utf-8") as file:
         file.write(text)
     index = f", index {options['index']!r}" if options.get("index") else ", with no index yet"
-    click.echo(f"Found {options.get('preset', name)}{index}.", err=True)
+    click.echo(f"Found {name}{index}.", err=True)
     if out != "-":
         click.echo(f"Wrote {out}. Next: dcproxy check --config {out}", err=True)
 

@@ -43,7 +43,7 @@ def end_to_end(received: CIMultiDictProxy[str]) -> CIMultiDict[str]:
 
 def forwarded(request: web.Request, preserve_host: bool) -> CIMultiDict[str]:
     """The caller's headers as the backend gets them."""
-    headers = end_to_end(request.headers)
+    headers = _one_spelling(end_to_end(request.headers))
     headers.popall("Expect", None)  # The listener has answered it.
     if host := headers.get("Host") if preserve_host else headers.pop("Host", None):
         headers.setdefault("X-Forwarded-Host", host)
@@ -51,6 +51,14 @@ def forwarded(request: web.Request, preserve_host: bool) -> CIMultiDict[str]:
     if request.remote:
         headers["X-Forwarded-For"] = ", ".join([*headers.getall("X-Forwarded-For", ()), request.remote])
     return headers
+
+
+def _one_spelling(headers: CIMultiDict[str]) -> CIMultiDict[str]:
+    """aiohttp's client keeps a repeated header only while its letter case stays the same."""
+    if len(set(map(str.lower, headers))) == len(headers):
+        return headers
+    first: dict[str, str] = {}
+    return CIMultiDict((first.setdefault(name.lower(), name), value) for name, value in headers.items())
 
 
 def on_behalf(callers: CIMultiDict[str], own: Mapping[str, str]) -> CIMultiDict[str]:
@@ -69,7 +77,7 @@ def credentials(headers: CIMultiDict[str], names: Iterable[str] | None) -> list[
     found = [(key, value) for name, value in headers.items() if (key := name.lower()) not in _HARMLESS]
     found.sort(key=lambda header: header[0])
     # A gateway may choose the tenant by the host's name. Its port differs between instances.
-    return [*found, ("host", headers.get("X-Forwarded-Host", "").partition(":")[0])]
+    return found + [(name, headers.get(name, "").partition(":")[0]) for name in ("Host", "X-Forwarded-Host")]
 
 
 def is_signed(headers: CIMultiDict[str]) -> bool:

@@ -119,13 +119,21 @@ class Pipeline:
             for plan, window, (_, result) in zip(plans, windows, drilled, strict=True):
                 result = await self.proxy.translate(with_answer, plan.search, result, window.answer)
                 body = replace(body, plan.search.place, result)
-        except Refusal:
-            raise
         except Exception as error:
-            self.outcome.blame(error)
-            return await self._forward()
+            return await self._instead_of_drill_down(error)
         self.outcome.succeed()
         return with_body(reply, body)
+
+    async def _instead_of_drill_down(self, error: Exception) -> Reply:
+        """The backend's response. Its refusal comes before ours, which would tell what a cached tree holds."""
+        if isinstance(error, Refusal) and error.status >= 500:
+            raise error
+        reply = await self._forward()
+        if isinstance(error, Refusal) and reply.status < 300:
+            reply.close()
+            raise error
+        self.outcome.blame(Skip("backend-error") if reply.status >= 300 else error)
+        return reply
 
     def _choose(self, plans: list[Plan], windows: list[Classified]) -> list[DrillDown]:
         if not all(window.answer for window in windows):

@@ -1,5 +1,7 @@
 """Step 1: reads a caller's request into the searches to classify."""
 
+from hashlib import blake2b
+
 import msgspec
 from msgspec import Struct
 
@@ -55,7 +57,7 @@ def _read(proxy: Proxy, message: Message) -> list[SearchRequest]:
         return proxy.source.read(Request(message.method, message.path, message.query, body, message.headers))
     except RecursionError:
         raise Skip("too-deep") from None
-    except ValueError:
+    except (ValueError, OverflowError):
         raise Skip("unreadable") from None
 
 
@@ -74,7 +76,7 @@ def _plan(proxy: Proxy, search: SearchRequest, message: Message, options: Reques
     request = checked(search.window_request(window))
     caller = credentials(message.headers, proxy.config.proxy.credential_headers)
     texts = ascii((request.method, request.path, request.query, query, window.size, options.explain, caller))
-    key = msgspec.msgpack.encode((profile.fingerprint, texts, request.body))
+    key = blake2b(msgspec.msgpack.encode((profile.fingerprint, texts, request.body)), digest_size=32).digest()
     return Plan(search, query, options.explain, profile, window, request, covered, key)
 
 

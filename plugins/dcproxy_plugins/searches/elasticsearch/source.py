@@ -1,7 +1,6 @@
 """The elasticsearch search source."""
 
 import re
-from collections.abc import Awaitable, Callable
 from typing import Any
 from urllib.parse import quote
 
@@ -14,6 +13,7 @@ from dcproxy_plugins.searches.elasticsearch.detection import detect_options
 from dcproxy_plugins.searches.elasticsearch.envelope import unwrap
 from dcproxy_plugins.searches.elasticsearch.options import ElasticsearchOptions
 from dcproxy_plugins.searches.elasticsearch.search import ElasticsearchSearch
+from dcproxy_plugins.searches.probing import Fetch
 
 _SEARCH = re.compile(
     r"(?:/(?:_all|[^/_][^/]*)(?:/[^/_][^/]*)?)?/_m?search(?:/(template|scroll)(?:/[^/]*)?)?/?"
@@ -69,5 +69,5 @@ class Elasticsearch(SearchSource):
         )
 
     @classmethod
-    async def detect(cls, fetch: Callable[[Request], Awaitable[Response]]) -> dict[str, Any] | None:
+    async def detect(cls, fetch: Fetch) -> dict[str, Any] | None:
         return await detect_options(fetch)

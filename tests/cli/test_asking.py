@@ -1,0 +1,63 @@
+"""search, check and init, on the sample pages and on stand-ins for a backend."""
+
+import json
+
+import pytest
+from aiohttp import web
+from click.testing import CliRunner
+
+from dcproxy.cli import main
+from tests.elastic import result
+from tests.proxies import MockBackend
+from tests.servers import free_port
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+@pytest.fixture
+def guarded(started):
+    async def handle(request, seen):
+        if seen.headers.get("Authorization") != "Key a:b":
+            return web.Response(status=401)
+        return web.json_response(result(documents=[{"id": "1", "title": "Jaguar \x1b[2J cubs"}]))
+
+    return started(MockBackend(handle))
+
+
+def test_search_prints_the_tree_that_its_json_holds():
+    answer = json.loads(run("search", "jaguar", "--json").stdout)["answer"]
+    lines = run("search", "jaguar", "--hits", 0).stdout.splitlines()
+    assert lines[0] == f"jaguar: {answer['window']} hits"
+    assert all(f"  {node['label']} ({node['count']})" in lines for node in answer["tree"])
+    assert run("search", "qqqzzz").stdout == "qqqzzz: 0 hits\n"
+
+
+@pytest.mark.parametrize("command", ["search", "check"])
+def test_credentials_are_sent_and_hits_cannot_steer_the_terminal(guarded, command):
+    done = run(command, "jaguar", "--upstream", guarded.url, "--header", "Authorization: Key a:b")
+    assert (done.exit_code, "Jaguar  [2J cubs" in done.output) == (0, True)
+
+
+@pytest.mark.parametrize("command", [["search", "a"], ["check"], ["init", "--out", "-"]])
+def test_a_backend_that_refuses_or_is_absent(guarded, command):
+    refused = run(*command, "--upstream", guarded.url)
+    assert (refused.exit_code, "--header" in refused.stderr) == (1, True)
+    absent = run(*command, "--upstream", f"http://127.0.0.1:{free_port()}")
+    assert (absent.exit_code, "accepts no connection" in absent.stderr) == (1, True)
+    assert run(*command, "--upstream", guarded.url, "--header", "no colon").exit_code == 2
+
+
+def test_check_fails_without_its_redis():
+    done = run("check", "--search", "embedded", "--redis", f"redis://127.0.0.1:{free_port()}")
+    assert (done.exit_code, "sample hit" in done.stdout, "Redis" in done.stderr) == (1, True, True)
+
+
+def test_init_keeps_an_existing_file_and_names_an_unknown_server(guarded, tmp_path):
+    file = tmp_path / "config.yaml"
+    file.write_text("mine")
+    flags = ["init", "--upstream", guarded.url, "--out", file, "--header", "Authorization: Key a:b"]
+    assert "--force" in run(*flags).stderr
+    assert "no search server that dcproxy recognises" in run(*flags, "--force").stderr
+    assert file.read_text() == "mine"

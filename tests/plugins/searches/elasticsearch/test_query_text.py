@@ -1,0 +1,51 @@
+import base64
+import json
+
+import pytest
+
+from dcproxy.contracts.search import Request
+from dcproxy_plugins.searches.elasticsearch.options import ElasticsearchOptions
+from dcproxy_plugins.searches.elasticsearch.source import Elasticsearch
+
+CAT, CAR = {"match": {"title": "cat"}}, {"match_phrase": {"body": {"query": "fast car", "slop": 1}}}
+EMBEDDED = {"field": "v", "query_vector_builder": {"text_embedding": {"model_text": "cat"}}}
+
+
+def text_of(body):
+    request = Request("POST", "/_search", body=json.dumps(body).encode())
+    return Elasticsearch(ElasticsearchOptions()).read(request)[0].query
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ({"multi_match": {"query": "cat", "fields": ["title"]}}, "cat"),
+        ({"query_string": {"query": "title:cat AND NOT car"}}, "cat"),
+        ({"simple_query_string": {"query": '"big cat" | cub -car'}}, "big cat cub"),
+        ({"bool": {"must": CAT, "should": [CAR, CAT], "must_not": {"match": {"a": "no"}}}}, "cat fast car"),
+        ({"bool": {"must": CAT, "filter": {"match": {"status": "published"}}}}, "cat"),
+        ({"bool": {"filter": [CAT, {"term": {"a": "b"}}]}}, "cat"),
+        ({"bool": {"must_not": {"bool": {"must": CAT}}}}, ""),
+        (
+            {"function_score": {"query": {"dis_max": {"queries": [CAT]}}, "functions": [{"filter": CAR}]}},
+            "cat",
+        ),
+        ({"boosting": {"positive": {"nested": {"path": "a", "query": CAT}}, "negative": CAR}}, "cat"),
+        ({"hybrid": {"queries": [CAT, {"neural": {"v": {"query_text": "cub"}}}]}}, "cat cub"),
+        ({"more_like_this": {"like": ["cat", {"_id": "1"}], "unlike": "car"}}, "cat"),
+        ({"intervals": {"body": {"all_of": {"intervals": [{"match": {"query": "cat"}}]}}}}, "cat"),
+        ({"wrapper": {"query": base64.b64encode(json.dumps(CAT).encode()).decode()}}, "cat"),
+        ({"match": {"year": 1984}}, "1984"),
+        ({"match": {"sold": True}}, ""),
+        ({"term": {"match": {"value": "cat"}}}, ""),
+        ([None, {"bool": {"must": 3}}, {"match": "cat"}], ""),
+    ],
+)
+def test_query_text(query, text):
+    assert text_of({"query": query}) == text
+
+
+def test_retrievers_and_knn():
+    retrievers = [{"standard": {"query": CAR}}, {"retriever": {"knn": EMBEDDED}, "weight": 2}]
+    assert text_of({"retriever": {"linear": {"retrievers": retrievers}}}) == "fast car cat"
+    assert text_of({"knn": [EMBEDDED]}) == "cat"

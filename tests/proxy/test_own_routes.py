@@ -1,0 +1,151 @@
+import gzip
+import json
+
+import jsonschema
+import pytest
+from aiohttp import web
+
+from tests.elastic import DOCUMENTS, JAGUAR, answer_of, serve_documents
+from tests.servers import free_port
+
+SEARCH = {"query": "jaguar", "hits": [{"id": each["id"], "snippet": each["body"]} for each in DOCUMENTS[:9]]}
+
+
+def closed(schema):
+    """The schema with no room for fields that it does not describe."""
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        **({"additionalProperties": False} if "properties" in schema else {}),
+        **{key: closed(value) for key, value in schema.items()},
+    }
+
+
+@pytest.fixture
+def described(proxy_with):
+    """Starts a proxy whose every response is checked against its OpenAPI description."""
+
+    def start(*arguments, **settings):
+        proxy = proxy_with(*arguments, **settings)
+        api, send = proxy.send("GET", "/_dcproxy/openapi.json").json, proxy.send
+
+        def checked(method, route, body=None, headers=()):
+            got = send(method, f"/_dcproxy/{route}", body, headers)
+            responses = api["paths"][f"/_dcproxy/{route.partition('?')[0]}"][method.lower()]["responses"]
+            content = (responses.get(str(got.status)) or responses["default"])["content"]
+            schema = content[got.headers.get_content_type()]["schema"]
+            jsonschema.validate(got.json, {**schema, "components": closed(api["components"])})
+            return got
+
+        proxy.ask = checked
+        return proxy
+
+    return start
+
+
+def test_the_description_lists_exactly_the_routes(proxy_with):
+    proxy = proxy_with(proxy={"page": False})
+    paths = proxy.send("GET", "/_dcproxy/openapi.json").json["paths"]
+    served = {(route.method, route.get_info().get("path")) for route in proxy.app.router.routes()}
+    listed = {(method.upper(), path) for path, methods in paths.items() for method in methods}
+    elsewhere = {("GET", "/_dcproxy/"), ("GET", "/_dcproxy/metrics")}
+    assert {(method, path) for method, path in served if path and method != "HEAD"} == listed - elsewhere
+
+
+def test_health_ready_and_about(described):
+    proxy = described(examples=["jaguar"], search={"name": "elasticsearch", "index": "docs"})
+    about = proxy.ask("GET", "about").json
+    assert (about["examples"], about["index"], about["categories"]) == (["jaguar"], "docs", 14)
+    assert proxy.ask("GET", "ready").json == {"status": "ready", "model": about["model"]}
+    proxy.proxy.ready = False
+    assert (proxy.ask("GET", "ready").status, proxy.ask("GET", "health").status) == (503, 200)
+
+
+def test_search_gives_the_window_as_text_with_the_proxied_answer(described):
+    proxy = described(proxy={"facets": True})
+    found = proxy.ask("GET", "search?q=jaguar&index=docs").json
+    first = DOCUMENTS[0]
+    assert found["hits"][0] == {
+        "id": "0",
+        "title": first["title"],
+        "snippet": first["body"],
+        "url": first["url"],
+    }
+    assert found["answer"] == answer_of(proxy.send("POST", "/docs/_search", JAGUAR).json)
+    again = proxy.ask("GET", "search?q=jaguar&index=docs").json
+    assert (found["cached"], again["cached"], again["answer"]) == (False, True, found["answer"])
+
+
+def test_search_takes_options(described):
+    proxy = described()
+    explained = proxy.ask("GET", "search?q=jaguar&explain=true&window=9").json["answer"]["hits"]
+    assert (len(explained), any(hit.get("words") for hit in explained)) == (9, True)
+    paper = proxy.ask("GET", "search?q=jaguar&preset=paper").json["answer"]
+    assert paper == described(method={"preset": "paper"}).ask("GET", "search?q=jaguar").json["answer"]
+
+
+def test_search_shows_only_what_the_backend_shows_this_caller(described, elastic):
+    async def guarded(request, seen):
+        if seen.headers.get("Authorization") == "right":
+            return await serve_documents(request, seen)
+        return web.Response(status=401, headers={"WWW-Authenticate": 'Basic realm="a"'})
+
+    elastic.handle, proxy = guarded, described()
+    assert proxy.ask("GET", "search?q=jaguar", None, {"Authorization": "right"}).status == 200
+    refused = proxy.ask("GET", "search?q=jaguar")
+    assert (refused.status, refused.headers["WWW-Authenticate"]) == (401, 'Basic realm="a"')
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ("", "as q"),
+        ("q=" + "a" * 1001, "1000 characters"),
+        ("q=a&window=1001", "at most 1000 hits"),
+        ("q=a&preset=best", "default, paper"),
+        ("q=a&explain=why", "true or false"),
+        ("q=a&index=_bulk", "not the name of an index"),
+        ("q=a&index=..", "not the name of an index"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_search_refuses_bad_input(described, elastic, query, words):
+    got = described().ask("GET", f"search?{query}")
+    assert (got.status, words in got.json["error"], elastic.seen) == (400, True, [])
+
+
+def test_search_on_a_dead_backend(described):
+    assert described(f"http://127.0.0.1:{free_port()}").ask("GET", "search?q=a").status == 502
+
+
+def test_classify(described):
+    proxy = described()
+    answer = proxy.ask("POST", "classify", SEARCH).json
+    assert {hit["path"][0] for hit in answer["hits"]} == {"Animals", "Vehicles", "Games"}
+    packed = gzip.compress(b"\xef\xbb\xbf" + json.dumps(SEARCH).encode())
+    assert proxy.ask("POST", "classify", packed, {"Content-Encoding": "gzip"}).json == answer
+    assert proxy.ask("POST", "classify", {"query": "a", "hits": []}).json["tree"] == []
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "words"),
+    [
+        (b"", 400, "one search in JSON"),
+        (b'{"query": "\xff", "hits": []}', 400, "one search in JSON"),
+        ({"query": "a"}, 400, "hits"),
+        (b"[" * 10_000, 400, "nested"),
+        ({"hits": [{}] * 1001}, 400, "at most 1000"),
+        (b" " * (2 << 20), 413, "limit"),
+    ],
+    ids=range(6),
+)
+def test_classify_refuses_bad_input(described, body, status, words):
+    got = described().ask("POST", "classify", body)
+    assert (got.status, words in got.json["error"]) == (status, True)
+
+
+def test_the_prefix_never_reaches_the_backend(proxy_with, elastic):
+    proxy = proxy_with(proxy={"page": False})
+    assert [proxy.send("GET", f"/_dcproxy{rest}").status for rest in ("", "/", "/a/b")] == [404] * 3
+    got = proxy.send("GET", "/_dcproxy/classify")
+    assert (got.status, got.headers["Allow"], elastic.seen) == (405, "POST", [])

@@ -1,0 +1,30 @@
+import asyncio
+import threading
+
+import pytest
+
+from dcproxy.contracts.search import Skip
+from dcproxy.proxy.outcome import Failure
+from dcproxy.proxy.threads import MAX_STUCK, Threads
+
+
+async def test_threads_that_hang_are_bounded_and_come_back():
+    threads, over = Threads(1, patience=0.01), threading.Event()
+    before = threading.active_count()
+    for _ in range(MAX_STUCK + 5):
+        with pytest.raises(Failure):
+            await threads.run(over.wait)
+    assert threading.active_count() - before <= MAX_STUCK + 1
+    over.set()
+    async with asyncio.timeout(30):
+        while await asyncio.gather(threads.run(abs, -1), return_exceptions=True) != [1]:
+            await asyncio.sleep(0.01)
+    threads.close()
+
+
+async def test_a_job_that_gets_no_turn_is_shed():
+    threads, over = Threads(1, patience=0.05), threading.Event()
+    endings = await asyncio.gather(*(threads.run(over.wait) for _ in range(4)), return_exceptions=True)
+    over.set()
+    threads.close()
+    assert (type(endings[0]), type(endings[-1])) == (Failure, Skip)
