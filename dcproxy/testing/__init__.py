@@ -1,0 +1,12 @@
+"""Contract tests for plugins. Extend one in a pytest module, name the subclass `Test...` and set `plugin`."""
+
+from dcproxy.testing.directory import DirectorySourceContract
+from dcproxy.testing.method import ClassifierContract, SelectionStrategyContract
+from dcproxy.testing.search import SearchSourceContract
+
+__all__ = [
+    "ClassifierContract",
+    "DirectorySourceContract",
+    "SearchSourceContract",
+    "SelectionStrategyContract",
+]

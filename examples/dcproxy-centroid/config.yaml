@@ -1,0 +1,4 @@
+method:
+  classifier:
+    name: centroid
+    sharpness: 25

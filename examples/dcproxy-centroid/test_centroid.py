@@ -1,0 +1,7 @@
+from dcproxy_centroid import Centroid
+
+from dcproxy.testing import ClassifierContract
+
+
+class TestCentroid(ClassifierContract):
+    plugin = Centroid
