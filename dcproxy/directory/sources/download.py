@@ -16,7 +16,7 @@ def is_url(location: str) -> bool:
 
 def public_name(location: str) -> str:
     """The location for messages: a URL goes without its password and query, which may be secrets."""
-    if not is_url(location):
+    if "://" not in location:
         return "standard input" if location == "-" else location
     try:
         url = urlsplit(location)

@@ -8,7 +8,7 @@ import msgspec
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, Listing, Record
 
-SPECIAL = re.compile(r"[\\>|›»]|^#")
+SPECIAL = re.compile(r"[\\>|›»→]|^[-#*•]")
 
 
 def as_lines(records: Iterable[Record]) -> Iterator[str]:

@@ -8,13 +8,14 @@ from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, DirectorySource, Match, Record, Source, SourceFile
 from dcproxy.directory.sources.paths import checked_path
 from dcproxy.errors import InputError
+from dcproxy_plugins.directories.tables.cells import cell_text
 
 LINE = re.compile(r"((?:\\.?|[^|\\])*+)\|?(.*)", re.S)
-NAME = re.compile(r"(?:\\.?|[^>›»\\])++")
-ARROW = re.compile(r"\s[-=]>|→")
-ESCAPE = re.compile(r"\\([\\>|›»#])")
+NAME = re.compile(r"(?:\\.?|[^>›»→\\])++")
+ARROW = re.compile(r"\s[-=]>")
+ESCAPE = re.compile(r"\\([\\>|›»→#*•-])")
 BULLET = re.compile(r"^[-*•]\s+")
-CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b]")
+CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
 
 class Lines(DirectorySource):
@@ -36,13 +37,13 @@ class Lines(DirectorySource):
 
     def categories(self, file: SourceFile) -> Iterator[Category]:
         """A file that has no `>` may nest its categories with slashes or by indentation instead."""
+        if len(CONTROL.findall(file.head)) > max(2, len(file.head) / 100):
+            raise InputError(f"{file.name}: is not a text file")
         sample = [self._split(line, slashes=False)[0] for line in _first_lines(file)]
         flat = all(len(names) <= 1 for names in sample)
         slashes = flat and 2 * sum("/" in "".join(names) for names in sample) >= len(sample)
         above: list[tuple[int, CategoryPath]] = []
         for number, line in enumerate(file.lines(), 1):
-            if CONTROL.search(line):
-                raise InputError(f"{file.name}:{number}: has a control character; is it a text file?")
             if not _has_category(line):
                 continue
             names, words = self._split(line, slashes)
@@ -55,22 +56,22 @@ class Lines(DirectorySource):
 
     def _split(self, line: str, slashes: bool) -> tuple[list[str], str]:
         """The names and the words on a line."""
-        parts = LINE.match(self.prefix.sub("", BULLET.sub("", line.strip())))
+        parts = LINE.match(self.prefix.sub("", BULLET.sub("", cell_text(line))))
         assert parts
         names = parts[1].split("/") if slashes else NAME.findall(ARROW.sub(">", parts[1]))
-        return [" ".join(ESCAPE.sub(r"\1", name).split()) for name in names], parts[2].strip()
+        return [" ".join(ESCAPE.sub(r"\1", name).split()) for name in names], " ".join(parts[2].split())
 
 
 class Google(Lines):
     """Google's product taxonomy, with or without ids."""
 
     name = "google"
-    prefix = re.compile(r"^\d+\s+-\s+")
+    prefix = re.compile(r"^\d+\s+[-–—]\s+")
 
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
         marked = file.head.startswith("# Google_Product_Taxonomy")
-        return Match.CERTAIN if marked or _all_start_with(cls.prefix, file) else Match.NONE
+        return Match.CERTAIN if marked or _most_start_with(cls.prefix, file) else Match.NONE
 
 
 class Shopify(Lines):
@@ -81,7 +82,7 @@ class Shopify(Lines):
 
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
-        return Match.CERTAIN if _all_start_with(cls.prefix, file) else Match.NONE
+        return Match.CERTAIN if _most_start_with(cls.prefix, file) else Match.NONE
 
 
 def _has_category(line: str) -> bool:
@@ -92,6 +93,6 @@ def _first_lines(file: SourceFile) -> list[str]:
     return [line.strip() for line in file.head.split("\n")[:200] if line and _has_category(line)]
 
 
-def _all_start_with(prefix: re.Pattern[str], file: SourceFile) -> bool:
+def _most_start_with(prefix: re.Pattern[str], file: SourceFile) -> bool:
     lines = _first_lines(file)
-    return bool(lines) and all(prefix.match(line) for line in lines)
+    return sum(bool(prefix.match(line)) for line in lines) > 0.6 * len(lines)

@@ -15,7 +15,7 @@ from dcproxy.contracts.plugin import Options
 from dcproxy.directory.sources.download import public_name
 from dcproxy_plugins.directories.hierarchy import paths_from_parents
 from dcproxy_plugins.directories.rdf import JSON, XML, statements
-from dcproxy_plugins.directories.thesaurus import DEPRECATED, SKOS, Thesaurus
+from dcproxy_plugins.directories.thesaurus import SKOS, Thesaurus
 
 SUFFIXES = {".ttl", ".rdf", ".nt", ".nq", ".n3", ".trig", ".jsonld", ".skos", ".owl"}
 
@@ -53,9 +53,10 @@ class Skos(DirectorySource):
         thesaurus = Thesaurus(
             (each for file in source.files() for each in statements(file)), language.lower()
         )
+        retired = thesaurus.retired()
         names = {}
         for concept in thesaurus.concepts():
-            if thesaurus.values(concept, DEPRECATED) in (["true"], ["1"]):
+            if concept in retired:
                 yield Skipped("deprecated concepts")
             elif name := thesaurus.name(concept):
                 names[concept] = name

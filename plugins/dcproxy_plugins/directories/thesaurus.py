@@ -32,6 +32,13 @@ class Thesaurus:
         linked = {node for link in self._links() for node in link}
         return sorted(linked.union(self._of_type(f"{SKOS}Concept")))
 
+    def retired(self) -> set[str]:
+        """The deprecated concepts, except those that a current one still hangs from."""
+        deprecated = {
+            each for each in self._facts[DEPRECATED] if {"true", "1"} & {*self.values(each, DEPRECATED)}
+        }
+        return deprecated - {parent for child, parent in self._links() if child not in deprecated}
+
     def parents(self, kept: Iterable[str]) -> dict[str, set[str]]:
         parents: dict[str, set[str]] = {concept: set() for concept in kept}
         for child, parent in self._links():

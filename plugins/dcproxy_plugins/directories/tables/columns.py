@@ -82,10 +82,13 @@ class Header:
 
     def columns(self, strict: bool = True) -> Columns:
         """Raises InputError without a column for the category, or, if `strict`, one that an option names."""
-        path = self._named(self._options.path, True) or self._one(self._like(PATH)) or self._levels()
+        path = self._named(self._options.path, True) or self._one(self._like("path") or self._like(PATH))
+        levels = self._levels()
         text = {role: self._text(role, path, strict) for role in TEXT}
-        if not path and (links := self._links(text["title"])):
+        links = self._links(text["title"])
+        if not path and links and set(levels) <= {*links["path"], *links["parent"]}:
             return Columns(title=(), description=text["description"], url=(), words=text["words"], **links)
+        path = path or levels
         for pattern in LOOSE_PATHS:
             path = path or self._one(self._like(pattern))
         if not path:

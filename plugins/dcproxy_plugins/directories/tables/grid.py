@@ -66,7 +66,7 @@ class Grid:
         if twice := [name for name in sorted(columns.used) if self._header.count(name) > 1]:
             raise InputError(f"{self.name}: two columns are called {twice[0]!r}; rename one")
         report(describe(self.name, columns, self._header))
-        yield from Table(self.name, self._rows, self._options).records(columns)
+        yield from Table(self.name, self._rows, self._options, report).records(columns)
         if self._totals:
             yield Skipped("rows of totals")
 

@@ -61,9 +61,14 @@ class JsonFile(DirectorySource):
                 value = value[(lists if len(lists) == 1 else wrappers)[0]]
             elif lists:
                 raise InputError(f"{name}: has several lists ({', '.join(lists)[:200]}); save one on its own")
+            elif all(self._is_listing(inner) for inner in value.values()):
+                return list(value.values())
             else:
                 return [value] if Header(value, self.options, name).known() else value
         return value
+
+    def _is_listing(self, value: Any) -> bool:
+        return isinstance(value, dict) and Header(value, self.options, "").known() >= 2
 
     def _table(self, items: list[Any], name: str, source: Source) -> Iterator[Record]:
         rows = [
@@ -73,7 +78,7 @@ class JsonFile(DirectorySource):
         keys = dict.fromkeys(key for _, row in rows for key in row)
         columns = Header(keys, self.options, name).columns()
         source.report(describe(name, columns, keys))
-        return Table(name, lambda: iter(rows), self.options).records(columns)
+        return Table(name, lambda: iter(rows), self.options, source.report).records(columns)
 
 
 def _first(node: dict[str, Any], keys: tuple[str, ...]) -> Any:

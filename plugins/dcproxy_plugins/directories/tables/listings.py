@@ -38,7 +38,7 @@ class Listings(DirectorySource):
 
     def _records(self, file: SourceFile, source: Source) -> Iterator[Record]:
         """Lines need not all have the same keys, so each set of keys has its own columns."""
-        table = Table(file.name, partial(_rows, file), self.options)
+        table = Table(file.name, partial(_rows, file), self.options, source.report)
         known: dict[tuple[str, ...], Columns] = {}
         for place, row in _rows(file):
             if (columns := known.get(keys := tuple(row))) is None:

@@ -1,6 +1,7 @@
 """Turns rows with named columns into records."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -9,23 +10,22 @@ from dcproxy.contracts.directory import Category, Listing, Record, Skipped
 from dcproxy.directory.sources.paths import checked_path
 from dcproxy.directory.sources.spelling import name_key
 from dcproxy.errors import InputError
-from dcproxy_plugins.directories.hierarchy import paths_from_parents
 from dcproxy_plugins.directories.odp_paths import odp_path
 from dcproxy_plugins.directories.tables.cells import Row, cell_text, joined_text
-from dcproxy_plugins.directories.tables.columns import Columns
+from dcproxy_plugins.directories.tables.columns import PARENT, Columns, column_key
+from dcproxy_plugins.directories.tables.links import linked_categories
 from dcproxy_plugins.directories.tables.options import ColumnOptions
 from dcproxy_plugins.directories.tables.separators import Splitter
 
 Rows = Callable[[], Iterator[tuple[str, Row]]]
 """Each call starts again at the first row. A row comes with its place."""
 
-NO_PARENT = {"", "0", "-1", "null", "none", "nan", "\\n", "-"}
-
 
 class Table:
     """The rows of a file or a sheet."""
 
-    def __init__(self, name: str, rows: Rows, options: ColumnOptions) -> None:
+    def __init__(self, name: str, rows: Rows, options: ColumnOptions, report: Callable[[str], None]) -> None:
+        self._warn = cache(report)
         self._name = name
         self._rows = rows
         self._options = options
@@ -34,7 +34,7 @@ class Table:
 
     def records(self, columns: Columns) -> Iterator[Record]:
         if columns.parent:
-            yield from self._linked_categories(columns)
+            yield from linked_categories(self._name, self._rows(), columns)
             return
         taxonomy = self._titles_name_categories(columns)
         self._above = []
@@ -57,12 +57,13 @@ class Table:
 
     def _titles_name_categories(self, columns: Columns) -> bool:
         """Whether the column called `name` or `title` only repeats the end of the path."""
-        return bool(columns.title) and all(
+        repeats = {
             name_key(joined_text(row, columns.title)) == name_key(path[-1])
             for place, row in islice(self._rows(), 100)
             for path in self._paths(place, row, columns)
             if path
-        )
+        }
+        return repeats == {True}
 
     def _paths(self, place: str, row: Row, columns: Columns) -> list[CategoryPath]:
         if len(columns.path) > 1:
@@ -99,36 +100,16 @@ class Table:
         """Blank cells on the left repeat the row above, as in an outline."""
         names = [" ".join(cell_text(row.get(column)).split()) for column in columns]
         filled = [at for at, name in enumerate(names) if name]
-        if not filled:
-            return []
+        if not filled or (filled[0] and PARENT.fullmatch(column_key(columns[0]))):
+            return names
+        if filled[0]:
+            self._warn(f"{self._name}: a blank level on the left repeats the row above")
         names = (self._above + [""] * len(names))[: filled[0]] + names[filled[0] : filled[-1] + 1]
         if "" in names:
             blank = columns[names.index("")]
             raise InputError(f"{place}: {blank!r} is blank above {names[-1]!r}; fill it or close the gap")
         self._above = names
         return names
-
-    def _linked_categories(self, columns: Columns) -> Iterable[Record]:
-        rows: dict[str, tuple[str, Row]] = {}
-        for place, row in self._rows():
-            key = name_key(joined_text(row, columns.id or columns.path))
-            if key in rows or not joined_text(row, columns.path):
-                raise InputError(f"{place}: each row needs a name, and a name or an id that no other row has")
-            rows[key] = place, row
-        names = {key: joined_text(row, columns.path) for key, (_, row) in rows.items()}
-        by_name = {name_key(name): key for key, name in names.items()}
-        parents = {}
-        for key, (place, row) in rows.items():
-            parent = name_key(given := joined_text(row, columns.parent))
-            if parent in rows or parent in by_name:
-                parents[key] = [parent if parent in rows else by_name[parent]]
-            elif parent not in NO_PARENT:
-                raise InputError(f"{place}: no row has the parent {given!r} as its id or name")
-        paths = paths_from_parents(names, parents, self._name)
-        return (
-            Category(paths[key], joined_text(rows[key][1], columns.description + columns.words))
-            for key in rows
-        )
 
 
 def describe(name: str, columns: Columns, header: Iterable[str]) -> str:

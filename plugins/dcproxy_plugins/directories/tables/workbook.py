@@ -69,7 +69,7 @@ def _sheets(file: SourceFile, wanted: str | None) -> list["CalamineSheet"]:
             raise InputError(f"{file.name}: no sheet {wanted!r}; {suggest(wanted, book.sheet_names)}")
         return [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.height]
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"{file.name}: is damaged, has a password or is not a workbook: {error}") from None
+        raise InputError(f"{file.name}: cannot be read as a workbook: {error}") from None
 
 
 def _check_size(file: SourceFile, content: io.BytesIO) -> None:
