@@ -2,6 +2,7 @@
 
 from dcproxy.contracts.directory import DirectorySource
 from dcproxy.hookspecs import hookimpl
+from dcproxy_plugins.directories.crawled import Crawled
 from dcproxy_plugins.directories.curlie import Curlie
 from dcproxy_plugins.directories.lines import Google, Lines, Shopify
 from dcproxy_plugins.directories.live.curlie_search import CurlieSearch
@@ -35,6 +36,7 @@ def dcproxy_directory_sources() -> list[type[DirectorySource]]:
         Tsv,
         Lines,
         Starter,
+        Crawled,
         ElasticsearchIndex,
         OpenSearchIndex,
         SolrIndex,

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from email.message import EmailMessage
 from typing import Annotated, Any
 from urllib.parse import unquote, urlsplit
 
@@ -12,6 +11,7 @@ from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.search import Response
 from dcproxy.errors import BackendError
+from dcproxy.wire.charset import decoded
 from dcproxy_plugins.directories.documents import paths_of
 from dcproxy_plugins.directories.live.template import TemplateDirectory, TemplateOptions
 from dcproxy_plugins.directories.tables.separators import Splitter
@@ -90,19 +90,15 @@ class HtmlSearch(TemplateDirectory):
 
 
 def _parse(response: Response) -> Any:
-    import chardet
     import lxml.html
     from lxml.etree import ParserError, strip_elements
 
-    header = EmailMessage()
-    header["Content-Type"] = response.content_type or "text/html"
-    if "json" in header.get_content_subtype():
+    if "json" in response.content_type.lower():
         raise BackendError("its response is JSON, not HTML; choose json-search")
-    encoding = header.get_content_charset() or chardet.detect(response.body)["encoding"] or "utf-8"
+    text = decoded(response.body, response.content_type)
     try:
-        text = response.body.decode(encoding, errors="replace")
         page: Any = lxml.html.document_fromstring(text.encode(), lxml.html.HTMLParser(encoding="utf-8"))
-    except (ParserError, LookupError):
+    except ParserError:
         raise BackendError("its response is not HTML") from None
     strip_elements(page, "script", "style", with_tail=False)
     return page

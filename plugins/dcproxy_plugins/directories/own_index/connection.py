@@ -101,7 +101,7 @@ class Connection:
             error = response.json()["error"]
             reason = str(error.get("msg") or (error.get("root_cause") or [error])[0]["reason"])
         except (ValueError, LookupError, TypeError, AttributeError):
-            return "; is this the index's URL?" if response.status_code == 404 else ""
+            return "; is this the index's URL?" if response.status_code in (404, 405) else ""
         for secret in filter(None, self._secrets):
             reason = reason.replace(secret, "***")
         return f": {reason[:_MAX_QUOTED]!r}"

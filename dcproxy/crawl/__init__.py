@@ -1,0 +1,1 @@
+"""Fetches the pages that a directory lists, to train on their main text."""

@@ -1,0 +1,38 @@
+"""The store that `dcproxy crawl` wrote."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import Field
+
+from dcproxy.contracts.directory import DirectorySource, Record, Source
+from dcproxy.contracts.plugin import Options
+from dcproxy.crawl.store import FILE, reading
+
+
+class CrawledOptions(Options):
+    page_characters: int = Field(default=5000, ge=0)
+    """How much of each page's main text is trained on. The store keeps 20,000 characters."""
+
+
+class Crawled(DirectorySource):
+    """A crawl's store: a directory whose listings also have their pages' main text."""
+
+    name = "crawl"
+    options_model = CrawledOptions
+    options: CrawledOptions
+
+    @classmethod
+    def claims(cls, location: str) -> bool:
+        return "://" not in location and (_folder(location) / FILE).is_file()
+
+    def read(self, source: Source) -> Iterator[Record]:
+        with reading(_folder(source.location)) as store:
+            lacking = sum(store.count_faults().values())
+            source.report(f"{store.count_texts():,} pages have text, and {lacking:,} have none")
+            yield from store.records(self.options.page_characters)
+
+
+def _folder(location: str) -> Path:
+    path = Path(location).expanduser()
+    return path.parent if path.name == FILE else path
