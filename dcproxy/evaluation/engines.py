@@ -5,13 +5,13 @@ from pathlib import Path
 
 from dcproxy.classify.engine import Engine
 from dcproxy.config.root import Config
-from dcproxy.config.words import PAPER_WORDS, WordSettings
+from dcproxy.config.words import WordSettings
 from dcproxy.contracts.directory import Record
 from dcproxy.directory.building import Progress, build_model, quiet
 from dcproxy.directory.model import Model
 from dcproxy.directory.sources import read_sources
 from dcproxy.evaluation.splitting import Split
-from dcproxy.loading import classifiers_to_train, open_model
+from dcproxy.loading import classifiers_to_train, configured_words, open_model
 from dcproxy.registry import Registry
 
 
@@ -43,7 +43,7 @@ def build_engines(
     """Configurations that read words alike share a model. `records` is iterated once for each model."""
     sharing: dict[WordSettings, dict[str, Config]] = {}
     for name, config in configurations.items():
-        sharing.setdefault(_words(config), {})[name] = config
+        sharing.setdefault(configured_words(config), {})[name] = config
     engines = {}
     for number, (words, configs) in enumerate(sharing.items()):
         progress(f"Building a model for {'; '.join(configs)}")
@@ -57,12 +57,6 @@ def build_engines(
         model = Model(scratch / f"model-{number}")
         engines |= {name: _engine(model, config, registry) for name, config in configs.items()}
     return {name: engines[name] for name in configurations}
-
-
-def _words(config: Config) -> WordSettings:
-    if config.method.preset == "paper":
-        return PAPER_WORDS.model_copy(update=config.build.words.model_dump(exclude_unset=True))
-    return config.build.words
 
 
 def _engine(model: Model, config: Config, registry: Registry) -> Engine:

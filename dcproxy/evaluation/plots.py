@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MEASURES = ("hF", "exact", "level_F", "coverage", *FlatMeasures._fields, "ARI", "other_share", "tree_hF")
-_MIN_HITS_DRAWN = 10
 
 
 def draw_report(report: Report, folder: Path) -> list[Path]:
@@ -34,10 +33,11 @@ def _measures(results: Sequence[Result], file: Path) -> Path:
     names = [name for name in _MEASURES if any(name in each.figures for each in results)][:8]
     columns = min(len(names), 4)
     rows = -(-len(names) // columns)
-    with picture(file, 2.5 + 2.2 * columns, 0.3 + rows * (0.7 + 0.3 * len(results))) as figure:
+    with picture(file, 2.5 + 2.2 * columns, 0.3 + rows * (0.9 + 0.3 * len(results))) as figure:
         grid = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
         for axes, name in zip(grid, names, strict=False):
-            _bars(axes, [each.figures.get(name, np.nan) for each in results], name)
+            title = f"{name}\nof the covered hits" if name in FlatMeasures._fields else name
+            _bars(axes, [each.figures.get(name, np.nan) for each in results], title)
         for axes in grid[len(names) :]:
             axes.remove()
         _name_rows(grid[0], results)
@@ -71,14 +71,15 @@ def _time(results: Sequence[Result], file: Path) -> Path:
 
 
 def _depth(results: Sequence[Result], file: Path) -> Path:
+    least = _least_hits(results)
     with picture(file, 9, 4 + 0.12 * len(results)) as figure:
         left, right = figure.subplots(1, 2, sharex=True, sharey=True)
         for place, result in enumerate(results):
-            accuracy = [(at.depth, at.right / at.hits) for at in result.depths]
-            precision = [(at.depth, at.right / at.placed) for at in result.depths if at.placed]
+            accuracy = [(at.depth, at.right / at.hits) for at in result.depths if at.hits >= least]
+            precision = [(at.depth, at.right / at.placed) for at in result.depths if at.placed >= least]
             _line(left, accuracy, place)
             _line(right, precision, place)
-        depths = [at.depth for at in results[0].depths]
+        depths = [at.depth for at in results[0].depths if at.hits >= least]
         left.set(title="Of the hits that belong so deep", xlabel="depth", ylabel="share right", xticks=depths)
         right.set(title="Of the hits placed so deep", xlabel="depth", ylim=(0, 1))
         _legend(figure, left, results)
@@ -86,11 +87,12 @@ def _depth(results: Sequence[Result], file: Path) -> Path:
 
 
 def _calibration(results: Sequence[Result], file: Path) -> Path:
+    least = _least_hits(results)
     with picture(file, 9, 4.4 + 0.12 * len(results)) as figure:
         left, right = figure.subplots(1, 2, sharex=True, sharey=True)
         for place, result in enumerate(results):
             bins, total = result.calibration, sum(each.hits for each in result.calibration)
-            _line(left, [(at.confidence, at.accuracy) for at in bins if at.hits >= _MIN_HITS_DRAWN], place)
+            _line(left, [(at.confidence, at.accuracy) for at in bins if at.hits >= least], place)
             _line(right, [(at.confidence, at.hits / total) for at in bins], place)
         left.plot([0, 1], [0, 1], color=GREY, linestyle=":", zorder=1)
         left.set(
@@ -99,6 +101,11 @@ def _calibration(results: Sequence[Result], file: Path) -> Path:
         right.set(title="Share of the hits in each tenth", xlabel="confidence", xlim=(0, 1), ylim=(0, 1))
         _legend(figure, left, results)
     return file
+
+
+def _least_hits(results: Sequence[Result]) -> int:
+    """A share of fewer hits than this is mostly chance, and is not drawn."""
+    return min(1 + results[0].depths[0].hits // 100, 20)
 
 
 def _line(axes: Axes, points: Sequence[tuple[float, float]], place: int) -> None:

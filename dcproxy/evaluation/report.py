@@ -101,7 +101,7 @@ def _warnings(results: list[Result]) -> Iterator[str]:
     if len({result.figures.get("coverage") for result in results}) > 1:
         yield (
             "The configurations cover different hits, so their micro and macro figures do not compare."
-            " Compare hF, or give --true-candidates."
+            " Compare hF and exact instead."
         )
     if len(results) > 1 and len(results[0].searches) < _MIN_SEARCHES:
         yield f"With fewer than {_MIN_SEARCHES} searches, the t-tests are only a rough guide."

@@ -110,4 +110,4 @@ def _warnings(standings: Sequence[Standing], ranked: list[int]) -> Iterator[str]
     if len(standings) > 1:
         first, second = standings[:2]
         if second.distance is not None and second.distance - (first.distance or 0) <= (first.noise or 0):
-            yield f"{first.name} and {second.name} differ by less than the noise, so their order means little."
+            yield f"{first.name} and {second.name} differ by less than the noise: call it a tie."
