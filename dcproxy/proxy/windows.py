@@ -115,7 +115,7 @@ async def classify(
     engine = profile.engine
     if preset:
         engine = await proxy.classifying.run(proxy.engines.for_preset, profile, preset)
-    answer = await proxy.classifying.run(engine.classify, search, explain, *filter(None, [live]))
+    answer = await proxy.classifying.run(engine.classify, search, explain, live)
     outcome.timings["classify"] = perf_counter() - start
     outcome.classified.append((engine, answer))
     encoded = msgspec.json.encode(answer)
