@@ -21,6 +21,7 @@ class Paging:
         self.asked_size = given.get(self._callers_name)
         self.size = shape.default_size if self.asked_size is None else self.asked_size
         page, offset = _number(arguments.get(shape.page)), _number(arguments.get(shape.offset))
+        self._from_the_top = not offset and page in (None, shape.first_page)
         if page is None:
             self.start = 0 if by_number else offset or 0
         else:
@@ -29,7 +30,7 @@ class Paging:
 
     def holds(self, size: int) -> bool:
         """Whether the caller's page has the first `size` hits, or as many of them as can be had."""
-        return self.start == 0 and (not self._usual_name or (self.asked_size or 0) >= self._capped(size))
+        return self._from_the_top and (not self._usual_name or (self.asked_size or 0) >= self._capped(size))
 
     def of_window(self, size: int) -> dict[str, Any]:
         """The changes that ask for the first `size` hits, the same for every page."""

@@ -13,7 +13,8 @@ from dcproxy_plugins.searches.http.arguments import Arguments, Batch, member, pl
 from dcproxy_plugins.searches.http.options import HttpOptions
 from dcproxy_plugins.searches.http.search import HttpSearch
 
-_MAX_SEARCHES = 1000
+_MAX_PARAMETERS = 1000
+_MAX_SEARCHES = 100
 """How many searches of a multi-search are looked at."""
 
 
@@ -35,6 +36,8 @@ class Http(SearchSource):
 
     def read(self, request: Request) -> list[SearchRequest]:
         body, shape = read_body(request), self.options.request
+        if request.query.count("&") + (request.body.count(b"&") if body is None else 0) >= _MAX_PARAMETERS:
+            raise Skip("too-large")
         if (named := _match(self._multi, request.path)) is not None:
             return self._read_multi(request, body or {}, named.get("index"))
         arguments, named = Arguments(request, body), _match(self._single, request.path) or {}

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
-from urllib.parse import parse_qsl, quote, urlencode
+from urllib.parse import parse_qs, quote, urlencode
 
 import msgspec
 
-from dcproxy.contracts.search import Request
+from dcproxy.contracts.search import Request, Skip
 from dcproxy.wire.parameters import drop_parameters
-from dcproxy_plugins.searches.solr.lax_json import read_lax_json
+from dcproxy_plugins.searches.solr.lax_json import MAX_CHARACTERS, read_lax_json
 
 _FORM = "application/x-www-form-urlencoded"
 _JSON_KEY = {"q": "query", "rows": "limit", "start": "offset", "fl": "fields", "facet": "facet"}
+_MAX_PARAMETERS = 5000
 _MAX_QUERY_STRING = 4000
 """Solr allows 8 kB for the URL and the headers together."""
 
@@ -22,9 +23,7 @@ class Parameters:
     def __init__(self, request: Request) -> None:
         self._request = request
         self._form, self._body = _read_body(request)
-        self._given: dict[str, list[str]] = {}
-        for name, value in parse_qsl(f"{request.query}&{self._form}", keep_blank_values=True):
-            self._given.setdefault(name, []).append(value)
+        self._given = _read_pairs(_joined(request.query, self._form))
         self._inline = [_read_object(text) for text in self._given.get("json", ())]
         self._objects = self._inline if self._body is None else [self._body, *self._inline]
 
@@ -70,6 +69,15 @@ class Parameters:
         return Request(
             "POST", request.path, query, form.encode(), {"Content-Type": f"{_FORM}; charset=utf-8"}
         )
+
+
+def _read_pairs(encoded: str) -> dict[str, list[str]]:
+    if encoded.count("&") >= _MAX_PARAMETERS:
+        raise Skip("too-large")
+    given = parse_qs(encoded, keep_blank_values=True)
+    if sum(len(text) for name in given if name.startswith("json") for text in given[name]) > MAX_CHARACTERS:
+        raise Skip("too-large")
+    return given
 
 
 def _read_body(request: Request) -> tuple[str, dict[str, Any] | None]:

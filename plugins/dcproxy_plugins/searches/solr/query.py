@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from itertools import islice
 from typing import Any
 
 from dcproxy.wire.lucene import lucene_words
@@ -24,7 +26,8 @@ _WITH_SYNTAX = frozenset(("lucene", "dismax", "edismax", "simple", "complexphras
 _WRAPPERS = frozenset(("bool", "boost", "parent", "child", "join", "query"))
 _LITERAL = frozenset(("field", "term", "prefix", "raw", "knn_text_to_vector"))
 _CLAUSES = ("v", "query", "must", "should")
-MAX_CHARACTERS = 5000
+_MAX_CLAUSES = 250
+_MAX_CHARACTERS = 5000
 """How much of a query is read in all, however its parts refer to each other."""
 
 
@@ -32,8 +35,8 @@ class QueryReader:
     """Reads one request's query. `parameter` gives the value that a `$name` refers to."""
 
     def __init__(self, parameter: Callable[[str], Any]) -> None:
-        self._parameter = parameter
-        self._allowance = MAX_CHARACTERS
+        self._parameter = cache(parameter)
+        self._allowance = _MAX_CHARACTERS
 
     def words(self, query: Any, parser: str = "lucene") -> str:
         """`query` is text for `parser`, or a value of the JSON query language."""
@@ -41,21 +44,22 @@ class QueryReader:
         return " ".join(dict.fromkeys(word for word in words if re.search(r"\w", word)))
 
     def _pieces(self, query: Any, parser: str) -> Iterator[str]:
-        self._allowance -= 20
+        self._allowance -= _MAX_CHARACTERS // _MAX_CLAUSES
         if self._allowance <= 0:
             return
         if isinstance(query, str):
             yield from self._text(self._expanded(query), parser)
         elif isinstance(query, list):
-            for clause in query:
+            for clause in query[:_MAX_CLAUSES]:
                 yield from self._pieces(clause, parser)
         elif isinstance(query, Mapping):
-            for name, inner in query.items():
+            for name, inner in islice(query.items(), _MAX_CLAUSES):
                 yield from self._json(name, inner)
 
     def _expanded(self, text: str) -> str:
         def value(macro: re.Match[str]) -> str:
-            return str(self._parameter(macro[1]) or macro[2] or "")[:MAX_CHARACTERS]
+            given = self._parameter(macro[1])
+            return given[:_MAX_CHARACTERS] if isinstance(given, str) else macro[2] or ""
 
         text = _MACRO.sub(value, text[: self._allowance])[: self._allowance]
         self._allowance -= len(text)

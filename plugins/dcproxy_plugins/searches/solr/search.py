@@ -33,7 +33,8 @@ _CHILDREN = re.compile(r"\[child\b[^\]]*\]")
 _NO_ID = "\0"
 
 
-class _List(Struct):
+class _List(Struct, rename="camel"):
+    num_found: int = 0
     docs: list[dict[str, Any]] = []
 
 
@@ -42,6 +43,7 @@ class _Group(Struct):
 
 
 class _Grouping(Struct):
+    matches: int = 0
     groups: list[_Group] = []
     doclist: _List | None = None
 
@@ -113,6 +115,17 @@ class SolrSearch(SearchRequest):
         field, ids = _quoted(self._options.id), _quoted("\x1f".join(drill_down.keys))
         only = f'{{!terms cache=false f={field} separator="\\u001f" v={ids}}}'
         return self._parameters.edited({"fq": only}, "minExactCount".__eq__)
+
+    def drill_down_result(self, result: bytes, drill_down: DrillDown) -> bytes:
+        """A handler with an `fq` among its invariants ignores ours, and says nothing."""
+        hits = msgspec.json.decode(result, type=_Hits)
+        totals = [
+            hits.response.num_found if hits.response else 0,
+            *(each.matches for each in hits.grouped.values()),
+        ]
+        if max(totals) > len(drill_down.keys):
+            raise Skip("filter-ignored")
+        return result
 
     def add_answer(self, result: bytes, answer: bytes) -> bytes:
         if self._wants_clusters(result):

@@ -10,7 +10,7 @@ import pytest
 from tests.differential import compare
 from tests.plugins.searches.samples import DOCUMENTS, ids, init_and_check, largest_node
 from tests.proxies import RunningProxy, send
-from tests.servers import Meilisearch
+from tests.servers import Dcproxy, Meilisearch
 
 KEY = "a-master-key-for-these-tests"
 AUTHORISED = {"Authorization": f"Bearer {KEY}"}
@@ -195,3 +195,18 @@ def test_init_and_check(server, model, tmp_path):
     search, report = init_and_check(server.url, tmp_path, model, "--header", f"Authorization: Bearer {KEY}")
     assert search == {"name": "meilisearch", "index": "pages"}
     assert "Jaguar facts" in report
+
+
+def test_the_empty_page_zero_is_not_taken_for_the_window(proxy):
+    found = proxy.send("POST", SEARCH, {"q": "cobra viper", "page": 0, "hitsPerPage": 100}, AUTHORISED).json
+    assert (found["hits"], len(found["dcproxy"]["hits"])) == ([], 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("meilisearch", {}), ("http", {"search": {"name": "http", "preset": "meilisearch"}})],
+)
+def test_serve_chooses_the_source_by_its_flag(server, model, started, name, options):
+    settings = {"model": model, "proxy": {"budget_ms": 30_000}, **options}
+    served = started(Dcproxy(settings, "--search", name, "--upstream", server.url))
+    assert served.call("POST", SEARCH, {"q": "jaguar"}, AUTHORISED)["dcproxy"]["tree"]

@@ -92,6 +92,7 @@ def test_credentials_in_the_body_part_callers_on_every_route(proxy):
 
 def test_cursors_pass_through_and_errors_take_the_described_form(proxy):
     assert proxy.send("POST", "/v1/find", find(after="x")).state == "skipped; reason=cursor"
+    assert proxy.send("POST", "/v1/find?" + "a&" * 1000, find()).state == "skipped; reason=too-large"
     fault = proxy.send("POST", "/v1/find?dc.window=none", find()).json["fault"]
     assert fault == {"text": "dcproxy: dc.window must be a whole number above 0", "code": 400}
 

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import pysolr
 import pytest
 
-from dcproxy.contracts.search import Request
+from dcproxy.contracts.search import Request, Response, Skip
 from dcproxy_plugins.searches.solr.options import SolrOptions
 from dcproxy_plugins.searches.solr.source import Solr
 from tests.differential import compare
@@ -32,7 +32,8 @@ def server(solr):
         "class": "solr.SearchHandler",
         "defaults": {"fl": "id", "rows": 2, "df": "description"},
     }
-    solr.load("a-pages", documents, fields, {"add-requesthandler": lean})
+    fixed = {"name": "/fixed", "class": "solr.SearchHandler", "invariants": {"fq": "*:*"}}
+    solr.load("a-pages", documents, fields, {"add-requesthandler": [lean, fixed]})
     odd = [{"id": name, "title_t": "Jaguar", "body_txt_en": "big cat prey"} for name in ODD_IDS]
     solr.load("odd", odd)
     return solr
@@ -40,7 +41,7 @@ def server(solr):
 
 @pytest.fixture(scope="module")
 def proxy(server, model):
-    search = {"name": "solr", "index": "a-pages", "handlers": ["select", "query", "lean"]}
+    search = {"name": "solr", "index": "a-pages", "handlers": ["select", "query", "lean", "fixed"]}
     routes = [{"index": "odd", "fields": {"title": "title_t", "snippet": "body_txt_en"}}]
     with RunningProxy(server.url, model=model, search=search, routes=routes) as running:
         yield running
@@ -303,3 +304,36 @@ def test_init_and_check(server, model, tmp_path, context):
     search, report = init_and_check(server.url + context, tmp_path, model)
     assert (search["name"], search["index"], search["id"]) == ("solr", "a-pages", "id")
     assert "Jaguar facts" in report
+
+
+def test_a_handler_that_ignores_the_drill_downs_filter_is_not_taken_at_its_word(proxy):
+    node, _ = largest_node(proxy.send(*get(PAGE, "/solr/a-pages/fixed")).json["dcproxy"])
+    assert (
+        proxy.send(*get({**PAGE, "dc.category": node}, "/solr/a-pages/fixed")).state
+        == "skipped; reason=filter-ignored"
+    )
+
+
+def test_text_in_child_documents(server, model):
+    parent = {"id": "parent", "kind_s": "tree", "parts": [{"id": "child", "note_t": "Big cat prey and cubs"}]}
+    server.call("POST", "/solr/odd/update?commit=true", [parent])
+    with RunningProxy(
+        server.url, model=model, search={"name": "solr", "fields": {"snippet": "parts.note_t"}}
+    ) as proxy:
+        found = proxy.send(*get({"q": "kind_s:tree", "fl": "id,[child]"}, "/solr/odd/select")).json
+    assert found["dcproxy"]["hits"][0]["path"][0] == "Animals"
+
+
+async def test_detection_finds_text_in_dynamic_fields(server):
+    async def fetch(request):
+        only_odd = "&core=odd" if request.path.endswith("/cores") else ""
+        found = send(server.url, "GET", f"{request.path}?{request.query}{only_odd}")
+        return Response(found.status, found.body)
+
+    assert (await Solr.detect(fetch))["fields"] == {"title": "title_t", "snippet": "body_txt_en"}
+
+
+@pytest.mark.parametrize("query", ["a&" * 5000 + "q=x", "json.fields=" + "a" * 70_000], ids=len)
+def test_too_many_parameters_are_not_read(query):
+    with pytest.raises(Skip, match="too-large"):
+        Solr(SolrOptions()).read(Request("GET", SELECT, query))
