@@ -37,6 +37,6 @@ def _override(values: dict[str, Any], key: tuple[str, ...], value: Any) -> None:
         if not isinstance(values.get(part), dict):
             values[part] = {}
         values = values[part]
-    if key[-1] == "name" and values.get("name") != value:
+    if key[-1] == "name" and values.get("name", value) != value:
         values.clear()  # The file's options were meant for another plugin.
     values[key[-1]] = value

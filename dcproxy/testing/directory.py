@@ -33,7 +33,8 @@ class DirectorySourceContract(PluginContract):
             try:
                 self._read(tmp_path, data)
             except InputError as error:
-                assert "sample" in str(error), f"the message does not name the file: {error}"
+                if "sample" not in str(error):
+                    raise AssertionError("the message does not name the file") from error
 
     def _read(self, folder: Path, data: bytes) -> set[CategoryPath]:
         (folder / "sample").write_bytes(data)

@@ -101,3 +101,7 @@ def test_a_set_key_overrides_the_preset(load):
 @pytest.mark.parametrize("text", ["", "# Nothing is set.\n", "---\n"])
 def test_an_empty_file_gives_the_defaults(load, text):
     assert load(text) == load_config(None, REGISTRY)
+
+
+def test_a_flag_can_name_the_plugin_whose_options_are_in_the_file(load):
+    assert load("search: {index: pages}", {"search.name": "solr"}).search.options == {"index": "pages"}
