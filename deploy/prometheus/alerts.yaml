@@ -73,17 +73,16 @@ groups:
         annotations:
           summary: Over 40% of hits stand under no topic. The directory may not cover the documents.
 
-      # Searches never sample a directory evenly, so the gap is compared with its own past, not with zero.
-      - record: dcproxy:power_law_gap
+      # Searches never sample a directory evenly, so the exponent is compared with its own past.
+      - record: dcproxy:recent_exponent
         expr: >
-          (dcproxy_power_law_exponent{data="recent"} >= 0)
-          - ignoring (data) dcproxy_power_law_exponent{data="training"}
+          dcproxy_power_law_exponent{data="recent"} >= 0
           and ignoring (data) dcproxy_recent_hits >= 10000
 
       - alert: DcproxyDrift
         expr: >
-          abs(avg by (model) (avg_over_time(dcproxy:power_law_gap[1h]))
-          - avg by (model) (avg_over_time(dcproxy:power_law_gap[1d] offset 6h))) > 0.25
+          abs(avg by (model) (avg_over_time(dcproxy:recent_exponent[1h]))
+          - avg by (model) (avg_over_time(dcproxy:recent_exponent[1d] offset 6h))) > 0.25
         for: 1h
         labels: {severity: info}
         annotations:

@@ -41,7 +41,6 @@ HEALTHY = {
     "dcproxy_hits_total": rising(1000),
     "dcproxy_other_hits_total": rising(100),
     'dcproxy_recent_hits{model="m"}': level(20000),
-    'dcproxy_power_law_exponent{model="m",data="training"}': level(0.6),
     RECENT: level(1.1),
 }
 TROUBLE = {

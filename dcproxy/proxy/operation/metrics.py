@@ -5,12 +5,14 @@ import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import get_args
 
 from aiohttp import web
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest, values
 from prometheus_client.multiprocess import MultiProcessCollector, mark_process_dead
 
 from dcproxy.cache import observer
+from dcproxy.proxy.live import OUTCOMES
 from dcproxy.proxy.operation.drift import DriftCollector, RecentAssignments, forget_assignments
 from dcproxy.proxy.outcome import Outcome
 
@@ -45,6 +47,7 @@ class Metrics(observer.Observer):
         self._registry.register(DriftCollector(folder))
         MultiProcessCollector(self._registry, str(folder))  # type: ignore[no-untyped-call]
         self._declare()
+        self._start_at_zero()
         _counter("worker_starts", "Workers started, replacements included.")().inc()
 
     def _declare(self) -> None:
@@ -56,6 +59,7 @@ class Metrics(observer.Observer):
             "cache_lookups", "Keys looked up, by where they were found.", "tier", "outcome"
         )
         self._faults = _counter("redis_faults", "Redis reads and writes that did not succeed.", "fault")
+        self._live = _counter("live", "Searches, by what the live directory did for them.", "outcome")
         self._reloads = _counter("reloads", "Reloads by a worker.", "what", "result")
         self._refused = _gauge("reload_refused", "1 while the newest files are refused.", "what")
         self._breaker = _gauge("redis_breaker_open", "1 while any worker leaves Redis alone.")
@@ -63,6 +67,13 @@ class Metrics(observer.Observer):
             "dcproxy_stage_seconds", "Time by stage.", ["kind", "stage"], registry=None, buckets=BUCKETS
         )
         self._stages = cache(stages.labels)
+
+    def _start_at_zero(self) -> None:
+        """A rate misses the first increase of a series that was absent before."""
+        for fault in get_args(observer.Fault):
+            self._faults(fault)
+        for outcome in OUTCOMES:
+            self._live(outcome)
 
     def record(self, outcome: Outcome) -> None:
         self._requests(outcome.kind, outcome.http_status).inc()
@@ -74,6 +85,9 @@ class Metrics(observer.Observer):
             self._hits.inc(len(answer.hits))
             self._other.inc(answer.other.count)
             self.recent.add(engine.model.hash, answer)
+
+    def asked_live(self, outcome: str) -> None:
+        self._live(outcome).inc()
 
     def reloaded(self, what: str, loaded: bool) -> None:
         self._reloads(what, "loaded" if loaded else "refused").inc()

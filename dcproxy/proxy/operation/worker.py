@@ -77,6 +77,7 @@ class Worker:
         self._app = create_app(config, service.registry, service.examples, cache_observer=self._metrics)
         self._proxy = self._app[PROXY]
         self._proxy.observers += [self._metrics.record, partial(log_outcome, config.log)]
+        self._proxy.live.observers.append(self._metrics.asked_live)
         self._metrics.recent.follow(self._proxy.engines.models)
 
     async def serve(self, on_ready: Callable[[], None]) -> None:

@@ -1,0 +1,116 @@
+"""The servers of the run: nginx, three instances, Redis under Sentinel, a password gate and OpenSearch."""
+
+import base64
+import json
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from tests.servers import Dcproxy, Nginx, Redis, wait_until
+
+CALLERS = ("alice", "bob")
+INSTANCES, WORKERS = 3, 2
+CACHE_MB = 2
+"""For each cache of each worker. Small, so that all of them fill early and must evict."""
+
+
+def authorization(caller, password=None):
+    return {"Authorization": "Basic " + base64.b64encode(f"{caller}:{password or caller}".encode()).decode()}
+
+
+class Site(ExitStack):
+    """Both callers search `/pages`, and the gate shows each only the documents whose id begins with its name.
+
+    Redis is not started: the first fault is that it is absent.
+    """
+
+    def __init__(self, opensearch, documents, directory):
+        super().__init__()
+        self.opensearch, self._documents, self._directory = opensearch, documents, directory
+
+    def start(self):
+        self.model = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="dcproxy-soak-")), "model")
+        self.build_model()
+        self._index()
+        self.gate = self.enter_context(self._gate())
+        self.redis = self._owned(Redis("repl-diskless-sync-delay 0"))
+        self.sentinel = self._owned(self._sentinel())
+        self.instances = [self._owned(Dcproxy(self._settings())).start(wait=False) for _ in range(INSTANCES)]
+        for instance in self.instances:
+            instance.wait_ready()
+        self.balancer = self.enter_context(Nginx.balancing([instance.port for instance in self.instances]))
+        return self
+
+    def build_model(self, *more_sources):
+        """Builds over the model in use, and gives the new hash."""
+        build = [
+            sys.executable,
+            "-m",
+            "dcproxy",
+            "build",
+            self._directory,
+            *more_sources,
+            "--out",
+            self.model,
+        ]
+        subprocess.run(build, check=True, capture_output=True)
+        return json.loads((self.model / "manifest.json").read_text())["hash"]
+
+    def total(self, metric, **labels):
+        return sum(instance.metric(metric, **labels) for instance in self.instances)
+
+    def wait_for_backend(self):
+        headers = authorization(CALLERS[0])
+        wait_until(lambda: self.gate.fetch("GET", "/pages/_search", headers=headers)[0] == 200, 120)
+
+    def _owned(self, server):
+        self.callback(server.close)
+        return server
+
+    def _index(self):
+        fields = {"title": {"type": "text"}, "description": {"type": "text"}, "owner": {"type": "keyword"}}
+        owned = []
+        for number, document in enumerate(self._documents):
+            owner = CALLERS[number % len(CALLERS)]
+            text = {key: document.get(key, "") for key in ("title", "description", "url")}
+            owned.append(text | {"id": f"{owner}-{number}", "owner": owner})
+        self.opensearch.load("soak", owned, {"properties": fields})
+        for caller in CALLERS:
+            self.opensearch.call(
+                "PUT", f"/soak/_alias/soak-{caller}", {"filter": {"term": {"owner": caller}}}
+            )
+
+    def _gate(self):
+        server = """
+            auth_basic pages;
+            auth_basic_user_file passwords;
+            location /pages/ {
+                rewrite ^/pages/(.*) /soak-$remote_user/$1 break;
+                proxy_pass http://opensearch;
+                proxy_http_version 1.1;
+                proxy_set_header Connection "";
+            }
+        """
+        upstream = f"upstream opensearch {{ server 127.0.0.1:{self.opensearch.port}; keepalive 64; }}"
+        passwords = "".join(f"{caller}:{{PLAIN}}{caller}\n" for caller in CALLERS)
+        return Nginx(server, http=upstream, files={"passwords": passwords})
+
+    def _sentinel(self):
+        return Redis(
+            f"sentinel monitor main 127.0.0.1 {self.redis.port} 1",
+            "sentinel down-after-milliseconds main 1500",
+            "sentinel failover-timeout main 3000",
+            sentinel=True,
+        )
+
+    def _settings(self):
+        tiers = {tier: {"memory_mb": CACHE_MB} for tier in ("windows", "models", "rows")}
+        return {
+            "model": self.model,
+            "upstream": {"url": self.gate.url},
+            "listen": {"workers": WORKERS, "drain_delay_seconds": 0.5, "reload_seconds": 0.5},
+            "proxy": {"queue": 8},
+            "cache": {"redis": {"url": f"redis+sentinel://127.0.0.1:{self.sentinel.port}/main"}, **tiers},
+        }

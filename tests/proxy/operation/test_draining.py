@@ -1,0 +1,72 @@
+import http.client
+import json
+import signal
+import socket
+import time
+from contextlib import closing
+
+import pytest
+
+from tests.servers import wait_until
+
+
+def connect(proxy):
+    return closing(http.client.HTTPConnection("127.0.0.1", proxy.port, timeout=30))
+
+
+def refuses(proxy):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", proxy.port)) != 0
+
+
+@pytest.mark.parametrize(
+    ("workers", "number"), [(1, signal.SIGTERM), (2, signal.SIGTERM), (1, signal.SIGINT)]
+)
+def test_a_request_under_way_finishes_while_new_callers_are_refused(serve, backend, workers, number):
+    proxy = serve("--workers", workers)
+    with connect(proxy) as connection:
+        connection.request("GET", "/held")
+        assert backend.arrived.wait(30)
+        proxy.process.send_signal(number)
+        wait_until(lambda: refuses(proxy))
+        time.sleep(1.5)
+        backend.release.set()
+        response = connection.getresponse()
+        assert (response.status, response.headers["Connection"]) == (200, "close")
+    assert proxy.process.wait(30) == 0
+    assert not list(proxy.folder.glob("dcproxy-metrics-*"))
+
+
+def test_an_upload_under_way_is_read_to_its_end(serve, backend):
+    proxy, half = serve(), b"x" * 2_000_000
+    with connect(proxy) as connection:
+        connection.request("POST", "/upload", half, {"Content-Length": str(2 * len(half))})
+        assert backend.arrived.wait(30)
+        proxy.process.terminate()
+        wait_until(lambda: refuses(proxy))
+        time.sleep(1)
+        connection.send(half)
+        assert json.load(connection.getresponse()) == {"bytes": 2 * len(half)}
+    assert proxy.process.wait(30) == 0
+
+
+def test_during_the_delay_ready_fails_and_requests_are_served(serve):
+    proxy = serve(listen={"drain_delay_seconds": 60})
+    assert proxy.fetch("GET", "/_dcproxy/ready")[0] == 200
+    proxy.process.terminate()
+    wait_until(lambda: proxy.fetch("GET", "/_dcproxy/ready")[0] == 503)
+    assert proxy.fetch("GET", "/_dcproxy/health")[0] == 200
+    status, headers, _ = proxy.fetch("GET", "/")
+    assert (status, headers["Connection"]) == (200, "close")
+
+
+def test_a_request_that_outlasts_the_drain_is_cut_off_and_logged(serve, backend):
+    proxy = serve(listen={"drain_seconds": 0.2})
+    with connect(proxy) as connection, connect(proxy) as idle:
+        idle.connect()
+        connection.request("GET", "/held")
+        assert backend.arrived.wait(30)
+        assert proxy.stop() == 0
+        with pytest.raises(ConnectionError):
+            connection.getresponse()
+    assert [line["cut_off"] for line in proxy.logged("the time to drain")] == [1]
