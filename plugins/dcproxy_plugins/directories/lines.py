@@ -86,11 +86,11 @@ class Shopify(Lines):
 
 
 def _has_category(line: str) -> bool:
-    return not (line.isspace() or line.lstrip().startswith(("#", "```")))
+    return bool(text := cell_text(line)) and not text.startswith(("#", "```"))
 
 
 def _first_lines(file: SourceFile) -> list[str]:
-    return [line.strip() for line in file.head.split("\n")[:200] if line and _has_category(line)]
+    return [line.strip() for line in file.head.split("\n")[:200] if _has_category(line)]
 
 
 def _most_start_with(prefix: re.Pattern[str], file: SourceFile) -> bool:

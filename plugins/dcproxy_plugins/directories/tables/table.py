@@ -56,14 +56,14 @@ class Table:
                 yield Category(path, text) if path else Skipped("rows without a category")
 
     def _titles_name_categories(self, columns: Columns) -> bool:
-        """Whether the column called `name` or `title` only repeats the end of the path."""
-        repeats = {
+        """Whether the column called `name` or `title` mostly just repeats the end of the path."""
+        repeats = [
             name_key(joined_text(row, columns.title)) == name_key(path[-1])
             for place, row in islice(self._rows(), 100)
             for path in self._paths(place, row, columns)
             if path
-        }
-        return repeats == {True}
+        ]
+        return 2 * sum(repeats) > len(repeats)
 
     def _paths(self, place: str, row: Row, columns: Columns) -> list[CategoryPath]:
         if len(columns.path) > 1:

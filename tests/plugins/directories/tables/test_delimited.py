@@ -86,6 +86,7 @@ def test_shapes_of_path(table, text, expected):
 
 def test_a_name_that_repeats_the_path_makes_a_category_not_a_listing(table):
     assert table("name,path,keywords\nPans,Home > Pans,wok\n") == [Category(("Home", "Pans"), "wok")]
+    assert only(Listing, table("name,path\nA,A\nB,A > B\nC.,A > C\n")) == []
 
 
 def test_rows_without_a_category_and_totals_are_counted(table):
