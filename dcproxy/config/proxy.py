@@ -84,8 +84,8 @@ class ProxySettings(Options):
     """Serve the search page at `/_dcproxy/`."""
     credential_headers: tuple[str, ...] | None = None
     """Headers that, like Authorization, keep cached windows apart. Unset: all but known harmless ones."""
-    threads: int = Field(2, ge=1)
-    """The threads of a worker that classify."""
+    threads: int = Field(1, ge=1)
+    """The threads of a worker that classify. More help only a classifier that waits; add workers instead."""
     queue: int = Field(64, ge=1)
     """The most searches that a worker classifies or has waiting. Further ones pass through."""
     limits: Limits = Limits()

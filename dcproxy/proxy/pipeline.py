@@ -125,7 +125,7 @@ class Pipeline:
         return with_body(reply, body)
 
     async def _instead_of_drill_down(self, error: Exception) -> Reply:
-        """The backend's response. Its refusal comes before ours, which would tell what a cached tree holds."""
+        """The backend's response. Its refusal comes before ours, which would betray a cached tree."""
         if isinstance(error, Refusal) and error.status >= 500:
             raise error
         reply = await self._forward()

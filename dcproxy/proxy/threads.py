@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from functools import partial
 from queue import SimpleQueue
+from time import monotonic
 from typing import Any, TypeVar
 
 from dcproxy.contracts.search import Skip
@@ -30,14 +31,16 @@ class Threads:
         self._most = size + MAX_STUCK
         self._started = 0
         self._busy = 0
+        self._waiting: list[float] = []
         self._jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
 
+    @property
+    def behind(self) -> bool:
+        """Whether a job has waited so long for its turn that a new one would probably come too late."""
+        return bool(self._waiting) and monotonic() - self._waiting[0] > self._patience / 4
+
     async def run(self, work: Callable[..., T], *arguments: Any) -> T:
-        try:
-            async with asyncio.timeout(self._patience):
-                await self._turns.acquire()
-        except TimeoutError:
-            raise Skip("overloaded") from None
+        await self._take_turn()
         try:
             job = self._start(partial(contextvars.copy_context().run, work, *arguments))
             await asyncio.wait([job], timeout=self._patience)
@@ -54,6 +57,16 @@ class Threads:
     def close(self) -> None:
         for _ in range(self._started):
             self._jobs.put(None)
+
+    async def _take_turn(self) -> None:
+        self._waiting.append(since := monotonic())
+        try:
+            async with asyncio.timeout(self._patience):
+                await self._turns.acquire()
+        except TimeoutError:
+            raise Skip("overloaded") from None
+        finally:
+            self._waiting.remove(since)
 
     def _start(self, work: Callable[[], Any]) -> asyncio.Future[tuple[Any, Exception | None]]:
         if self._busy == self._most:

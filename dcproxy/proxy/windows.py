@@ -9,7 +9,9 @@ from msgspec import Struct
 from multidict import CIMultiDict
 
 from dcproxy.cache.results import Uncached
-from dcproxy.contracts.answer import Hit, Search
+from dcproxy.classify.engine import Engine
+from dcproxy.contracts.answer import Answer, Hit, Search
+from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.search import Request, SearchRequest, Skip, Window
 from dcproxy.proxy.backend import Message, Reply
 from dcproxy.proxy.engines import Preset, Profile
@@ -56,12 +58,11 @@ async def classified_window(
         outcome.cached = False
         with admitted(proxy):
             own = result if result is not None else await _window_result(proxy, plan, headers, outcome)
-            window = await proxy.classifying.run(read_window, proxy, plan.search, plan.window, own)
-            search = Search(plan.query, window.hits)
-            answer = b""
-            if not window.lack_text:
-                answer = await classify(proxy, plan.profile, None, search, plan.explain, outcome)
-        value = msgspec.msgpack.encode((answer, window.keys))
+            live = await proxy.live.listings(plan.query)
+            start = perf_counter()
+            window, answer = await proxy.classifying.run(_read_and_classify, proxy, plan, own, live)
+        encoded = _record(proxy, plan.profile.engine, answer, start, outcome) if answer else b""
+        value = msgspec.msgpack.encode((encoded, window.keys))
         return value if window.cacheable else Uncached(value)
 
     return unpack(await proxy.caches.windows.fetch(plan.key, compute))
@@ -70,7 +71,7 @@ async def classified_window(
 @contextmanager
 def admitted(proxy: Proxy) -> Iterator[None]:
     """A place in the bounded queue. Without one, a search costs the backend no window and us no work."""
-    if proxy.queued >= proxy.config.proxy.queue:
+    if proxy.queued >= proxy.config.proxy.queue or proxy.classifying.behind:
         raise Skip("overloaded")
     proxy.queued += 1
     try:
@@ -106,6 +107,16 @@ def read_window(proxy: Proxy, search: SearchRequest, window: Window, result: byt
     return Hits(hits, keys, search.cacheable(result))
 
 
+def _read_and_classify(
+    proxy: Proxy, plan: Plan, result: bytes, live: list[Listing]
+) -> tuple[Hits, Answer | None]:
+    """One job for both, so that a search waits for a thread only once."""
+    window = read_window(proxy, plan.search, plan.window, result)
+    if window.lack_text:
+        return window, None
+    return window, plan.profile.engine.classify(Search(plan.query, window.hits), plan.explain, live)
+
+
 async def classify(
     proxy: Proxy, profile: Profile, preset: Preset | None, search: Search, explain: bool, outcome: Outcome
 ) -> bytes:
@@ -116,6 +127,11 @@ async def classify(
     if preset:
         engine = await proxy.classifying.run(proxy.engines.for_preset, profile, preset)
     answer = await proxy.classifying.run(engine.classify, search, explain, live)
+    return _record(proxy, engine, answer, start, outcome)
+
+
+def _record(proxy: Proxy, engine: Engine, answer: Answer, start: float, outcome: Outcome) -> bytes:
+    """Note a fresh answer in the outcome, and give its JSON."""
     outcome.timings["classify"] = perf_counter() - start
     outcome.classified.append((engine, answer))
     encoded = msgspec.json.encode(answer)

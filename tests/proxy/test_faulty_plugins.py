@@ -106,7 +106,7 @@ def test_hanging_classifiers_stop_neither_other_traffic_nor_later_searches(proxy
             hang()
         return NaiveBayes.score(self, pruned_model, selection, reading)
 
-    proxy = proxy_with(**offering(NaiveBayes, score=score))
+    proxy = proxy_with(**{**offering(NaiveBayes, score=score), "proxy": {"budget_ms": 300, "threads": 2}})
     with ThreadPoolExecutor() as pool:
         held = [pool.submit(proxy.send, "POST", f"/{index}/_search?dc.query=hang", JAGUAR) for index in "ab"]
         wait_until(lambda: len(hanging) == 2)

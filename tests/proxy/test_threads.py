@@ -22,6 +22,18 @@ async def test_threads_that_hang_are_bounded_and_come_back():
     threads.close()
 
 
+async def test_a_long_wait_for_a_turn_marks_the_threads_as_behind():
+    threads, over = Threads(1, patience=4), threading.Event()
+    jobs = asyncio.gather(threads.run(over.wait), threads.run(over.wait))
+    assert not threads.behind
+    await asyncio.sleep(0)
+    await asyncio.sleep(1.1)
+    assert threads.behind
+    over.set()
+    assert (await jobs, threads.behind) == ([True, True], False)
+    threads.close()
+
+
 async def test_a_job_that_gets_no_turn_is_shed():
     threads, over = Threads(1, patience=0.05), threading.Event()
     endings = await asyncio.gather(*(threads.run(over.wait) for _ in range(4)), return_exceptions=True)
