@@ -3,7 +3,20 @@
 import numpy as np
 
 from dcproxy.contracts.method import Ids, Scores, Shortlists
+from dcproxy.directory.model import Model
 from dcproxy.directory.tree import ROOT
+
+# How often a step to a category of which only the name is known proves right when it seems certain.
+_TRUST_IN_A_NAME = 0.65
+
+
+def trust(model: Model, ancestry: Ids) -> Scores:
+    """(categories,) The factor on a confidence: no listing or description can vouch for a bare name."""
+    before = np.concatenate([[0], ((model.sizes > 0) | model.descriptions.filled).cumsum()])
+    bare = before[model.tree.ends] == before[:-1]
+    bare[ROOT] = False
+    factors: Scores = np.float32(_TRUST_IN_A_NAME) ** bare[ancestry].sum(axis=1, dtype=np.float32)
+    return factors
 
 
 def subtree_probabilities(choices: Shortlists, ancestry: Ids) -> tuple[Ids, Scores]:

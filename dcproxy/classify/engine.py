@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from dcproxy.classify.answer import assemble
-from dcproxy.classify.backoff import back_off, likeliest
+from dcproxy.classify.backoff import back_off, likeliest, trust
 from dcproxy.classify.candidates import named_candidates, query_candidates
 from dcproxy.classify.explaining import explanations
 from dcproxy.classify.live import LiveCategories
@@ -47,6 +47,7 @@ class Engine:
         self._rules = Rules(model.tree, self.method.include, self.method.exclude)
         self._scorer = Scorer(strategy, self._classifier, self._rules, store, self.fingerprint)
         self._ancestry = ancestry(model.tree)
+        self._trust = trust(model, self._ancestry)
 
     def classify(self, search: Search, explain: bool = False, live: Sequence[Listing] = ()) -> Answer:
         """`live` are the listings that a live directory gave for the query."""
@@ -101,7 +102,11 @@ class Engine:
 
     def _decide(self, search: Search, choices: Shortlists) -> tuple[Ids, Scores]:
         least = self.method.min_confidence
-        categories, confidences = back_off(choices, self._ancestry, least) if least else likeliest(choices)
+        if least:
+            categories, confidences = back_off(choices, self._ancestry, least)
+            confidences = confidences * self._trust[categories]
+        else:
+            categories, confidences = likeliest(choices)
         if not self.method.listed_urls or search.candidates is not None or not self.model.manifest.listings:
             return categories, confidences
         listed = self.model.listed([hit.url for hit in search.hits])

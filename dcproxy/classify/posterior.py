@@ -18,7 +18,8 @@ class Evidence:
     """(hits, places) The root marks an empty place."""
     scores: Scores
     """(hits, places)"""
-    none: float
+    none: Scores
+    """(hits, 1)"""
 
     def probabilities(self) -> Shortlists:
         scores = np.where(self.categories == ROOT, _NEVER, self.scores)

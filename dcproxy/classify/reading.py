@@ -6,8 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from dcproxy.contracts.answer import Search
-from dcproxy.contracts.method import Ids
-from dcproxy.directory.terms import Terms
+from dcproxy.contracts.method import Ids, Mask
+from dcproxy.directory.terms import Keys, Terms
+from dcproxy.directory.vectors import Vectors
 from dcproxy.directory.vocabulary import Vocabulary
 
 
@@ -39,7 +40,25 @@ class Reading:
         """The hits' weighted terms, known to the model or not, and their vectors."""
         hits = self.search.hits
         fields = [hit.title for hit in hits], [hit.snippet for hit in hits], [hit.url for hit in hits]
-        return self._vocabulary.terms.read(*fields, query=self.search.query)
+        return self._vocabulary.terms.read(*fields)
+
+    @property
+    def in_query(self) -> Mask:
+        """(terms,) Those of `terms` that the query holds."""
+        found = np.zeros(len(self.terms.keys), np.bool)
+        if len(found):
+            places = np.minimum(self.terms.keys.searchsorted(self._query[0]), len(found) - 1)
+            found[places[self.terms.keys[places] == self._query[0]]] = True
+        return found
+
+    @property
+    def query_vector(self) -> Vectors:
+        """At length 1, or zero for a query without words."""
+        return self._query[1]
+
+    @cached_property
+    def _query(self) -> tuple[Keys, Vectors]:
+        return self._vocabulary.terms.read_query(self.search.query)
 
     @cached_property
     def _counted(self) -> tuple[Ids, sparse.csr_array]:

@@ -61,7 +61,7 @@ class Scorer:
             categories, scores = selection.candidates[places], np.take_along_axis(scores, places, axis=1)
         if shortlists:  # A hit that matches no category has no evidence, whatever the classifier says.
             categories = categories * (shortlists.scores > 0).any(axis=1, keepdims=True)
-        return Evidence(categories, scores, _NONE)
+        return Evidence(categories, scores, np.full((len(scores), 1), _NONE))
 
     def _log_probabilities(self, selection: Selection, reading: Reading) -> Scores:
         hits = len(reading.search.hits)

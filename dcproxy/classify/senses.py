@@ -1,54 +1,64 @@
 """Finds the hits of a search that are about the same thing, without the directory."""
 
 import numpy as np
-from scipy import sparse
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
+from dcproxy.classify.reading import Reading
 from dcproxy.contracts.method import Ids, Scores
-from dcproxy.directory.terms import Terms
-from dcproxy.directory.vectors import unit
+from dcproxy.directory.vectors import unit, without
 
 VECTOR_SHARE = 0.4
-LEAST_SIMILARITY = 0.045
+# Two groups merge while their hits' mean similarity is above this. The hits of a query have few senses;
+# a list that shares no query can be about anything.
+LEAST_SIMILARITY, LEAST_WITHOUT_QUERY = 0.045, 0.2
 CENTRE = 0.5
-GS = 0.5
 # Statistics within a short list are unsure, so they count this many unrelated hits besides.
 _IMAGINED_HITS = 10
 
 
-def term_similarity(terms: Terms) -> Scores:
-    """(hits, hits) Cosines, with each term weighted by its rarity in this list. The query's are left out."""
-    hits, weights = len(terms.vectors), terms.weights
-    spread = np.bincount(weights.indices, minlength=len(terms.keys))
-    rarity = (np.log((hits + _IMAGINED_HITS) / spread) * ~terms.in_query).astype(np.float32)
-    values = weights.data * rarity[weights.indices]
-    weighted = sparse.csr_array((values, weights.indices, weights.indptr), shape=weights.shape)
-    products = (weighted @ weighted.T).toarray()
-    lengths = np.sqrt(np.maximum(products.diagonal(), np.float32(1e-12)))
-    cosines: Scores = products / lengths / lengths[:, None]
-    return cosines
+def term_similarity(reading: Reading) -> Scores:
+    """(hits, hits) Cosines, with each term weighted by its rarity in this list. The query's are left out.
+
+    The diagonal lacks the terms that only one hit holds, which are most of them and join no two hits.
+    """
+    weights = reading.terms.weights
+    hits, terms = weights.shape
+    spread = np.bincount(weights.indices, minlength=terms)
+    rarity = (np.log((hits + _IMAGINED_HITS) / spread) * ~reading.in_query).astype(np.float32)
+    values = weights.data * rarity.take(weights.indices)
+    rows = np.arange(hits).repeat(weights.indptr[1:] - weights.indptr[:-1])
+    lengths = np.sqrt(np.bincount(rows, values * values, hits) + 1e-12).astype(np.float32)
+    columns = (spread > 1).cumsum() * (spread > 1)
+    dense = np.zeros((hits, columns.max(initial=0) + 1), np.float32)
+    dense[rows, columns.take(weights.indices)] = values / lengths.take(rows)
+    dense[:, 0] = 0
+    return dense @ dense.T
 
 
-def vector_similarity(terms: Terms) -> Scores:
-    """(hits, hits) Cosines, without the query's vector and half of what all the hits have in common."""
-    vectors = unit(terms.vectors - terms.query_vectors)
+def vector_similarity(reading: Reading) -> Scores:
+    """(hits, hits) Cosines, without the query's direction and half of what all the hits have in common."""
+    vectors = unit(without(reading.terms.vectors, reading.query_vector))
     vectors = unit(vectors - vectors.sum(axis=0) * np.float32(CENTRE / (len(vectors) + _IMAGINED_HITS)))
     return vectors @ vectors.T
 
 
-def find_senses(terms: Terms) -> Ids:
+def find_senses(reading: Reading) -> Ids:
     """(hits,) Each hit's sense, numbered from 0, by average-link grouping.
 
     Vectors alone are too noisy to tie a hit to a sense: it must also share a term with another member.
     """
-    hits = len(terms.vectors)
-    by_terms = term_similarity(terms)
-    similarity = (1 - VECTOR_SHARE) * by_terms + VECTOR_SHARE * vector_similarity(terms)
+    hits = len(reading.search.hits)
+    by_terms = term_similarity(reading)
+    np.fill_diagonal(by_terms, 0)
+    similarity = (1 - VECTOR_SHARE) * by_terms + VECTOR_SHARE * vector_similarity(reading)
     merges = linkage(squareform(2 - similarity, checks=False), "average")
-    senses = _cut(merges[merges[:, 2] < 2 - LEAST_SIMILARITY, :2].astype(np.intp), hits)
-    tied = ((by_terms > 0) & (senses == senses[:, None])).sum(axis=1) > 1
-    return np.unique(np.where(tied, senses, np.arange(hits)), return_inverse=True)[1]
+    least = LEAST_SIMILARITY if reading.in_query.any() else LEAST_WITHOUT_QUERY
+    senses = _cut(merges[merges[:, 2] < 2 - least, :2].astype(np.intp), hits)
+    tied = ((by_terms > 0) & (senses == senses[:, None])).any(axis=1)
+    senses = np.where(tied, senses, np.arange(hits))
+    numbered: Ids = (np.bincount(senses) > 0).cumsum()[senses] - 1
+    return numbered
 
 
 def _cut(merges: Ids, hits: int) -> Ids:

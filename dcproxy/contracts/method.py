@@ -99,7 +99,7 @@ class Classifier(Plugin, ABC):
         """About `limit` candidates for each hit, of the `allowed` categories. None: use the model's index."""
         return None
 
-    def rescore(self, shortlists: Shortlists, reading: Reading) -> tuple[Scores, float] | None:
+    def rescore(self, shortlists: Shortlists, reading: Reading) -> tuple[Scores, Scores] | None:
         """(hits, places) Log-probabilities up to a constant, and on the same scale that of "none of these".
 
         The shortlists are those of `shortlist`, with the query's candidates added at a score of 0.

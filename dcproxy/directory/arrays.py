@@ -51,6 +51,11 @@ class Strings:
     def __len__(self) -> int:
         return len(self._starts) - 1
 
+    @property
+    def filled(self) -> NDArray[np.bool]:
+        """Which strings are not empty."""
+        return np.diff(self._starts) > 0
+
     def __getitem__(self, position: int) -> str:
         return str(self._bytes[self._starts[position] : self._starts[position + 1]], "utf-8")
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
+MAX_CHARACTERS = 10_000
+"""The rest of a longer text is not read."""
 _LONGEST_REMEMBERED = 80
 
 
@@ -22,4 +24,4 @@ class ChunkCache(dict[str, bytes]):
     def read(self, texts: Iterable[str], separator: str | None = None) -> list[bytes]:
         """For each text, the bytes of its chunks in order."""
         look_up, join = self.__getitem__, b"".join
-        return [join(map(look_up, text.split(separator))) for text in texts]
+        return [join(map(look_up, text[:MAX_CHARACTERS].split(separator))) for text in texts]

@@ -1,4 +1,4 @@
-"""The greatest entries in each row of a matrix."""
+"""Small operations on the rows and columns of sparse matrices."""
 
 from typing import Any
 
@@ -13,18 +13,40 @@ Columns = NDArray[np.integer[Any]]
 def best_in_rows(matrix: sparse.csr_array, limit: int) -> tuple[Columns, Values]:
     """(rows, limit) The columns and values of each row's greatest positive entries, padded with zeros.
 
-    A positive float32 sorts as its bits do, so value and column travel through the selection as one integer.
+    A positive float32 sorts as its bits do, so value and column travel through the sort as one integer.
     """
-    lengths = matrix.indptr[1:] - matrix.indptr[:-1]
+    rows = len(matrix.indptr) - 1
+    kept, starts = _contenders(matrix, limit)
+    lengths = starts[1:] - starts[:-1]
     width = max(int(lengths.max()), limit)
-    entries = np.empty((matrix.nnz, 2), "<i4")
-    entries[:, 0], entries[:, 1] = matrix.indices, matrix.data.astype(np.float32, copy=False).view(np.int32)
-    padded = np.zeros((len(lengths), width), "<i8")
-    padded[np.arange(width, dtype=lengths.dtype) < lengths[:, None]] = entries.view("<i8").ravel()
-    padded.partition(width - limit, axis=1)
-    best = np.sort(padded[:, width - limit :], axis=1)[:, ::-1]
-    best = np.where(best >> 32 > 0, best, 0)
+    entries = matrix.data.take(kept).astype(np.float32, copy=False).view(np.int32).astype(np.int64) << 32
+    entries |= matrix.indices.take(kept)
+    padded = np.zeros((rows, width), np.int64)
+    padded[np.arange(width) < lengths[:, None]] = entries
+    padded.sort(axis=1)
+    best = padded[:, : -limit - 1 : -1]
     return best & 0xFFFFFFFF, (best >> 32).astype(np.int32).view(np.float32)
+
+
+def _contenders(matrix: sparse.csr_array, limit: int) -> tuple[Columns, Columns]:
+    """The positions of the positive entries that reach their row's `limit`-th value, and each row's first."""
+    lengths = matrix.indptr[1:] - matrix.indptr[:-1]
+    padded = np.zeros((len(lengths), max(int(lengths.max()), limit)), np.float32)
+    padded[np.arange(padded.shape[1], dtype=lengths.dtype) < lengths[:, None]] = matrix.data
+    padded.partition(-limit, axis=1)
+    least = np.maximum(padded[:, -limit], np.finfo(np.float32).tiny)
+    kept = (matrix.data >= least.repeat(lengths)).nonzero()[0]
+    return kept, kept.searchsorted(matrix.indptr)
+
+
+def renumber(columns: Columns, size: int) -> tuple[Columns, NDArray[np.int32]]:
+    """The distinct columns, ascending after column 0, and (size,) each one's place; 0 for all others."""
+    wanted = np.zeros(size, np.bool)
+    wanted[columns] = wanted[0] = True
+    distinct = wanted.nonzero()[0]
+    numbers = np.zeros(size, np.int32)
+    numbers[distinct] = np.arange(len(distinct))
+    return distinct, numbers
 
 
 def keep_best(matrix: sparse.csr_array, limit: int) -> sparse.csr_array:
@@ -38,7 +60,7 @@ def keep_best(matrix: sparse.csr_array, limit: int) -> sparse.csr_array:
 
 def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
     """The matrix, changed in place, with each row at length 1."""
-    lengths = np.diff(matrix.indptr)
+    lengths = matrix.indptr[1:] - matrix.indptr[:-1]
     filled = lengths > 0
     squares = np.add.reduceat(np.square(matrix.data), matrix.indptr[:-1][filled])
     matrix.data /= np.sqrt(np.maximum(squares, 1e-24)).repeat(lengths[filled])

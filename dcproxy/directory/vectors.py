@@ -16,9 +16,15 @@ _WORD_START = "▁"
 
 def unit(vectors: Vectors) -> Vectors:
     """Each row at length 1. A row of zeros stays as it is."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    lengths = np.sqrt(np.vecdot(vectors, vectors))
     scaled: Vectors = vectors * (1 / np.maximum(lengths, np.float32(1e-12)))[:, None]
     return scaled
+
+
+def without(vectors: Vectors, direction: Vectors, share: float = 1.0) -> Vectors:
+    """The vectors, less a share of their part along a direction of length 1."""
+    rest: Vectors = vectors - np.outer(vectors @ direction, share * direction)
+    return rest
 
 
 class WordVectors:

@@ -26,6 +26,8 @@ class Words:
         self._stemmer = Stemmer.Stemmer(settings.language, 0) if settings.stem else None
 
     def tokens(self, text: str) -> list[str]:
+        if text.isalnum() and text.isascii():
+            return [text.lower()]
         return self._rule.findall(unicodedata.normalize("NFKC", text).lower())
 
     def word(self, token: str) -> str:

@@ -1,6 +1,7 @@
 """The linear classifier at query time."""
 
 from collections.abc import Iterable
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
@@ -14,13 +15,18 @@ from dcproxy.contracts.store import Arrays
 from dcproxy.directory.model import Model
 from dcproxy.directory.ranking import best_in_rows
 from dcproxy.directory.tree import ROOT
-from dcproxy.directory.vectors import Vectors, unit
+from dcproxy.directory.vectors import Vectors, unit, without
 from dcproxy_plugins.classifiers.linear.features import Features
 from dcproxy_plugins.classifiers.linear.tables import scores_at
-from dcproxy_plugins.classifiers.linear.weights import Weights
+from dcproxy_plugins.classifiers.linear.weights import Weights, none_scores
 
-QUERY_WEIGHT = 0.5
-LEAN = 0.0
+# In a thin directory, one with fewer listings than categories, the query would pull all hits to the same
+# category, so this share of its words' weight and of its direction is left out.
+_QUERY_TERMS_LEFT_OUT, _QUERY_VECTOR_LEFT_OUT = 0.5, 0.8
+# Against bare names, a hit's vector takes in those of other hits, by their cosine above this.
+_LEAST_LIKENESS = 0.15
+
+_Inputs = tuple[sparse.csr_array, Vectors]
 
 
 class Linear(Classifier):
@@ -36,7 +42,8 @@ class Linear(Classifier):
         self._landmarks = arrays["landmarks"]
         self._landmark_vectors = self._weights.category_vectors(self._landmarks)
         self._reader = model.vocabulary.terms
-        self._query_weight = 1.0 if model.manifest.listings else QUERY_WEIGHT
+        self._thin = model.manifest.listings < model.manifest.categories
+        self._read: WeakKeyDictionary[Reading, _Inputs] = WeakKeyDictionary()
 
     @classmethod
     def train(cls, model: Model, listings: Iterable[Listing]) -> Arrays:
@@ -58,9 +65,11 @@ class Linear(Classifier):
         slight = np.float32(1e-6) * (nearest != ROOT)
         return Shortlists(np.hstack([categories, nearest]), np.hstack([scores, slight]))
 
-    def rescore(self, shortlists: Shortlists, reading: Reading) -> tuple[Scores, float]:
-        scores = shortlists.scores + self._beyond_own(*self._inputs(reading), shortlists.categories)
-        return scores, float(self._weights.biases[ROOT])
+    def rescore(self, shortlists: Shortlists, reading: Reading) -> tuple[Scores, Scores]:
+        (rows, vectors), weights, categories = self._inputs(reading), self._weights, shortlists.categories
+        scores = shortlists.scores + weights.branch_scores(rows, categories)
+        scores += weights.vector_scores(vectors, categories) + weights.biases.take(categories)
+        return scores, none_scores(categories, scores, *weights.none)
 
     def prune(self, selection: Selection, rows: CountRows) -> Arrays:
         """The weights are pruned when they are trained, so a search has nothing to prepare."""
@@ -96,19 +105,19 @@ class Linear(Classifier):
         strengths = by_terms * rarity / np.linalg.norm(rarity) + by_vector / length
         return dict(zip(tokens, strengths.tolist(), strict=True))
 
-    def _inputs(self, reading: Reading) -> tuple[sparse.csr_array, Vectors]:
-        if not hasattr(reading, "memo"):
-            terms = reading.terms
-            vectors = unit(terms.vectors - np.float32(1 - self._query_weight) * terms.query_vectors)
-            if LEAN and len(self._landmarks):
-                vectors = unit(vectors + LEAN * np.maximum(vectors @ vectors.T - 0.2, 0) @ vectors)
-            reading.memo = self._features.rows(terms, self._query_weight), vectors
-        return reading.memo
+    def _inputs(self, reading: Reading) -> _Inputs:
+        if (inputs := self._read.get(reading)) is None:
+            inputs = self._read[reading] = self._read_inputs(reading)
+        return inputs
 
-    def _beyond_own(self, rows: sparse.csr_array, vectors: Vectors, categories: Ids) -> Scores:
-        weights = self._weights
-        scores = weights.branch_scores(rows, categories) + weights.vector_scores(vectors, categories)
-        return scores + weights.biases.take(categories)
+    def _read_inputs(self, reading: Reading) -> _Inputs:
+        terms = reading.terms
+        if not self._thin:
+            return self._features.rows(terms), unit(terms.vectors)
+        vectors = unit(without(terms.vectors, reading.query_vector, _QUERY_VECTOR_LEFT_OUT))
+        if len(self._landmarks):
+            vectors = unit(vectors + np.maximum(vectors @ vectors.T - _LEAST_LIKENESS, 0) @ vectors)
+        return self._features.rows(terms, 1 - _QUERY_TERMS_LEFT_OUT * reading.in_query), vectors
 
     def _nearest_landmarks(self, vectors: Vectors, limit: int, allowed: Mask | None) -> Ids:
         scores = vectors @ self._landmark_vectors.T

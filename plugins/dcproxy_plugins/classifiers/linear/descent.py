@@ -10,14 +10,13 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from dcproxy.contracts.method import Ids
-from dcproxy.directory.ranking import best_in_rows
+from dcproxy.contracts.method import Ids, Mask
+from dcproxy.directory.ranking import best_in_rows, renumber
 from dcproxy.directory.tree import ROOT
-from dcproxy_plugins.classifiers.linear.tables import slots
 
 RIVALS = 20
 BATCH = 128
-RATE = 2.0
+RATE = 1.4
 # AdaGrad's first sum of squares, which keeps a term seen once from taking a full step.
 DAMPING = 0.3
 DROPOUT = 0.2
@@ -66,9 +65,10 @@ class _Descent:
         self._table = table
         self._squares = np.full(table.nnz, DAMPING, np.float32)
 
-    def step(self, rows: sparse.csr_array, columns: Ids, truth: np.ndarray) -> None:
+    def step(self, rows: sparse.csr_array, columns: Ids, truth: Mask) -> None:
         """`columns` is (rows, rivals, parts): those of the table whose sum is a rival's score."""
-        numbers, width = slots(columns, self._table.shape[1])
+        distinct, numbers = renumber(columns, self._table.shape[1])
+        width = len(distinct)
         starts = np.arange(len(columns), dtype=np.int32) * width
         wanted = numbers.take(columns) + starts[:, None, None]
         needed = np.zeros(len(columns) * width, np.bool)

@@ -26,10 +26,9 @@ class Features:
             places[self.keys.take(places, mode="clip") != keys] = len(self.keys)
         return places
 
-    def rows(self, terms: Terms, query_weight: float = 1.0) -> sparse.csr_array:
+    def rows(self, terms: Terms, emphasis: NDArray[np.floating] | float = 1.0) -> sparse.csr_array:
         """(texts, features) TF-IDF at length 1. Unknown terms count towards the length, and so lower scores."""
         features, weights = self.find(terms.keys), terms.weights
-        factors = self.rarity[features]
-        factors[terms.in_query] *= query_weight
-        parts = weights.data * factors[weights.indices], features[weights.indices], weights.indptr
+        factors = (self.rarity[features] * emphasis).astype(np.float32)
+        parts = weights.data * factors.take(weights.indices), features.take(weights.indices), weights.indptr
         return unit_rows(sparse.csr_array(parts, shape=(len(terms.vectors), len(self.rarity))))

@@ -10,42 +10,45 @@ from dcproxy.classify.backoff import subtree_probabilities
 from dcproxy.classify.posterior import Evidence
 from dcproxy.contracts.method import Ids, Scores
 from dcproxy.directory.tree import ROOT
+from dcproxy_plugins.classifiers.linear.weights import none_scores
 
-# How many listings' worth of evidence it takes to move a coefficient by its own spread.
+# What it costs, in nats, to move a coefficient from its unfitted value by its spread.
 _STIFFNESS = 2.0
+_STEEPEST = 0.8
 
 
 class Mixture(NamedTuple):
     """A coefficient for each part of a score, and the score of "none of these"."""
 
-    own_terms: float = 15.0
+    own_terms: float = 18.0
     branch_terms: float = 3.0
     trained: float = 0.7
-    own_vector: float = 26.0
-    mean_vector: float = -12.0
+    own_vector: float = 40.0
+    mean_vector: float = -18.0
     name_vector: float = 0.0
-    parent_vector: float = 6.0
+    parent_vector: float = 0.0
     log_size: float = 0.3
     listed: float = 0.0
-    none: float = 7.0
+    none: float = 9.0
+    none_slope: float = 0.0
 
 
 UNFITTED = Mixture()
 """For a directory without listings, and where the fit starts and stays if it has few."""
-_SPREADS = np.array(Mixture(8, 3, 0.5, 10, 10, 4, 4, 0.5, 2, 4))
+_SPREADS = np.array(Mixture(8, 3, 0.5, 16, 12, 4, 4, 0.5, 2, 4, 0.3))
 
 
 def fit_mixture(parts: Scores, shortlists: Ids, truth: Ids, ancestry: Ids) -> Mixture:
-    """`parts` is (listings, places, coefficients but the last), for the (listings, places) shortlists."""
+    """`parts` is (listings, places, coefficients but the last two), for the (listings, places) shortlists."""
     found = (shortlists == truth[:, None]).any(axis=1)
     coefficients = _fit_ranking(parts[found], shortlists[found], truth[found])
-    sharpness, none = _fit_confidence(parts @ coefficients, shortlists, truth, ancestry)
-    return Mixture._make([*(sharpness * coefficients).tolist(), sharpness * none])
+    sharpness, none, slope = _fit_confidence(parts @ coefficients, shortlists, truth, ancestry)
+    return Mixture._make([*(sharpness * coefficients).tolist(), none, slope])
 
 
 def _fit_ranking(parts: Scores, shortlists: Ids, truth: Ids) -> Scores:
     """The coefficients under which the true categories are likeliest among their shortlists."""
-    start, spreads = np.array(UNFITTED[:-1]), _SPREADS[:-1]
+    start, spreads = np.array(UNFITTED[:-2]), _SPREADS[:-2]
     right = shortlists == truth[:, None]
 
     def loss(moves: Scores) -> tuple[float, Scores]:
@@ -58,7 +61,7 @@ def _fit_ranking(parts: Scores, shortlists: Ids, truth: Ids) -> Scores:
     return fitted
 
 
-def _fit_confidence(scores: Scores, shortlists: Ids, truth: Ids, ancestry: Ids) -> tuple[float, float]:
+def _fit_confidence(scores: Scores, shortlists: Ids, truth: Ids, ancestry: Ids) -> list[float]:
     """The factor on all scores, and the score of "none of these", that make confidences come true.
 
     It minimises the log-loss of P(subtree | listing), for each step on the path to the best category.
@@ -67,9 +70,15 @@ def _fit_confidence(scores: Scores, shortlists: Ids, truth: Ids, ancestry: Ids) 
     best = shortlists[listings, np.where(shortlists == ROOT, -np.inf, scores).argmax(axis=1)]
     places = (np.sort(shortlists, axis=1) == best[:, None]).argmax(axis=1)
 
+    def settings(moves: Scores) -> list[float]:
+        sharpness = float(np.exp(moves[0] / 3))
+        none, slope = UNFITTED[-2:] + moves[1:] * _SPREADS[-2:]
+        return [sharpness, sharpness * float(none), float(np.clip(slope, 0, _STEEPEST))]
+
     def loss(moves: Scores) -> float:
-        sharpness, none = np.exp(moves[0] / 2), UNFITTED.none + moves[1] * _SPREADS[-1]
-        choices = Evidence(shortlists, sharpness * scores, sharpness * none).probabilities()
+        sharpness, *none = settings(moves)
+        sharpened = sharpness * scores
+        choices = Evidence(shortlists, sharpened, none_scores(shortlists, sharpened, *none)).probabilities()
         paths, probabilities = (
             each[:, listings, places] for each in subtree_probabilities(choices, ancestry)
         )
@@ -77,5 +86,4 @@ def _fit_confidence(scores: Scores, shortlists: Ids, truth: Ids, ancestry: Ids) 
         likelihoods = np.where(right, probabilities, 1 - probabilities)[paths != ROOT]
         return float(_STIFFNESS * moves @ moves - np.log(likelihoods.clip(1e-3)).sum())
 
-    moves = minimize(loss, np.zeros(2), method="Powell", options={"xtol": 0.01, "ftol": 1e-4}).x
-    return float(np.exp(moves[0] / 2)), float(UNFITTED.none + moves[1] * _SPREADS[-1])
+    return settings(minimize(loss, np.zeros(3), method="L-BFGS-B", options={"ftol": 1e-5}).x)

@@ -1,27 +1,29 @@
 """What each category is like: centroids of terms and of vectors, borrowing from ancestors and names."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
-from dcproxy.contracts.method import Mask
+from dcproxy.contracts.method import Ids, Mask
 from dcproxy.directory.ranking import keep_best, unit_rows
 from dcproxy.directory.tree import ROOT, Tree
 from dcproxy.directory.vectors import Vectors, unit, word_vectors
 from dcproxy_plugins.classifiers.linear.corpus import Corpus
 
 CATEGORIES_PER_TERM = 48
-BRANCHES_PER_TERM = 24
+BRANCHES_PER_TERM = 48
 NAME_WEIGHT = 0.5
-ANCESTOR_NAME_WEIGHT = 0.5
-DESCRIBED_NAME = 0.4
-PARENT_VECTOR = 0.3
+ANCESTOR_NAME_WEIGHT = 0.45
+DESCRIBED_NAME = 0.5
 # A larger category wins a tie for a place among a term's few.
 SIZE_POWER = 0.1
 RELATED_WORDS = 40
 RELATED_WEIGHT = 2.0
 
 
-def scaled(matrix: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
+def scaled(matrix: sparse.csr_array, factors: NDArray[Any]) -> sparse.csr_array:
     """Each row times its factor."""
     return sparse.diags_array(factors.astype(np.float32), format="csr") @ matrix
 
@@ -29,7 +31,7 @@ def scaled(matrix: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
 class Profiles:
     """The profiles from some of a corpus's listings, of which each category has `sizes`."""
 
-    def __init__(self, tree: Tree, corpus: Corpus, sizes: np.ndarray) -> None:
+    def __init__(self, tree: Tree, corpus: Corpus, sizes: Ids) -> None:
         self._tree, self._corpus, self.sizes = tree, corpus, sizes
         self._subtrees = scaled(tree.subtrees(), np.arange(len(tree)) != ROOT)
         self._subtree_sizes = self._subtrees @ sizes

@@ -10,7 +10,7 @@ from dcproxy.contracts.method import Ids, Mask, Scores
 from dcproxy.contracts.store import Arrays
 from dcproxy.directory.ancestry import ancestry
 from dcproxy.directory.model import Model
-from dcproxy.directory.tree import ROOT, Tree
+from dcproxy.directory.tree import Tree
 from dcproxy.directory.vectors import Vectors
 from dcproxy_plugins.classifiers.linear.corpus import Corpus, members, read_corpus
 from dcproxy_plugins.classifiers.linear.descent import shortlists, train_weights
@@ -23,7 +23,10 @@ _HELD_OUT_SHARE = 0.1
 _FEWEST_HELD_OUT, _MOST_HELD_OUT = 10, 4000
 _PLACES = 16
 _LISTINGS_AT_ONCE = 200
+# The categories that have only a name are also searched by vector: this many, the shallowest first.
 MOST_LANDMARKS = 1024
+# Of a taxonomy's names, a leaf's is the likelier home: back-off reaches the inner ones anyway.
+_BARE_INNER_PENALTY = 2
 
 
 def train(model: Model, listings: Iterable[Listing]) -> Arrays:
@@ -68,7 +71,7 @@ class _Parts:
         self._trained = train_weights(rows, categories, self._own, self._branch, self._branches)
         self._vectors = profiles.vectors(vector_sums)
         self._priors = np.log1p(profiles.sizes), profiles.sizes > 0
-        self.bare = profiles.bare
+        self.bare, self._inner = profiles.bare, profiles.inner
 
     def scores(self, rows: sparse.csr_array, vectors: Vectors, places: Ids) -> Scores:
         """(rows, places, parts) In the order of `Mixture`."""
@@ -91,5 +94,6 @@ class _Parts:
         for share, each in zip(shares, self._vectors, strict=True):
             vectors += share * each
         biases = (mixture.log_size * self._priors[0] + mixture.listed * self._priors[1]).astype(np.float32)
-        biases[ROOT] = mixture.none
-        return Weights(self.mixed_own(mixture), branch, *quantise(vectors), biases, self._branches)
+        biases[self.bare & self._inner] -= _BARE_INNER_PENALTY
+        none = np.array([mixture.none, mixture.none_slope], np.float32)
+        return Weights(self.mixed_own(mixture), branch, *quantise(vectors), biases, none, self._branches)

@@ -11,7 +11,7 @@ from dcproxy.contracts.method import Ids, Scores
 from dcproxy.contracts.store import Arrays
 from dcproxy.directory.ancestry import ancestry
 from dcproxy.directory.arrays import pack_matrix, unpack_matrix
-from dcproxy.directory.tree import Tree
+from dcproxy.directory.tree import ROOT, Tree
 from dcproxy.directory.vectors import Vectors
 from dcproxy_plugins.classifiers.linear.tables import scores_at
 
@@ -21,6 +21,12 @@ def branches_on_paths(tree: Tree) -> Ids:
     paths = ancestry(tree)[:, : max(int(tree.depths.max()) - 1, 1)]
     inner: Ids = paths * (tree.ends[paths] > paths + 1)
     return inner
+
+
+def none_scores(categories: Ids, scores: Scores, base: float, slope: float) -> Scores:
+    """(hits, 1) The score of "none of these". The slope is below 1, so it gains on weak evidence."""
+    none: Scores = base + slope * (scores * (categories != ROOT)).max(axis=1, keepdims=True)
+    return none
 
 
 def quantise(vectors: Vectors) -> tuple[NDArray[np.int8], Scores]:
@@ -44,18 +50,28 @@ class Weights:
     """(categories, DIMENSIONS) To be multiplied by `scales`."""
     scales: Scores
     biases: Scores
-    """(categories,) The root's is the score of "none of these"."""
+    """(categories,)"""
+    none: Scores
+    """(2,) a and b: "none of these" scores a + b × the hit's best score."""
     branches: Ids
     """(categories, depths) As `branches_on_paths` gives them."""
 
     def pack(self) -> Arrays:
-        dense = {name: getattr(self, name) for name in ("vectors", "scales", "biases", "branches")}
+        dense = {name: getattr(self, name) for name in ("vectors", "scales", "biases", "none", "branches")}
         return pack_matrix("own", self.own) | pack_matrix("branch", self.branch) | dense
 
     @classmethod
     def unpack(cls, arrays: Arrays) -> Self:
         own, branch = (unpack_matrix(name, arrays, len(arrays["biases"])) for name in ("own", "branch"))
-        return cls(own, branch, arrays["vectors"], arrays["scales"], arrays["biases"], arrays["branches"])
+        return cls(
+            own,
+            branch,
+            arrays["vectors"],
+            arrays["scales"],
+            arrays["biases"],
+            arrays["none"],
+            arrays["branches"],
+        )
 
     def branch_scores(self, rows: sparse.csr_array, categories: Ids) -> Scores:
         """(hits, places) for (hits, places) categories."""
