@@ -1,0 +1,84 @@
+"""Requests per second through the proxy."""
+
+from functools import partial
+from statistics import median
+from urllib.parse import quote_plus
+
+from benchmarks.speed.load import CLASSIFIED, PASSED, Load, target
+from benchmarks.speed.peers import Forwarder, nginx_to, replaying
+from benchmarks.speed.report import Row
+from benchmarks.speed.rounds import take_turns
+from benchmarks.speed.searches import UNCACHED, proxy_to, solr_search, window_requests
+from benchmarks.speed.workspace import progress
+
+ROUNDS = 5
+SECONDS = 2
+JVM_WARM_UP_SECONDS = 10
+
+
+def measure_search(workspace):
+    """Solr clusters only the hits that it returns, so it is asked for 100, but for no more than their ids."""
+    solr, queries = workspace.solr, workspace.queries
+    searches = list(map(solr_search, queries))
+    Load(solr, searches + window_requests("solr", searches, 100)).run(JVM_WARM_UP_SECONDS)
+    with proxy_to(solr, workspace.model("web-directory"), cache=UNCACHED) as proxy:
+        loads = {"ours": Load(proxy, searches, **CLASSIFIED, connections=8)}
+        for algorithm in ("Lingo", "STC"):
+            more = {"rows": 100, "clustering.algorithm": algorithm}
+            requests = [solr_search(query, "cluster", **more) for query in queries]
+            loads[algorithm] = Load(solr, requests, text='"labels"', connections=8)
+        rates = _rates(loads, JVM_WARM_UP_SECONDS)
+    yield Row("Uncached search, against Solr with Lingo", rates["ours"], rates["Lingo"], "/s", least=3)
+    yield Row("Uncached search, against Solr with STC", rates["ours"], rates["STC"], "/s")
+
+
+def measure_forwarding(workspace):
+    """The same responses each time: at a handler that the proxy takes for a search, and at another."""
+    searches = list(map(solr_search, workspace.queries))
+    others = [solr_search(query, "other") for query in workspace.queries]
+    kept = {"windows": {"lifetime_seconds": 3600}}
+    with (
+        _recorded(workspace) as backend,
+        proxy_to(backend, workspace.model("web-directory"), cache=kept) as proxy,
+        Forwarder(backend) as bare,
+        nginx_to(backend) as nginx,
+    ):
+        for search in searches:
+            proxy.call("GET", target(search))
+        loads = {"bare": Load(bare, others), "passed": Load(proxy, others, **PASSED)}
+        loads |= {"cached": Load(proxy, searches, **CLASSIFIED, cached=True), "nginx": Load(nginx, others)}
+        rates = _rates(loads)
+    yield Row(
+        "Pass-through, against a bare aiohttp forwarder", rates["passed"], rates["bare"], "/s", least=0.8
+    )
+    yield Row("Pass-through, against nginx", rates["passed"], rates["nginx"], "/s")
+    yield Row("Cached answer, against pass-through", rates["cached"], rates["passed"], "/s", least=0.6)
+
+
+def measure_workers(workspace):
+    searches, model = list(map(solr_search, workspace.queries)), workspace.model("web-directory")
+    with (
+        _recorded(workspace) as backend,
+        proxy_to(backend, model, 1, UNCACHED) as one,
+        proxy_to(backend, model, 2, UNCACHED) as two,
+    ):
+        rates = _rates({1: Load(one, searches, **CLASSIFIED), 2: Load(two, searches, **CLASSIFIED)}, 4)
+    yield Row("Uncached search, two workers against one", rates[2], rates[1], "/s")
+
+
+def _recorded(workspace):
+    """Solr's responses without Solr's time, which would hide the proxy's."""
+    responses = {}
+    for query, search in zip(workspace.queries, map(solr_search, workspace.queries), strict=True):
+        for rows, request in ((10, search), (100, *window_requests("solr", [search], 100))):
+            responses[quote_plus(query), rows] = workspace.solr.fetch("GET", target(request))[2].decode()
+    return replaying(responses)
+
+
+def _rates(loads, warm_up_seconds=1):
+    for load in loads.values():
+        load.run(warm_up_seconds)
+    rates = take_turns({name: partial(load.rate, SECONDS) for name, load in loads.items()}, ROUNDS)
+    for name, samples in rates.items():
+        progress(f"{name}, per second by round: {' '.join(f'{rate:.0f}' for rate in samples)}")
+    return {name: median(samples) for name, samples in rates.items()}
