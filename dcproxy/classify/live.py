@@ -11,7 +11,10 @@ from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.method import Ids, Scores
 from dcproxy.directory.model import Model
 
+MOST_CANDIDATES = 20
 LEAST_SIMILARITY = 0.15
+OTHER_BRANCH_FACTOR = 6
+"""How many times better a category must fit to take a hit out of the branch that the classifier chose."""
 _WORDS_EXPLAINED = 5
 
 
@@ -23,17 +26,22 @@ class LiveCategories:
     ) -> None:
         self._model = model
         self._texts: dict[CategoryPath, list[str]] = {}
-        nearest = set()
+        nearest: list[int] = []
         for listing in listings:
             category = model.tree.nearest(listing.path)
             known = model.tree.path(category)
             path = (*known, *listing.path[len(known) :])
             if path and allows(path):
                 self._texts.setdefault(path, [path[-1]]).append(f"{listing.title} {listing.description}")
-                if known and allows(known):
-                    nearest.add(category)
-        self.candidates: Ids = np.array(sorted(nearest), np.int32)
-        """Each category, or its nearest ancestor if the model lacks it."""
+                if known and allows(known) and category not in nearest:
+                    nearest.append(category)
+        above = {path[:depth] for path in map(model.tree.path, nearest) for depth in range(len(path))}
+        deepest = [category for category in nearest if model.tree.path(category) not in above]
+        self.candidates: Ids = np.array(sorted(deepest[:MOST_CANDIDATES]), np.int32)
+        """The first listings' categories, or the nearest ancestor of one that the model lacks.
+
+        One above another is left out: it is in the pruned tree anyway, and would draw hits up from below.
+        """
 
     def place(self, search: Search, placements: list[Placement], explain: bool = False) -> list[Placement]:
         """Moves a hit to a category that the model lacks if it is more like that category's listings
@@ -51,11 +59,22 @@ class LiveCategories:
         for hit in np.flatnonzero(lacking[best] & (highest >= LEAST_SIMILARITY)).tolist():
             path, local = paths[best[hit]], placements[hit].path
             rival = 0.0 if local == path[: len(local)] else float(space.like_category(local)[hit])
-            if highest[hit] > rival:
+            if not self._in_one_branch(path, local):
+                rival *= OTHER_BRANCH_FACTOR
+            if highest[hit] > rival and not self._model_lists(search.hits[hit].url, local):
                 confidence = round(float(highest[hit] / (highest[hit] + max(rival, LEAST_SIMILARITY))), 3)
                 words = space.shared_words(hit, len(hits) + best[hit]) if explain else None
                 placed[hit] = Placement(placements[hit].id, path, confidence, words)
         return placed
+
+    def _in_one_branch(self, lacking: CategoryPath, local: CategoryPath) -> bool:
+        """Whether `local` lies under the nearest known ancestor of `lacking`."""
+        known = self._model.tree.path(self._model.tree.nearest(lacking))
+        return bool(known) and local[: len(known)] == known
+
+    def _model_lists(self, url: str, path: CategoryPath) -> bool:
+        """An editor's word outweighs any likeness."""
+        return bool(url) and self._model.listed([url])[0] == self._model.tree.find(path)
 
 
 class _Space:

@@ -1,5 +1,6 @@
 """`dcproxy crawl`."""
 
+from collections.abc import Callable
 from contextlib import closing
 from ipaddress import ip_network
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 import click
 
 from dcproxy.cli.build import SETTING_OF_FLAG, build
+from dcproxy.cli.flags import Command
 from dcproxy.config.load import load_config
 from dcproxy.crawl.limits import Limits, Network
 from dcproxy.crawl.store import FILE, CrawlStore, writing
@@ -35,7 +37,7 @@ def _printable_ascii(context: click.Context, flag: click.Parameter, given: str) 
     return given
 
 
-def _limit(name: str, kind: click.ParamType, metavar: str, text: str) -> Any:
+def _limit(name: str, kind: Any, metavar: str, text: str) -> Callable[[Command], Command]:
     default = getattr(Limits, name.replace("-", "_"))
     return click.option(
         f"--{name}", type=kind, default=default, show_default=True, metavar=metavar, help=text

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
+from typing import ClassVar
 
 from msgspec import Struct
 from pydantic import Field
@@ -43,7 +44,7 @@ class LiveRequest(Struct, frozen=True):
 class LiveDirectory(DirectorySource, ABC):
     """A directory that is asked beside each search. Threads share one instance."""
 
-    options_model: type[LiveOptions] = LiveOptions  # type: ignore[misc]
+    options_model: ClassVar[type[Options]] = LiveOptions
     options: LiveOptions
 
     attribution: Attribution | None = None

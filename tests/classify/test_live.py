@@ -5,7 +5,7 @@ import pytest
 from dcproxy.classify.engine import Engine
 from dcproxy.classify.live import LiveCategories
 from dcproxy.config.method import MethodSettings
-from dcproxy.contracts.answer import Hit, Search
+from dcproxy.contracts.answer import Hit, Placement, Search
 from dcproxy.contracts.directory import Listing
 from dcproxy.registry import Registry
 from tests.directories import CARS, CATS, LISTINGS, SNAKES, make_model
@@ -57,11 +57,26 @@ def test_the_query_or_a_stray_word_takes_no_hit_from_the_model(engine, listing):
     assert paths(engine().classify(SEARCH, False, [listing]))[2:] == [CATS, CARS]
 
 
-@pytest.mark.parametrize("rule", [{"exclude": ["Music > Instruments"]}, {"include": ["Vehicles", "Animals"]}])
-def test_include_and_exclude_hold_for_live_categories(engine, rule):
-    found = paths(engine(**rule).classify(SEARCH, False, LIVE))
+def test_include_and_exclude_hold_for_live_categories(engine):
+    found = paths(engine(include=["Vehicles", "Animals"]).classify(SEARCH, False, LIVE))
     assert found[0][:1] != ("Music",)
     assert found[1:] == [RACING, CATS, CARS]
+    found = paths(engine(exclude=["Vehicles > Cars"]).classify(SEARCH, False, LIVE))
+    assert found[0] == GUITARS
+    assert not any(path[:2] == RACING[:2] for path in found)
+
+
+def test_only_the_deepest_categories_become_candidates(model):
+    live = [Listing(RACING), Listing(CARS), Listing(CATS[:1])]
+    found = LiveCategories(model, live, lambda path: True).candidates
+    assert set(map(model.tree.path, found.tolist())) == {CARS, CATS[:1]}
+
+
+@pytest.mark.parametrize(("url", "path"), [("", GUITARS), (LISTINGS[0].url, CATS)])
+def test_a_hit_that_the_model_lists_stays_in_its_category(model, url, path):
+    search = Search("jaguar", [Hit("1", HITS[0].title, HITS[0].snippet, url)])
+    live = LiveCategories(model, LIVE, lambda path: True)
+    assert live.place(search, [Placement("1", CATS, 1)])[0].path == path
 
 
 def test_a_searchs_own_candidates_replace_the_live_ones(engine):

@@ -120,3 +120,13 @@ def test_an_interrupted_crawl_goes_on_where_it_was(tmp_path, started, ending):
     site.asked.clear()
     crawl(tmp_path, urls)
     assert (site.paths, texts(tmp_path)) == (["/robots.txt", "/b", "/c"], ["A", "B", "C"])
+
+
+def test_malformed_urls_do_not_end_the_crawl(tmp_path, started):
+    site = started(
+        Site({"/b%C3%BCcher%20neu": article("Text"), "/moved": redirect("http://127.0.0.1:port/")})
+    )
+    odd = ["http://127.0.0.1:99999/", "http://127.0.0.1:port/", "http://", "http://[::1", f"{site.url}/moved"]
+    result = crawl(tmp_path, [*odd, f"HTTP://127.0.0.1:{site.server_port}/bücher neu"])
+    assert "No text for 5: not an http or https URL" in result.stderr
+    assert texts(tmp_path)[-1] == "Text"

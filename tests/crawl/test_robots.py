@@ -53,3 +53,19 @@ def test_a_site_that_asks_for_very_long_pauses_is_left_alone(tmp_path, started):
     site = started(Site({**PAGES, "/robots.txt": "User-agent: *\nCrawl-delay: 86400"}))
     assert "asks for pauses over 60 s" in crawl(tmp_path, [f"{site.url}/open"]).stderr
     assert site.paths == ["/robots.txt"]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        bytes(range(256)) * 50,
+        b"<html><body>Not found</body></html>",
+        b"User-agent: *\nCrawl-delay: nan\nRequest-rate: 1/0x\nVisit-time: soon\nDisallow: //[\nAllow: %zz",
+        b"User-agent: *\nCrawl-delay: -5\nDisallow: /" + b"*o" * 2000 + b"x$",
+    ],
+    ids=["binary", "html", "nonsense", "wildcards"],
+)
+def test_a_file_that_makes_no_sense_forbids_nothing(tmp_path, started, rules):
+    site = started(Site({**PAGES, "/robots.txt": (200, {}, rules)}))
+    crawl(tmp_path, [f"{site.url}/open"])
+    assert texts(tmp_path) == ["Text of /open"]

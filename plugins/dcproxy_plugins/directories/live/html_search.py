@@ -16,7 +16,7 @@ from dcproxy_plugins.directories.documents import paths_of
 from dcproxy_plugins.directories.live.template import TemplateDirectory, TemplateOptions
 from dcproxy_plugins.directories.tables.separators import Splitter
 
-_ATTRIBUTE = re.compile(r"(.*?)\s*(?:@([\w:-]+))?", re.DOTALL)
+_ATTRIBUTE = re.compile(r"@([\w:-]+)\s*$")
 
 
 class Selector:
@@ -25,7 +25,7 @@ class Selector:
     def __init__(self, text: str) -> None:
         from cssselect import HTMLTranslator, SelectorError
 
-        css, self.attribute = _ATTRIBUTE.fullmatch(text.strip()).groups()  # type: ignore[union-attr]
+        css, self.attribute = _ATTRIBUTE.sub("", text).strip(), "".join(_ATTRIBUTE.findall(text))
         try:
             self._xpath = HTMLTranslator().css_to_xpath(css) if css else "." if self.attribute else "/.."
         except SelectorError as error:

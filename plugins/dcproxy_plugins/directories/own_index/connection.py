@@ -1,7 +1,7 @@
 """Requests to the user's search server. No message holds a credential."""
 
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import SplitResult, unquote, urlsplit
 
 import msgspec
 from pydantic import Field, SecretStr
@@ -10,6 +10,9 @@ from dcproxy.contracts.plugin import ConfigPath, Options
 from dcproxy.errors import InputError
 
 _MAX_QUOTED = 300
+_MALFORMED = (
+    "write the index's URL as http(s)://host:port/path, without parameters; percent-encode a password"
+)
 
 
 class ConnectionOptions(Options):
@@ -31,19 +34,27 @@ class Refused(InputError):
     """The server answered with a status other than 200."""
 
 
+def index_url(location: str) -> SplitResult:
+    """A malformed URL is not quoted, since a password may stand anywhere in it."""
+    try:
+        url = urlsplit(location)
+        scheme, _ = url.scheme.rpartition("+")[2], url.port
+    except ValueError:
+        raise InputError(_MALFORMED) from None
+    if scheme not in ("http", "https") or url.query or url.fragment or "@" in url.path:
+        raise InputError(_MALFORMED)
+    return url._replace(
+        scheme=scheme, path=url.path.rstrip("/").removesuffix("/_search").removesuffix("/select")
+    )
+
+
 class Connection:
     """`address` is the index's URL and `root` the server's, both without credentials."""
 
     def __init__(self, location: str, options: ConnectionOptions) -> None:
-        try:
-            url = urlsplit(location)
-            scheme, _ = url.scheme.rpartition("+")[2], url.port
-        except ValueError:
-            raise InputError("the index's URL is not valid; percent-encode signs in a password") from None
-        if scheme not in ("http", "https") or url.query or url.fragment or "@" in url.path:
-            raise InputError("give the index's URL as http(s)://host:port/path, with no parameters")
-        base, _, self.index = url.path.rstrip("/").rpartition("/")
-        self.root = f"{scheme}://{url.netloc.rpartition('@')[2]}{base}"
+        url = index_url(location)
+        base, _, self.index = url.path.rpartition("/")
+        self.root = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{base}"
         self.address = f"{self.root}/{self.index}"
         if not self.index:
             raise InputError(f"{self.root}: end the URL with the name of the index or collection")

@@ -16,7 +16,7 @@ from dcproxy.contracts.directory import Category, DirectorySource, Listing, Reco
 from dcproxy.errors import InputError
 from dcproxy.wire.fields import USUAL, texts
 from dcproxy_plugins.directories.documents import DocumentFields, Levels, levels_of, texts_of
-from dcproxy_plugins.directories.own_index.connection import Connection, ConnectionOptions
+from dcproxy_plugins.directories.own_index.connection import Connection, ConnectionOptions, index_url
 from dcproxy_plugins.directories.own_index.shapes import category_fields, read_paths
 
 Document = dict[str, Any]
@@ -38,7 +38,12 @@ class OwnIndex(DirectorySource, ABC):
 
     @classmethod
     def claims(cls, location: str) -> bool:
-        return location.lower().startswith((f"{cls.name}+http://", f"{cls.name}+https://"))
+        """Raises for a malformed URL, before any progress line can show a password in it."""
+        return (
+            location.lower().startswith(f"{cls.name}+http")
+            and "://" in location
+            and bool(index_url(location))
+        )
 
     @abstractmethod
     def documents(self, connection: Connection, fields: list[str]) -> Generator[Document, None, None]:

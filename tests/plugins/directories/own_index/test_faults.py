@@ -7,6 +7,7 @@ from dcproxy.config.build import BuildSettings
 from dcproxy.directory.sources import read_sources
 from dcproxy.errors import InputError
 from dcproxy.registry import Registry
+from dcproxy_plugins.directories.own_index.connection import index_url
 from tests.proxies import MockBackend
 
 DOCUMENT = {"title": "Jaguar", "category": "Animals > Cats"}
@@ -28,6 +29,11 @@ def read(kind, *replies):
     with MockBackend(handle) as server:
         how = {"formats": [kind], "options": {"path": "category"}}
         return list(read_sources([f"{server.url}/index"], Registry(), BuildSettings(), **how))
+
+
+@pytest.mark.parametrize("ending", ["", "/", "/_search", "/select"])
+def test_the_url_may_be_that_of_a_search(ending):
+    assert index_url(f"solr+https://localhost/a/b{ending}").geturl() == "https://localhost/a/b"
 
 
 def test_a_busy_server_is_asked_again():

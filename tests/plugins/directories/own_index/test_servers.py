@@ -91,7 +91,9 @@ def test_mistakes_are_named(index, options, message):
 
 
 def test_a_missing_index_is_named(index):
-    with pytest.raises(InputError, match=r"nothing: the server answered 40[45].*(no such index|the index.s URL)"):
+    with pytest.raises(
+        InputError, match=r"nothing: the server answered 40[45].*(no such index|the index.s URL)"
+    ):
         read((*index[:2], index[2] + "-nothing"))
 
 
@@ -151,7 +153,7 @@ def test_refusals_name_the_cure_and_no_secret(gate):
     assert "answered 401; check the options username" in build(location, f"ca_file={gate[1]}").stderr
 
 
-@pytest.mark.parametrize("address", ["me:s3cret@{}/x", "me:s3cret@{}", "{}/x?key=s3cret", "{}:s3cret/x"])
+@pytest.mark.parametrize("address", ["me:s3cret@{}/x", "me:s3cret@{}", "{}/x?key=s3cret", "me:a/s3cret@{}/x"])
 def test_an_absent_server_or_a_bad_url_shows_no_secret(address):
     result = build("solr+http://" + address.format(f"127.0.0.1:{free_port()}"))
     assert result.exit_code == 1
