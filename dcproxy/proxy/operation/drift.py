@@ -12,17 +12,17 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from dcproxy.contracts.answer import Answer, CategoryPath
 from dcproxy.directory.model import Model
-from dcproxy.directory.power_law import fit_exponent
+from dcproxy.directory.power_law import Expected, Fit, expected_exponent, fit_exponent
 
 
-def _exponent(sizes: ArrayLike) -> float:
-    return fit.exponent if (fit := fit_exponent(sizes)) else math.nan
+def _exponent(found: Fit | Expected | None) -> float:
+    return found.exponent if found else math.nan
 
 
 @lru_cache(maxsize=8192)
@@ -34,10 +34,10 @@ def _mark(path: CategoryPath) -> int:
 class _Ring:
     """A file of floats: the training exponent, then the latest marks. Zero is an unused place."""
 
-    def __init__(self, file: Path, model: Model, size: int) -> None:
+    def __init__(self, file: Path, training: float, size: int) -> None:
         self.file = file
         partial = file.with_suffix(".partial")
-        np.concatenate([[_exponent(model.sizes)], np.zeros(size)]).tofile(partial)
+        np.concatenate([[training], np.zeros(size)]).tofile(partial)
         self._marks = np.asarray(np.memmap(partial.replace(file), np.float64, "r+"))[1:]
         self._next = 0
 
@@ -47,10 +47,10 @@ class _Ring:
 
 
 class RecentAssignments:
-    """One worker's last `size` assignments by each model that it serves."""
+    """One worker's share of the last `hits` assignments by each model that it serves."""
 
-    def __init__(self, folder: Path, worker: int, size: int) -> None:
-        self._folder, self._worker, self._size = folder, worker, size
+    def __init__(self, folder: Path, worker: int, hits: int, workers: int) -> None:
+        self._folder, self._worker, self._hits, self._share = folder, worker, hits, hits // workers
         self._rings: dict[str, _Ring] = {}
 
     def follow(self, models: Iterable[Model]) -> None:
@@ -61,7 +61,8 @@ class RecentAssignments:
             before[retired].file.unlink()
 
     def _open(self, model: Model) -> _Ring:
-        return _Ring(self._folder / f"{model.hash}.{self._worker}.recent", model, self._size)
+        training = _exponent(expected_exponent(model.sizes, self._hits))
+        return _Ring(self._folder / f"{model.hash}.{self._worker}.recent", training, self._share)
 
     def add(self, model_hash: str, answer: Answer) -> None:
         if ring := self._rings.get(model_hash):
@@ -91,7 +92,7 @@ class DriftCollector(Collector):
             workers.add_metric([model], len(rings))
             hits.add_metric([model], sizes.sum())
             exponent.add_metric([model, "training"], rings[0][0])
-            exponent.add_metric([model, "recent"], _exponent(sizes))
+            exponent.add_metric([model, "recent"], _exponent(fit_exponent(sizes)))
         yield from (workers, hits, exponent)
 
     def _rings(self) -> dict[str, list[NDArray[np.float64]]]:

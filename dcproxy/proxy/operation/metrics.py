@@ -2,9 +2,12 @@
 
 import asyncio
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import get_args
 
 from aiohttp import web
@@ -30,6 +33,20 @@ def _gauge(name: str, description: str, *labels: str) -> Gauge:
     return Gauge(f"dcproxy_{name}", description, labels, registry=None, multiprocess_mode="livemax")
 
 
+@contextmanager
+def metrics_folder() -> Iterator[Path]:
+    """A temporary folder, locked so that systemd-tmpfiles does not clear it away as old."""
+    with TemporaryDirectory(prefix="dcproxy-metrics-") as name, ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            descriptor = os.open(name, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            with suppress(OSError):
+                fcntl.flock(descriptor, fcntl.LOCK_SH)
+        yield Path(name)
+
+
 def forget_worker(folder: Path, worker: int) -> None:
     """Drop the gauges of a worker that has ended. Its replacement goes on from its counters."""
     mark_process_dead(worker, str(folder))  # type: ignore[no-untyped-call]
@@ -39,10 +56,10 @@ def forget_worker(folder: Path, worker: int) -> None:
 class Metrics(observer.Observer):
     """The metrics of the worker with a given number. One process holds one."""
 
-    def __init__(self, folder: Path, worker: int, recent_hits: int) -> None:
+    def __init__(self, folder: Path, worker: int, recent_hits: int, workers: int) -> None:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
         values.ValueClass = values.MultiProcessValue(lambda: worker)  # type: ignore[no-untyped-call]
-        self.recent = RecentAssignments(folder, worker, recent_hits)
+        self.recent = RecentAssignments(folder, worker, recent_hits, workers)
         self._registry = CollectorRegistry()
         self._registry.register(DriftCollector(folder))
         MultiProcessCollector(self._registry, str(folder))  # type: ignore[no-untyped-call]

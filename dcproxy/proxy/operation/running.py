@@ -3,12 +3,11 @@
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from dcproxy.config.root import Config
 from dcproxy.proxy.operation.listening import address_of, bind
 from dcproxy.proxy.operation.logs import logging_to
+from dcproxy.proxy.operation.metrics import metrics_folder
 from dcproxy.proxy.operation.supervisor import Supervisor
 from dcproxy.proxy.operation.worker import Service
 from dcproxy.registry import Registry
@@ -32,7 +31,7 @@ def run(
             metrics_listener = stack.enter_context(
                 bind(metrics.host or listen.host, metrics.port, "metrics.port")
             )
-        folder = Path(stack.enter_context(TemporaryDirectory(prefix="dcproxy-metrics-")))
+        folder = stack.enter_context(metrics_folder())
         service = Service(config, registry, examples, listener, metrics_listener, folder)
         url = address_of(listener, tls=listen.cert_file is not None)
 

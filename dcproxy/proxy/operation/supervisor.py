@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 
 from dcproxy.errors import DcproxyError
 from dcproxy.proxy.operation.metrics import forget_worker
+from dcproxy.proxy.operation.terminal import terminal_has_closed
 from dcproxy.proxy.operation.worker import Service
 
 logger = logging.getLogger("dcproxy.serve")
@@ -72,7 +73,7 @@ class Supervisor:
     def run(self, on_ready: Callable[[], None]) -> None:
         signal.signal(signal.SIGTERM, self._stop)
         signal.signal(signal.SIGINT, self._stop)
-        signal.signal(signal.SIGHUP, lambda *_: self._send_all(signal.SIGHUP))
+        signal.signal(signal.SIGHUP, self._hang_up)
         try:
             self._start(1)  # Alone, so that a mistake is reported once and the starter model is built once.
             self._start(self._listen.workers)
@@ -117,6 +118,12 @@ class Supervisor:
 
     def _stop(self, *_: object) -> None:
         self._stopping = True
+
+    def _hang_up(self, *_: object) -> None:
+        if terminal_has_closed():
+            self._stopping = True
+        else:
+            self._send_all(signal.SIGHUP)
 
     def _send_all(self, number: int) -> None:
         for child in self._children.values():

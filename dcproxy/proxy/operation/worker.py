@@ -26,6 +26,7 @@ from dcproxy.proxy.operation.logs import BackgroundHandler, logging_to
 from dcproxy.proxy.operation.metrics import Metrics
 from dcproxy.proxy.operation.reloading import Watcher
 from dcproxy.proxy.operation.request_log import log_outcome
+from dcproxy.proxy.operation.terminal import terminal_has_closed
 from dcproxy.registry import Registry
 
 if sys.platform == "win32":
@@ -51,8 +52,9 @@ class Service:
         """Serve in this process until it is told to stop."""
         gc.freeze()  # The collector need not walk the libraries, nor copy their pages after a fork.
         with logging_to(BackgroundHandler(2), self.config.log):
-            worker = Worker(self, number)
+            os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")  # For libraries yet to load.
             threadpool_limits(1)
+            worker = Worker(self, number)
             run_loop(worker.serve(on_ready))
 
     def close_ports(self) -> None:
@@ -66,7 +68,7 @@ class Worker:
         config, listen = service.config, service.config.listen
         self._service = service
         self._stop = asyncio.Event()
-        self._metrics = Metrics(service.metrics_folder, number, config.metrics.recent_hits // listen.workers)
+        self._metrics = Metrics(service.metrics_folder, number, config.metrics.recent_hits, listen.workers)
         models = [config.model, *(route.model for route in config.routes)]
         self._loaders = {Watcher("model", filter(None, models)): self._reload_models}
         self._tls = None
@@ -116,7 +118,7 @@ class Worker:
         loop = asyncio.get_running_loop()
         actions = {signal.SIGTERM: self._stop.set, signal.SIGINT: self._interrupt}
         if sys.platform != "win32":
-            actions[signal.SIGHUP] = self._reload_now
+            actions[signal.SIGHUP] = self._hang_up
         for number in actions:
             signal.signal(
                 number, lambda number, _: loop.call_soon_threadsafe(actions[signal.Signals(number)])
@@ -127,7 +129,10 @@ class Worker:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         self._stop.set()
 
-    def _reload_now(self) -> None:
+    def _hang_up(self) -> None:
+        if terminal_has_closed():
+            self._stop.set()
+            return
         for watcher in self._loaders:
             watcher.ask()
 

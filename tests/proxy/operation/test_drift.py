@@ -27,7 +27,7 @@ def collected(folder):
 
 @pytest.fixture
 def workers(tmp_path):
-    workers = [RecentAssignments(tmp_path, number, 5000) for number in range(2)]
+    workers = [RecentAssignments(tmp_path, number, 10_000, 2) for number in range(2)]
     for worker in workers:
         worker.follow([MODEL])
     return workers
@@ -40,7 +40,7 @@ def test_the_exponent_pools_the_workers_and_follows_the_latest_hits(workers, tmp
     assign(workers, 1.5, 10_200)
     assert collected(tmp_path) == {
         "recent": pytest.approx(1.5, abs=0.03),
-        "training": pytest.approx(0.7),
+        "training": pytest.approx(0.7, abs=0.02),
         "dcproxy_recent_hits": 10_000,
         "dcproxy_model_workers": 2,
     }
