@@ -26,23 +26,25 @@ class ArrayStore:
         self, tier: store.Tier, keys: Sequence[bytes], compute: Callable[[list[int]], list[Arrays]]
     ) -> list[Arrays]:
         cache = self.tiers[tier]
-        if not cache.settings.enabled:
-            return compute(list(range(len(keys))))
-        values = [cache.memory.get(key) for key in keys]
-        missing = [at for at, value in enumerate(values) if value is None]
-        cache.count("process", len(keys) - len(missing))
         with Allowance():
-            if missing and cache.shared:
-                for at, value in zip(
-                    missing, cache.shared.read_blocking([keys[at] for at in missing]), strict=True
-                ):
-                    values[at] = value
-                missing = [at for at in missing if values[at] is None]
-            if missing:
+            if not cache.settings.enabled:
+                return compute(list(range(len(keys))))
+            values = _look_up(cache, keys)
+            if missing := [at for at in range(len(keys)) if at not in values]:
                 cache.count("miss", len(missing))
-                fresh = {at: _frozen(value) for at, value in zip(missing, compute(missing), strict=True)}
-                cache.add({keys[at]: value for at, value in fresh.items()})
-        return [fresh[at] if value is None else value for at, value in enumerate(values)]
+                values.update(zip(missing, map(_frozen, compute(missing)), strict=True))
+                cache.add({keys[at]: values[at] for at in missing})
+        return [values[at] for at in range(len(keys))]
+
+
+def _look_up(cache: Tier[Arrays], keys: Sequence[bytes]) -> dict[int, Arrays]:
+    """By position: the values in the process and, of the rest, those that one batch from Redis brings."""
+    found = {at: value for at, key in enumerate(keys) if (value := cache.memory.get(key)) is not None}
+    cache.count("process", len(found))
+    if cache.shared and (rest := [at for at in range(len(keys)) if at not in found]):
+        shared = cache.shared.read_blocking([keys[at] for at in rest])
+        found.update((at, value) for at, value in zip(rest, shared, strict=True) if value is not None)
+    return found
 
 
 def _size_of(arrays: Arrays) -> int:

@@ -25,9 +25,16 @@ class ArrayTierSettings(TierSettings):
     memory_mb: float = Field(default=16, ge=0, allow_inf_nan=False)
     """Megabytes that each worker may keep in its own memory. 0: none."""
     redis: bool = False
-    """Whether values are also shared through Redis. That pays only when the model's disk is slow."""
+    """Whether values are also shared through Redis. That pays only if computing one is slow."""
     lifetime_seconds: float = Field(default=86_400, ge=0.001, le=31_536_000)
     """How long a value is used after it was computed."""
+
+
+class RowTierSettings(ArrayTierSettings):
+    """The cache of count rows."""
+
+    enabled: bool = False
+    """Whether this cache is used at all. A model on local disk gives its rows more quickly."""
 
 
 class LiveTierSettings(TierSettings):
@@ -50,5 +57,5 @@ class CacheSettings(Options):
     """A live directory's answers, by query."""
     models: ArrayTierSettings = ArrayTierSettings()
     """Pruned models, by their candidates."""
-    rows: ArrayTierSettings = ArrayTierSettings()
+    rows: RowTierSettings = RowTierSettings()
     """Count rows, by category."""

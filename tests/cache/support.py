@@ -34,7 +34,11 @@ class Instance(Caches):
 
     def __init__(self, url=None, redis=None, **tiers):
         shared = {"url": url, "timeout_ms": 1000, "retry_seconds": 0.05} | (redis or {})
-        settings = {"redis": shared, "rows": {"redis": True}, "models": {"redis": True}} | tiers
+        settings = {
+            "redis": shared,
+            "rows": {"enabled": True, "redis": True},
+            "models": {"redis": True},
+        } | tiers
         self.seen = Recorder()
         super().__init__(CacheSettings.model_validate(settings), self.seen)
 

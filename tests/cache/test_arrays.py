@@ -25,7 +25,7 @@ def test_only_missing_rows_are_computed_in_one_call():
     assert caches.seen.lookups == {("rows", "miss"): 5, ("rows", "process"): 3, ("models", "miss"): 1}
 
 
-@pytest.mark.parametrize("setting", [{"enabled": False}, {"memory_mb": 0}])
+@pytest.mark.parametrize("setting", [{"enabled": False}, {"enabled": True, "memory_mb": 0}])
 def test_a_tier_can_be_switched_off(setting):
     caches = Instance(rows=setting)
     assert fetch(caches, "rows", [b"a"]) == fetch(caches, "rows", [b"a"]) == [[0]]
@@ -33,7 +33,7 @@ def test_a_tier_can_be_switched_off(setting):
 
 def test_a_batch_larger_than_the_memory_is_still_whole():
     keys = [b"%d" % number for number in range(200)]
-    assert fetch(Instance(rows={"memory_mb": 0.002}), "rows", keys) == [list(range(200))]
+    assert fetch(Instance(rows={"enabled": True, "memory_mb": 0.002}), "rows", keys) == [list(range(200))]
 
 
 def test_a_kept_row_is_read_only_and_lets_go_of_its_batch():

@@ -9,6 +9,8 @@ from tests.cache.support import Instance, Load, until_shared
 from tests.cache.topologies import PASSWORD, Certificate, Cluster, Sentinels
 from tests.servers import Redis
 
+RIGHTS = "~dcproxy:* +mget +set +del +ping"
+
 
 async def shares(url, settings=None):
     async with Instance(url, settings) as a, Instance(url, settings) as b:
@@ -35,7 +37,7 @@ async def test_passwords(started):
 
 
 async def test_the_documented_rights_suffice(started):
-    server = started(Redis("user default off", "user proxy on >secret ~dcproxy:* +mget +set +del +ping"))
+    server = started(Redis("user default off", f"user proxy on >secret {RIGHTS}"))
     account = {"username": "proxy", "password": "secret"}
     assert await shares(server.url, account)
     assert (await refusal(server.url, account | {"prefix": "other"})).startswith("denied")
@@ -79,7 +81,10 @@ async def test_a_cluster_spreads_keys_and_fails_over(started, tmp_path, fault, t
     group = Cluster(started, Certificate(tmp_path) if tls else None)
     assert (await refusal(group.url, group.settings | {"password": "hunter2"})).startswith("denied")
     assert "redis+cluster" in await refusal(group.masters[0].url, group.settings)
-    async with Instance(group.url, group.settings) as a, Instance(group.url, group.settings) as b, Load(a, b):
+    for node in (*group.masters, group.replica):
+        group.ask(node, "ACL", "SETUSER", "proxy", *f"on >secret {RIGHTS} +cluster|slots +command".split())
+    settings = group.settings | {"username": "proxy", "password": "secret"}
+    async with Instance(group.url, settings) as a, Instance(group.url, settings) as b, Load(a, b):
         await until_shared(a, b)
         assert all(group.ask(master, "DBSIZE") for master in group.masters)
         getattr(group.masters[0], fault)()

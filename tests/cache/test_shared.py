@@ -5,7 +5,13 @@ import re
 
 import pytest
 
+from dcproxy.classify.engine import Engine
+from dcproxy.config.load import load_config
+from dcproxy.config.method import MethodSettings
+from dcproxy.contracts.answer import Hit, Search
+from dcproxy.registry import Registry
 from tests.cache.support import Instance, eventually, giving, row
+from tests.directories import LISTINGS, make_model
 
 
 @pytest.fixture
@@ -119,3 +125,29 @@ async def test_closing_leaves_no_task_or_connection(url, client):
         assert connections() <= 3
     assert asyncio.all_tasks() == {asyncio.current_task()}
     await eventually(lambda: connections() == 1, 5)
+
+
+@pytest.mark.parametrize("tier", ["models", "rows"])
+@pytest.mark.parametrize("strategy", ["flat", "hierarchical", "ancestor-assistant"])
+async def test_a_cached_answer_equals_a_fresh_one(url, tmp_path, tier, strategy):
+    model = make_model(tmp_path / "model", train=False)
+    method = load_config(None, Registry(), {"method": {"preset": "paper", "strategy": strategy}}).method
+    search = Search("jaguar", [Hit(str(n), each.title, each.description) for n, each in enumerate(LISTINGS)])
+    fresh = Engine(model, method, Registry()).classify(search)
+    for source in ("miss", "redis"):
+        async with Instance(
+            url, **{"models": {"enabled": False}, tier: {"enabled": True, "redis": True}}
+        ) as caches:
+            engine = Engine(model, method, Registry(), caches.store)
+            assert [await asyncio.to_thread(engine.classify, search) for _ in range(2)] == [fresh, fresh]
+        assert caches.seen.lookups[tier, source] == caches.seen.lookups[tier, "process"] > 0
+
+
+async def test_another_model_shares_nothing(url, tmp_path):
+    search = Search("jaguar", [Hit("1", "Big cats")])
+    async with Instance(url) as caches:
+        for size in (15, 14):
+            model = make_model(tmp_path / str(size), LISTINGS[:size], train=False)
+            engine = Engine(model, MethodSettings(preset="paper"), Registry(), caches.store)
+            await asyncio.to_thread(engine.classify, search)
+    assert set(caches.seen.lookups) == {("models", "miss"), ("rows", "miss")}
