@@ -24,6 +24,8 @@ STRATEGIES = FLAT, HIERARCHICAL, ANCESTORS = "flat", "hierarchical", "ancestor-a
 CLASSIFIERS = DISCRIMINATIVE, STANDARD, SVM = "discriminative-naive-bayes", "naive-bayes", "svm"
 NAMES = [f"{strategy},{classifier}" for classifier in CLASSIFIERS for strategy in STRATEGIES]
 NAMES.remove(f"{HIERARCHICAL},{SVM}")
+BAYES_NAMES = [name for name in NAMES if SVM not in name]
+SMOOTHINGS = {"ε = 0.01": "", "ε = 0.1": ",classifier.epsilon=0.1", "ε = 1": ",classifier.epsilon=1"}
 CLAIMS = [
     ((ANCESTORS, DISCRIMINATIVE), (FLAT, DISCRIMINATIVE)),
     ((ANCESTORS, DISCRIMINATIVE), (HIERARCHICAL, DISCRIMINATIVE)),
@@ -38,11 +40,10 @@ CLAIMS = [
 MEASURES = FlatMeasures._fields
 
 
-def evaluate(folder: Path, split: bool, settings: str) -> Report:
+def evaluate(folder: Path, split: bool) -> Report:
     registry, sources = Registry(), [folder / "directory.jsonl.gz"]
-    names = [name if SVM in name else f"{name},{settings}" for name in NAMES]
-    read = read_configurations(names, None, {"method.preset": "paper"}, registry)
-    configurations = dict(zip(NAMES, read.values(), strict=True))
+    smoothed = [name + option for name in BAYES_NAMES for option in SMOOTHINGS.values() if option]
+    configurations = read_configurations(NAMES + smoothed, None, {"method.preset": "paper"}, registry)
     with TemporaryDirectory() as scratch:
         if split:
             engines, searches = hold_out(configurations, sources, HoldOut(), Path(scratch), registry)
@@ -55,8 +56,8 @@ def evaluate(folder: Path, split: bool, settings: str) -> Report:
 def figures_table(report: Report) -> str:
     figures = {result.name: result.figures for result in report.configurations}
     rows = []
-    for name, own in figures.items():
-        strategy, classifier = name.split(",")
+    for name in NAMES:
+        own, (strategy, classifier) = figures[name], name.split(",")
         ratio = own["milliseconds"] / figures[f"{strategy},{DISCRIMINATIVE}"]["milliseconds"]
         scores = (number(own[measure]) for measure in (*MEASURES, "hF"))
         rows.append([classifier, strategy, *scores, f"{own['milliseconds']:.1f}", f"{ratio:.1f}"])
@@ -74,21 +75,31 @@ def claims_table(report: Report) -> str:
     return table(["this", "beats this", *MEASURES], rows, text_columns=2)
 
 
+def smoothing_table(report: Report) -> str:
+    scores = {result.name: result.figures["micro_F1"] for result in report.configurations}
+    rows = [
+        [name, *(number(scores[name + option]) for option in SMOOTHINGS.values())] for name in BAYES_NAMES
+    ]
+    return table(["micro_F1", *SMOOTHINGS], rows)
+
+
+def study(folder: Path, split: bool) -> None:
+    report = evaluate(folder, split)
+    figures = report.configurations[0].figures
+    summary = (
+        f"{report.searches} searches, {report.hits:,} hits. The candidates cover"
+        f" {figures['coverage']:.1%} of the hits, in {figures['covered_searches']} searches."
+    )
+    tables = figures_table(report), claims_table(report), smoothing_table(report)
+    print(f"## {folder.name}", summary, *tables, sep="\n\n", end="\n\n", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--epsilon", type=float, default=0.01, help="naive Bayes' smoothing")
-    given = parser.parse_args()
-    # The products' searches have no queries, so that directory is split, as the paper's Dataset I was.
-    for name, split in (("web-directory", False), ("products", True)):
-        report = evaluate(given.data / name, split, f"classifier.epsilon={given.epsilon}")
-        figures = report.configurations[0].figures
-        print(
-            f"## {name}\n\n{report.searches} searches, {report.hits:,} hits. The candidates cover"
-            f" {figures['coverage']:.1%} of the hits, in {figures['covered_searches']} searches.\n\n"
-            f"{figures_table(report)}\n\n{claims_table(report)}\n",
-            flush=True,
-        )
+    data = parser.parse_args().data
+    study(data / "web-directory", split=False)
+    study(data / "products", split=True)  # Its searches have no queries to find candidates with.
 
 
 if __name__ == "__main__":

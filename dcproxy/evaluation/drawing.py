@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from dcproxy.errors import ConfigError
 
 if TYPE_CHECKING:
+    from matplotlib.axis import Axis
     from matplotlib.figure import Figure
 
 GREY = "#666666"
@@ -45,6 +46,16 @@ def colour(place: int) -> str:
 
 def marker(place: int) -> str:
     return _MARKERS[place % len(_MARKERS)]
+
+
+def plain_log_ticks(axis: Axis) -> None:
+    """Label a logarithmic axis 1, 10, 100; a short one 1, 2, 5, 10."""
+    from matplotlib.ticker import LogLocator, NullFormatter
+
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(LogLocator(subs=(1,) if high > 200 * low else (1, 2, 5)))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter(NullFormatter())
 
 
 @contextmanager

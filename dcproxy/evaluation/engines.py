@@ -44,7 +44,7 @@ def build_engines(
     sharing: dict[WordSettings, dict[str, Config]] = {}
     for name, config in configurations.items():
         sharing.setdefault(configured_words(config), {})[name] = config
-    engines = {}
+    engines: dict[str, Engine] = {}
     for number, (words, configs) in enumerate(sharing.items()):
         progress(f"Building a model for {'; '.join(configs)}")
         classifiers = dict.fromkeys(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dcproxy.evaluation.drawing import GREY, colour, marker, picture
+from dcproxy.evaluation.drawing import GREY, colour, marker, picture, plain_log_ticks
 from dcproxy.evaluation.markdown import plain
 from dcproxy.evaluation.measures import FlatMeasures
 from dcproxy.evaluation.report import Report, Result
@@ -62,9 +62,8 @@ def _time(results: Sequence[Result], file: Path) -> Path:
             axes.scatter(times, heights, 12, colour(place), alpha=0.5, linewidths=0)
             axes.vlines(result.figures["milliseconds"], place - 0.38, place + 0.38, "black")
         axes.set(xscale="log", xlabel="milliseconds", title="CPU time of each search, and the mean")
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.tick_params(which="minor", labelbottom=False)
         axes.set_xlim(10 ** np.floor(np.log10(axes.get_xlim()[0])), None)
+        plain_log_ticks(axes.xaxis)
         axes.grid(False, axis="y")
         _name_rows(axes, results)
     return file

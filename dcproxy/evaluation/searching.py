@@ -48,7 +48,9 @@ def read_queries(location: str, scratch: Path) -> list[str]:
     """The distinct lines of a text file."""
     files = Opener(scratch, BuildSettings(), lambda message: None).files(location)
     lines = (" ".join(line.split()) for file in files for line in file.lines())
-    return [query for query in dict.fromkeys(lines) if query]
+    if not (queries := [query for query in dict.fromkeys(lines) if query]):
+        raise InputError(f"{files[0].name}: is empty; write one query a line")
+    return queries
 
 
 class HeldOutSearch:

@@ -47,8 +47,6 @@ def run_trials(
     for labelled in searches:
         for name, engine in engines.items():
             try:
-                if not trials[name]:
-                    engine.classify(labelled.search)  # The first call loads libraries and pages.
                 trials[name].append(_try(engine, labelled, true_candidates))
             except InputError as error:
                 raise InputError(f"the search for {labelled.search.query[:60]!r}: {error}") from None
@@ -85,7 +83,11 @@ def _try(engine: Engine, labelled: LabelledSearch, true_candidates: bool) -> Tri
 
 
 def _timed(engine: Engine, search: Search) -> tuple[Answer, float]:
-    """Collecting garbage waits, since most of the objects to scan are the evaluation's own."""
+    """The second run counts, or an engine would pay for the word look-ups of others that share its model.
+
+    Collecting garbage waits, since most of the objects to scan are the evaluation's own.
+    """
+    engine.classify(search)
     gc.disable()
     try:
         started = time.process_time()

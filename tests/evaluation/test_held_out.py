@@ -44,6 +44,12 @@ def test_a_file_of_queries_as_windows_saves_it(tmp_path):
     assert read_queries(str(tmp_path / "queries.txt"), tmp_path) == ["jaguar", "big cat"]
 
 
+def test_an_empty_file_of_queries_is_named(tmp_path):
+    (tmp_path / "queries.txt").write_text("\n")
+    with pytest.raises(InputError, match=r"queries\.txt: is empty"):
+        read_queries(str(tmp_path / "queries.txt"), tmp_path)
+
+
 @pytest.mark.parametrize("language", ["english", "catalan"])
 def test_the_engine_finds_text_and_not_category_names(tmp_path, language):
     engine = HeldOutSearch(LISTINGS, language, tmp_path, Registry())

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dcproxy.directory.power_law import fit_exponent
-from dcproxy.evaluation.drawing import GREY, colour, picture
+from dcproxy.evaluation.drawing import GREY, colour, picture, plain_log_ticks
 from dcproxy.evaluation.markdown import number, plain
 from dcproxy.evaluation.power_law.levels import Level
 from dcproxy.evaluation.power_law.ranking import Ranking, Standing
@@ -38,7 +37,8 @@ def _draw_level(standings: Sequence[Standing], levels: Sequence[Level], file: Pa
         grid = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
         for axes, standing, level in zip(grid, standings, levels, strict=False):
             _panel(axes, level)
-            axes.set_title(fill(plain(f"{standing.rank or '-'}. {standing.name}"), 40), fontsize=10)
+            title = f"{standing.rank or '-'}. {plain(standing.name).replace(',', ', ')}"
+            axes.set_title(fill(title, 40, break_on_hyphens=False), fontsize=10)
         for axes in grid[len(levels) :]:
             axes.remove()
         figure.suptitle(f"Level {levels[0].level}: the more parallel the lines, the better")
@@ -48,19 +48,20 @@ def _draw_level(standings: Sequence[Standing], levels: Sequence[Level], file: Pa
 
 
 def _panel(axes: Axes, level: Level) -> None:
-    expected = level.expected.exponent if level.expected else None
-    _curve(axes, level.training_sizes, GREY, f"training data, α {number(expected, '.2f')}")
-    _curve(axes, level.sizes, colour(1), f"classified, α {number(level.exponent, '.2f')}")
+    _curve(axes, level.training_sizes, level.expected.exponent if level.expected else None, GREY, "training")
+    _curve(axes, level.sizes, level.exponent, colour(1), "classified")
     axes.set(xscale="log", yscale="log")
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter("{x:g}")
+    plain_log_ticks(axes.xaxis)
+    plain_log_ticks(axes.yaxis)
     axes.tick_params(labelbottom=True)
-    axes.tick_params(which="minor", labelbottom=False, labelleft=False)
     axes.legend(loc="upper right", handletextpad=0.1)
 
 
-def _curve(axes: Axes, sizes: Sequence[int], shade: str, label: str) -> None:
-    axes.plot(np.arange(1, len(sizes) + 1), sizes, "o", color=shade, markersize=3, alpha=0.7, label=label)
-    if fit := fit_exponent(sizes):
-        ends = np.array([1, len(sizes)])
-        axes.plot(ends, fit.largest * ends**-fit.exponent, color=shade, linewidth=1)
+def _curve(axes: Axes, sizes: Sequence[int], exponent: float | None, shade: str, name: str) -> None:
+    """The points are one sample, and the line has the mean exponent of many."""
+    ranks = np.arange(1, len(sizes) + 1)
+    label = f"{name}, α {number(exponent, '.2f')}"
+    axes.plot(ranks, sizes, "o", color=shade, markersize=3, alpha=0.7, label=label)
+    if exponent is not None:
+        largest = np.exp(np.average(np.log(sizes * ranks**exponent), weights=1 / ranks))
+        axes.plot(ranks, largest * ranks**-exponent, color=shade, linewidth=1)

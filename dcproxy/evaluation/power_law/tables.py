@@ -15,7 +15,10 @@ def ranking_text(ranking: Ranking) -> str:
             "Each exponent, with that of equally many listings. A dash: too little data for a fit",
             table(["configuration", *levels], [[each.name, *map(_level, each.levels)] for each in standings]),
             "All the training data",
-            table(["level", "listings", "categories", "exponent", "R²"], [*map(_training, ranking.training)]),
+            table(
+                ["level", "listings", "categories", "exponent", "r_squared"],
+                [*map(_training, ranking.training)],
+            ),
             "The check sees only sizes: the right sizes with the wrong documents in them would rank first.",
         ]
     )
