@@ -20,8 +20,9 @@ def public_name(location: str) -> str:
         return "standard input" if location == "-" else location
     try:
         url = urlsplit(location)
-    except ValueError as error:
-        raise InputError(f"a source is not a valid URL: {error}") from None
+        url.port  # noqa: B018  A password with a raw / ? or # reads as a port that is no number.
+    except ValueError:
+        raise InputError("a source is not a valid URL; if it holds a password, percent-encode it") from None
     return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{unquote(url.path)}"
 
 

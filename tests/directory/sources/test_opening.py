@@ -157,3 +157,10 @@ def test_no_kind_of_url_shows_its_password():
     assert (
         public_name("solr+https://me:secret@a.example/solr/b?key=secret") == "solr+https://a.example/solr/b"
     )
+
+
+@pytest.mark.parametrize("password", ["a/secret", "secret?", "secret#a"])
+def test_a_password_that_breaks_the_url_is_not_shown(password):
+    with pytest.raises(InputError, match="percent-encode") as failure:
+        public_name(f"https://me:{password}@a.example/b")
+    assert "secret" not in str(failure.value)
