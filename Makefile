@@ -3,7 +3,7 @@ BIN := .venv/bin
 SERVERS := $(or $(DCPROXY_SERVERS),.servers)
 CONDA_CREATE := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
 
-.PHONY: run test lint bench servers
+.PHONY: run test lint docs bench servers
 
 # Serve the demo. Flags go in ARGS: make run ARGS="--port 9000"
 run: .venv/.installed
@@ -18,6 +18,10 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The reference pages that are written from the code.
+docs: .venv/.installed-dev
+	$(BIN)/python -m tests.manual
 
 bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
