@@ -39,7 +39,7 @@ def term_similarity(reading: Reading) -> Scores:
 def vector_similarity(reading: Reading) -> Scores:
     """(hits, hits) Cosines, without the query's direction and half of what all the hits have in common."""
     vectors = unit(without(reading.terms.vectors, reading.query_vector))
-    vectors = unit(vectors - vectors.sum(axis=0) * np.float32(CENTRE / (len(vectors) + _IMAGINED_HITS)))
+    vectors = unit(vectors - vectors.sum(axis=0) * np.float32(CENTRE / len(vectors)))
     return vectors @ vectors.T
 
 

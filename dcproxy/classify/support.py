@@ -5,26 +5,41 @@ import numpy as np
 from dcproxy.classify.posterior import Evidence
 from dcproxy.classify.reading import Reading
 from dcproxy.classify.senses import find_senses
-from dcproxy.contracts.method import Ids, Shortlists
+from dcproxy.contracts.method import Ids, Scores, Shortlists
 from dcproxy.directory.ranking import renumber
 from dcproxy.directory.tree import ROOT
 
+# Between these means of the hits' best probabilities, a window goes from strange to familiar.
+STRANGE, FAMILIAR = 0.18, 0.26
+SURE = 0.5
 # Where the directory knows a window's hits better than this, each hit does best alone.
 WELL_KNOWN = 0.5
 
 
-def supported(evidence: Evidence, reading: Reading, sizes: Ids, ancestry: Ids) -> Shortlists:
-    """P(c | hit) = k P(c | its own text) + (1 − k) P(c | its sense).
+def knowledge(own: Shortlists, sizes: Ids) -> Scores:
+    """(hits, 1) How well the directory knows each hit, from 0 to 1.
 
-    k, how well the directory knows a hit, is the probability that its category is one with listings.
+    It is the probability that the hit's category is one with listings, discounted for an unsure hit
+    in a window whose hits are mostly unsure.
     """
+    listed = (own.scores * (sizes.take(own.categories) > 0)).sum(axis=1, keepdims=True)
+    best = own.scores.max(axis=1, keepdims=True)
+    familiarity = min(max((float(best.mean()) - STRANGE) / (FAMILIAR - STRANGE), 0), 1)
+    known: Scores = listed * np.where(best > SURE, 1, familiarity)
+    return known
+
+
+def supported(evidence: Evidence, reading: Reading, sizes: Ids, ancestry: Ids) -> Shortlists:
+    """P(c | hit) = k P(c | its own text) + (1 − k) P(c | its sense), where k is the hit's `knowledge`."""
     own = evidence.probabilities()
-    known = (own.scores * (sizes.take(own.categories) > 0)).sum(axis=1, keepdims=True)
+    known = knowledge(own, sizes)
     if len(known) < 2 or known.mean() > WELL_KNOWN:
         return own
     senses = find_senses(reading)
     pooled = pool(evidence, senses, len(sizes))
-    shared = favour_the_window(pooled, np.bincount(senses), ancestry).probabilities()
+    if not reading.in_query.any():
+        pooled = favour_the_window(pooled, np.bincount(senses), ancestry)
+    shared = pooled.probabilities()
     if not known.any():
         return Shortlists(shared.categories[senses], shared.scores[senses])
     return Shortlists(
@@ -34,7 +49,7 @@ def supported(evidence: Evidence, reading: Reading, sizes: Ids, ancestry: Ids) -
 
 
 def pool(evidence: Evidence, senses: Ids, size: int) -> Evidence:
-    """One row for each sense: its members' mean floor + Σ (score − floor) / √members.
+    """One row for each sense: the mean of its members' scores.
 
     A hit's floor, the least of its scores, stands in for the categories that are not on its shortlist.
     """
@@ -49,11 +64,14 @@ def pool(evidence: Evidence, senses: Ids, size: int) -> Evidence:
     best = np.argpartition(-sums, min(scores.shape[1], len(categories)) - 1, axis=1)[:, : scores.shape[1]]
     sums = np.take_along_axis(sums, best, axis=1)
     floor, none = ((np.bincount(senses, each) / members)[:, None] for each in (floors, evidence.none[:, 0]))
-    return Evidence(categories[best] * (sums > 0), floor + sums / np.sqrt(members)[:, None], none)
+    return Evidence(categories[best] * (sums > 0), floor + sums / members[:, None], none)
 
 
 def favour_the_window(evidence: Evidence, members: Ids, ancestry: Ids) -> Evidence:
-    """Add to each score the mean, along its path, of ln(1 + the hits that the other senses have there)."""
+    """Add to each score the mean, along its path, of ln(1 + the hits that the other senses have there).
+
+    It suits a list without a query, such as a page of a catalogue. A query's senses say nothing of each other.
+    """
     paths = ancestry.take(evidence.categories, axis=0)
     on_path = paths != ROOT
     nodes, numbers = renumber(paths, len(ancestry))

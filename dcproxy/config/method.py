@@ -37,7 +37,7 @@ class MethodSettings(Options):
     """How many of each hit's best categories become candidates."""
     support: bool = True
     """Let hits of one sense support each other, as far as the directory has no listings like them."""
-    min_confidence: float = Field(0.2, ge=0, lt=1)
+    min_confidence: float = Field(0.16, ge=0, lt=1)
     """A hit stops at a category that is at least this likely, or goes to `other`. 0: its best candidate."""
     listed_urls: bool = True
     """A hit whose URL is a listing of the directory takes that listing's category."""

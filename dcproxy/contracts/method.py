@@ -100,7 +100,7 @@ class Classifier(Plugin, ABC):
         return None
 
     def rescore(self, shortlists: Shortlists, reading: Reading) -> tuple[Scores, Scores] | None:
-        """(hits, places) Log-probabilities up to a constant, and on the same scale that of "none of these".
+        """Log-probabilities up to a constant: (hits, places), and (hits, 1) that of "none of these".
 
         The shortlists are those of `shortlist`, with the query's candidates added at a score of 0.
         None: use `prune` and `score` on all the candidates.

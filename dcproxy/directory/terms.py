@@ -27,11 +27,16 @@ Keys = NDArray[np.uint64]
 FULL_FIELD = 15
 URL_WEIGHT = 0.7
 
-# One record for each piece of a token. The first carries the term's key, and the others a zero.
-_RECORD = np.dtype([("key", "<u8"), ("piece", "<i4"), ("weight", "<f4")])
-_pack_record = struct.Struct("<8sif").pack
+# One record for each piece of a token. The first carries the term's key and count, and the others zeros.
+_RECORD = np.dtype([("key", "<u8"), ("count", "<f4"), ("piece", "<i4"), ("weight", "<f4")])
+_pack_record = struct.Struct("<8sfif").pack
 _MAX_PIECES = 6
-_CODE_WEIGHT = 0.15
+_FAINT = 0.1
+# What web pages call themselves, whatever they are about.
+_FURNITURE = frozenset(
+    "com encyclopedia free home homepage http https info information official online page site web website "
+    "welcome wikipedia www".split()
+)
 _HUMPS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _URL_NOISE = frozenset(
     {
@@ -92,7 +97,7 @@ class TermReader:
             shares[len(columns) - 1 :: len(columns)] *= URL_WEIGHT
 
         keys, places = np.unique(records["key"][firsts], return_inverse=True)
-        weights = _rows(np.float32(1), places, len(keys), shares, term_starts, len(columns))
+        weights = _rows(records["count"][firsts], places, len(keys), shares, term_starts, len(columns))
         weights.sum_duplicates()
         np.sqrt(weights.data, out=weights.data)
         table = self._vectors.table
@@ -126,20 +131,26 @@ class TermReader:
     def _encode_segment(self, segment: str) -> bytes:
         """A URL is mostly names and codes, so it gives terms but adds nothing to the vector."""
         words = filter(None, map(self._words.word, self._split_url(segment)))
-        return b"".join([_pack_record(fingerprint(word), 0, 0) for word in words])
+        return b"".join([_pack_record(fingerprint(word), 1, 0, 0) for word in words])
 
     def _encode_token(self, token: str) -> bytes:
         """Numbers, codes and words of very many pieces have vectors that mean little."""
         if not (word := self._words.word(token)):
             return b""
         first, *others = pieces = self._vectors.pieces(token)[: _MAX_PIECES + 1]
-        weight = 1.0 if token.isalpha() and len(pieces) <= _MAX_PIECES else _CODE_WEIGHT
-        rest = [_pack_record(b"", piece, weight) for piece in others]
-        return _pack_record(fingerprint(word), first, weight) + b"".join(rest)
+        count = _FAINT if token in _FURNITURE else 1.0
+        weight = count if token.isalpha() and len(pieces) <= _MAX_PIECES else _FAINT
+        rest = [_pack_record(b"", 0, piece, weight) for piece in others]
+        return _pack_record(fingerprint(word), count, first, weight) + b"".join(rest)
 
 
 def _rows(
-    values: Any, columns: NDArray[Any], width: int, shares: NDArray[Any], starts: NDArray[Any], fields: int
+    values: NDArray[Any],
+    columns: NDArray[Any],
+    width: int,
+    shares: NDArray[Any],
+    starts: NDArray[Any],
+    fields: int,
 ) -> sparse.csr_array:
     """One row for each run of `fields` fields, whose entries begin at `starts` and are scaled by `shares`."""
     parts = (

@@ -29,7 +29,7 @@ class Mixture(NamedTuple):
     parent_vector: float = 0.0
     log_size: float = 0.3
     listed: float = 0.0
-    none: float = 9.0
+    none: float = 12.0
     none_slope: float = 0.0
 
 
