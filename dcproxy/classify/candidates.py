@@ -19,8 +19,10 @@ def query_candidates(model: Model, query_words: Ids, limit: int, allowed: Mask |
         return np.zeros(0, np.int32)
     index = model.index
     rows = [slice(index.indptr[word], index.indptr[word + 1]) for word in query_words]
-    categories, places = np.unique(np.concatenate([index.indices[row] for row in rows]), return_inverse=True)
-    scores = np.bincount(places, np.concatenate([index.data[row] for row in rows]), len(categories))
+    categories, scores = (np.concatenate([part[row] for row in rows]) for part in (index.indices, index.data))
+    if len(rows) > 1:
+        categories, places = np.unique(categories, return_inverse=True)
+        scores = np.bincount(places, scores, len(categories))
     best: Ids = categories[np.argsort(-scores, kind="stable")]
     return (best if allowed is None else best[allowed[best]])[:limit]
 
@@ -37,7 +39,7 @@ def extended(shortlists: Shortlists, candidates: Ids) -> Shortlists:
     """The shortlists, with the candidates that they lack at a score of 0."""
     if not len(candidates):
         return shortlists
-    present = np.stack([(shortlists.categories == each).any(axis=1) for each in candidates], axis=1)
+    present = (shortlists.categories.T[:, None, :] == candidates[:, None]).any(axis=0).T
     added = np.where(present, ROOT, candidates)
     return Shortlists(
         np.hstack([shortlists.categories, added]),

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from dcproxy.contracts.answer import Search
 from dcproxy.contracts.method import Ids, Mask
+from dcproxy.directory.chunks import MAX_CHARACTERS
 from dcproxy.directory.terms import Keys, Terms
 from dcproxy.directory.vectors import Vectors
 from dcproxy.directory.vocabulary import Vocabulary
@@ -22,8 +23,8 @@ class Reading:
     @cached_property
     def query_words(self) -> Ids:
         """The ids of the query's words that the model knows, ascending."""
-        ids = self._vocabulary.ids(self._vocabulary.words.tokens(self.search.query))
-        return np.unique(ids[ids >= 0])
+        ids = self._vocabulary.ids(self._vocabulary.words.tokens(self.search.query[:MAX_CHARACTERS]))
+        return np.array(sorted(set(ids.tolist()) - {-1}), np.int32)
 
     @property
     def words(self) -> Ids:
@@ -42,7 +43,7 @@ class Reading:
         fields = [hit.title for hit in hits], [hit.snippet for hit in hits], [hit.url for hit in hits]
         return self._vocabulary.terms.read(*fields)
 
-    @property
+    @cached_property
     def in_query(self) -> Mask:
         """(terms,) Those of `terms` that the query holds."""
         found = np.zeros(len(self.terms.keys), np.bool)

@@ -70,7 +70,7 @@ def pool(evidence: Evidence, senses: Ids, size: int) -> Evidence:
 def favour_the_window(evidence: Evidence, members: Ids, ancestry: Ids) -> Evidence:
     """Add to each score the mean, along its path, of ln(1 + the hits that the other senses have there).
 
-    It suits a list without a query, such as a page of a catalogue. A query's senses say nothing of each other.
+    It suits a list without a query, such as a page of a catalogue. A query's senses are unrelated.
     """
     paths = ancestry.take(evidence.categories, axis=0)
     on_path = paths != ROOT

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 MAX_CHARACTERS = 10_000
 """The rest of a longer text is not read."""
-_LONGEST_REMEMBERED = 80
+_LONGEST_REMEMBERED = 120
 
 
 class ChunkCache(dict[str, bytes]):

@@ -29,12 +29,17 @@ def best_in_rows(matrix: sparse.csr_array, limit: int) -> tuple[Columns, Values]
 
 
 def _contenders(matrix: sparse.csr_array, limit: int) -> tuple[Columns, Columns]:
-    """The positions of the positive entries that reach their row's `limit`-th value, and each row's first."""
-    lengths = matrix.indptr[1:] - matrix.indptr[:-1]
-    padded = np.zeros((len(lengths), max(int(lengths.max()), limit)), np.float32)
-    padded[np.arange(padded.shape[1], dtype=lengths.dtype) < lengths[:, None]] = matrix.data
-    padded.partition(-limit, axis=1)
-    least = np.maximum(padded[:, -limit], np.finfo(np.float32).tiny)
+    """The positions of the positive entries that may be among their row's best, and each row's first.
+
+    A row is cut into spans. `limit` of its entries reach the `limit`-th greatest of the spans' maxima,
+    so no entry below that can be among the best.
+    """
+    starts, spans = matrix.indptr[:-1], 2 * limit
+    lengths = matrix.indptr[1:] - starts
+    cuts = starts[:, None] + lengths[:, None] * np.arange(spans) // spans
+    maxima = np.maximum.reduceat(np.append(matrix.data, np.float32(0)), cuts.ravel()).reshape(cuts.shape)
+    maxima.sort(axis=1)
+    least = np.maximum(maxima[:, -limit] * (lengths >= spans), np.finfo(np.float32).tiny)
     kept = (matrix.data >= least.repeat(lengths)).nonzero()[0]
     return kept, kept.searchsorted(matrix.indptr)
 

@@ -34,8 +34,8 @@ _MAX_PIECES = 6
 _FAINT = 0.1
 # What web pages call themselves, whatever they are about.
 _FURNITURE = frozenset(
-    "com encyclopedia free home homepage http https info information official online page site web website "
-    "welcome wikipedia www".split()
+    {"com", "encyclopedia", "free", "home", "homepage", "http", "https", "info", "information", "official"}
+    | {"online", "page", "site", "web", "website", "welcome", "wikipedia", "www"}
 )
 _HUMPS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _URL_NOISE = frozenset(

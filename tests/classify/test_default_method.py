@@ -127,9 +127,9 @@ def test_a_hit_leans_on_its_sense_where_the_directory_has_no_listings(tmp_path):
 def test_a_window_that_a_directory_s_listings_cannot_tell_apart_leans_on_its_senses(tmp_path):
     towns = [Listing(("Towns", str(number)), f"Town guide t{number}") for number in range(14)]
     model = make_model(tmp_path / "model", [*towns, *LISTINGS])
-    hits = search(*[f"Acme town guide {number}q" for number in range(20)], "Acme 3q 4q 5q 6q", query="jaguar")
-    assert paths(model, hits)[-1][:1] == ("Towns",)
-    assert paths(model, hits, support=False)[-1] == ()
+    hits = search(*["Acme Zorblax town guide"] * 9, "Acme Zorblax")
+    assert paths(model, hits) == [("Towns",)] * 10
+    assert paths(model, hits, support=False) == [("Towns",)] * 9 + [()]
 
 
 def test_a_hit_that_the_directory_knows_stands_against_its_neighbours(model):

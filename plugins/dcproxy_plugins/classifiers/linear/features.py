@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from dcproxy.contracts.method import Scores
 from dcproxy.directory.ranking import unit_rows
 from dcproxy.directory.terms import Keys, Terms
 
@@ -26,8 +27,8 @@ class Features:
             places[self.keys.take(places, mode="clip") != keys] = len(self.keys)
         return places
 
-    def rows(self, terms: Terms, emphasis: NDArray[np.floating] | float = 1.0) -> sparse.csr_array:
-        """(texts, features) TF-IDF at length 1. Unknown terms count towards the length, and so lower scores."""
+    def rows(self, terms: Terms, emphasis: Scores | float = 1.0) -> sparse.csr_array:
+        """(texts, features) TF-IDF at length 1. Unknown terms add to the length, so they lower scores."""
         features, weights = self.find(terms.keys), terms.weights
         factors = (self.rarity[features] * emphasis).astype(np.float32)
         parts = weights.data * factors.take(weights.indices), features.take(weights.indices), weights.indptr

@@ -53,9 +53,8 @@ class Profiles:
         return keep_best(scaled(centroids, factors).T.tocsr(), CATEGORIES_PER_TERM)
 
     def branch_terms(self, sums: sparse.csr_array) -> sparse.csr_array:
-        """(features, categories) For inner categories, from the listings and descriptions of the subtree."""
-        texts = sums + self._corpus.descriptions.rows
-        centroids = unit_rows(scaled(self._subtrees, self.inner) @ texts)
+        """(features, categories) For inner categories, from the listings of the subtree."""
+        centroids = unit_rows(scaled(self._subtrees, self.inner) @ sums)
         centroids.data *= (np.maximum(self._subtree_sizes, 1) ** SIZE_POWER).repeat(np.diff(centroids.indptr))
         return keep_best(centroids.T.tocsr(), BRANCHES_PER_TERM)
 

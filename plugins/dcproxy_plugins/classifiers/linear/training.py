@@ -58,7 +58,7 @@ def _fit(tree: Tree, corpus: Corpus, categories: Ids, held_out: Mask) -> Mixture
 
 
 class _Parts:
-    """The parts of a score, learnt from some listings. Each is linear, so any mixture folds into `Weights`."""
+    """The parts of a score, learnt from some listings. All are linear, so a mixture folds into `Weights`."""
 
     def __init__(
         self, tree: Tree, corpus: Corpus, rows: sparse.csr_array, categories: Ids, vector_sums: Vectors

@@ -75,6 +75,8 @@ class Weights:
 
     def branch_scores(self, rows: sparse.csr_array, categories: Ids) -> Scores:
         """(hits, places) for (hits, places) categories."""
+        if not self.branch.nnz:
+            return np.zeros(categories.shape, np.float32)
         parts = scores_at(rows, self.branch, self.branches.take(categories, axis=0))
         scores: Scores = parts @ np.ones(parts.shape[2], np.float32)
         return scores
