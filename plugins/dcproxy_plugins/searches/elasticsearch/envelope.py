@@ -10,6 +10,7 @@ from msgspec import Raw, Struct
 
 from dcproxy.contracts.search import Place, Request, Skip
 from dcproxy.wire.parameters import drop_parameters, set_parameters
+from dcproxy_plugins.searches.elasticsearch.template import Template
 
 Body = dict[str, Raw]
 """A search's body. Each value keeps its bytes, so numbers stay exact."""
@@ -29,6 +30,7 @@ class Envelope(Struct, frozen=True):
     header: bytes | None = None
     """The line before the body in an `_msearch`."""
     place: Place = ()
+    template: Template | None = None
 
     def like_callers(self, body: Mapping[str, Any]) -> Request:
         """The caller's request with this one search as its body."""
@@ -48,7 +50,7 @@ class Envelope(Struct, frozen=True):
         return Request(self.request.method, self.request.path, set_parameters(query, source))
 
     def _request(self, method: str, query: str, body: Mapping[str, Any]) -> Request:
-        content, headers = msgspec.json.encode(body), {}
+        content, headers = msgspec.json.encode(self.template.around(body) if self.template else body), {}
         if not self.request.body:
             accept = self.request.headers.get("Accept", "")  # If it is versioned, both must be.
             headers["Content-Type"] = accept if "compatible-with" in accept else "application/json"
@@ -59,8 +61,18 @@ class Envelope(Struct, frozen=True):
 
 
 def unwrap(request: Request, parameters: dict[str, str]) -> Iterator[tuple[Envelope, Body]]:
-    """Each search of a request."""
-    before, _, endpoint = request.path.strip("/").rpartition("/")
+    """Each search of a request. That of a template is its source."""
+    path = request.path.strip("/")
+    for envelope, body in _searches(request, parameters, path.removesuffix("/template")):
+        if path.endswith("/template"):
+            template = Template(body)
+            yield msgspec.structs.replace(envelope, template=template), template.body
+        else:
+            yield envelope, body
+
+
+def _searches(request: Request, parameters: dict[str, str], path: str) -> Iterator[tuple[Envelope, Body]]:
+    before, _, endpoint = path.rpartition("/")
     index = unquote(before.partition("/")[0])
     content = request.body or parameters.get("source", "").encode()
     if endpoint == "_search":

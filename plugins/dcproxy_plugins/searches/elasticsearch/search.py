@@ -75,7 +75,7 @@ class ElasticsearchSearch(SearchRequest):
 
     def window_request(self, window: Window) -> Request:
         body: dict[str, Any] = {key: value for key, value in self._body.items() if key not in _NOT_IN_WINDOW}
-        if isinstance(collapse := self._value("collapse"), dict):
+        if isinstance(collapse := msgspec.json.decode(body.get("collapse", b"null")), dict):
             body["collapse"] = {key: value for key, value in collapse.items() if key != "inner_hits"}
         body.update(size=window.size, track_total_hits=False, _source=False)
         body[self._options.text_from] = wanted_paths(window.fields)
@@ -133,7 +133,9 @@ class ElasticsearchSearch(SearchRequest):
 
     def _value(self, key: str) -> Any:
         raw: Raw | None = self._body.get(key)
-        return None if raw is None else msgspec.json.decode(raw)
+        if raw is None:
+            return None
+        return msgspec.json.decode(self._envelope.template.filled(raw) if self._envelope.template else raw)
 
     def _number(self, name: str, default: int) -> int:
         """A URL parameter wins over the body."""

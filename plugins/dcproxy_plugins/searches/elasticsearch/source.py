@@ -16,7 +16,7 @@ from dcproxy_plugins.searches.elasticsearch.search import ElasticsearchSearch
 from dcproxy_plugins.searches.probing import Fetch
 
 _SEARCH = re.compile(
-    r"(?:/(?:_all|[^/_][^/]*)(?:/[^/_][^/]*)?)?/_m?search(?:/(template|scroll)(?:/[^/]*)?)?/?"
+    r"(?:/(?:_all|[^/_][^/]*)(?:/[^/_][^/]*)?)?/_m?search(?:/template|/scroll(?:/[^/]*)?)?/?"
 )
 _NOT_JSON = re.compile(r"cbor|smile|yaml", re.IGNORECASE)
 _ERROR_TYPES = {400: "illegal_argument_exception", 504: "timeout_exception"}
@@ -35,9 +35,7 @@ class Elasticsearch(SearchSource):
 
     def read(self, request: Request) -> list[SearchRequest]:
         parameters = read_parameters(request.query)
-        if (path := _SEARCH.fullmatch(request.path)) and path[1]:
-            raise Skip(path[1])
-        if "scroll" in parameters:
+        if "scroll" in parameters or "/_search/scroll" in request.path:
             raise Skip("scroll")
         formats = request.headers.get("Content-Type"), request.headers.get("Accept"), parameters.get("format")
         if _NOT_JSON.search(" ".join(filter(None, formats))):

@@ -75,7 +75,10 @@ PARAMETERS = [
         "search_type=dfs_query_then_fetch",
     ),
 ]
+TEMPLATE = {"source": {"query": {"match": {"title": "{{q}}"}}}, "params": {"q": "jaguar"}}
 CLASSIFIED = [
+    ("POST", f"{SEARCH}/template?typed_keys", TEMPLATE, {}),
+    ("POST", "/jaguars/_msearch/template", lines({}, TEMPLATE), NDJSON),
     *(("POST", SEARCH, {"query": query}, {}) for query in QUERIES),
     *(("POST", SEARCH, {**JAGUAR, **extra}, {}) for extra in EXTRAS),
     *(("POST", f"{SEARCH}?{parameters}", JAGUAR, {}) for parameters in PARAMETERS),
@@ -94,13 +97,13 @@ CLASSIFIED = [
     ("GET", "/_msearch?pretty", lines({"index": ["jaguars", "twins"]}, {**JAGUAR, "size": 100}), NDJSON),
     ("POST", "/jaguars/_msearch?filter_path=responses.status", lines({}, JAGUAR), NDJSON),
 ]
-TEMPLATE = {"source": {"query": {"match": {"title": "{{q}}"}}}, "params": {"q": "jaguar"}}
 SKIPPED = [
     ("no-query", "GET", SEARCH, None, {}),
     ("no-query", "POST", SEARCH, {"query": {"term": {"kind": "Games"}}}, {}),
     ("no-hits-wanted", "POST", SEARCH, {**JAGUAR, "size": 0, "aggs": KINDS}, {}),
     ("name-taken", "POST", SEARCH, {**JAGUAR, "aggs": {"dcproxy": KINDS["kinds"]}}, {}),
-    ("template", "POST", f"{SEARCH}/template", TEMPLATE, {}),
+    ("template", "POST", f"{SEARCH}/template", {"id": "stored", "params": {"q": "jaguar"}}, {}),
+    ("template", "POST", f"{SEARCH}/template", {**TEMPLATE, "source": '{"size": {{n}}{{^n}}3{{/n}}}'}, {}),
     ("scroll", "POST", f"{SEARCH}?scroll=1s&filter_path=hits", JAGUAR, {}),
     ("scroll", "POST", "/_search/scroll", {"scroll_id": "nonsense"}, {}),
     *(

@@ -44,6 +44,19 @@ def test_drill_down_of_a_search_in_the_url(proxy):
     assert set(ids(got.json)) == hits_under(node)
 
 
+@pytest.mark.parametrize("form", [dict, json.dumps])
+def test_a_template_has_the_tree_and_drill_down_of_its_search(proxy, form):
+    words = 'jaguar "{{size}}"'
+    source = {"query": {"match": {"title": "{{ search.words }}"}}, "size": "{{size}}"}
+    body = {"source": form(source), "params": {"search": {"words": words}, "size": 3}}
+    answer = answer_of(proxy.send("POST", f"{SEARCH}/template", body).json)
+    assert proxy.outcomes[-1].query == words
+    assert answer == answer_of(proxy.send("POST", SEARCH, {"query": {"match": {"title": words}}}).json)
+    node = answer["tree"][0]
+    drilled = proxy.send("POST", f"{SEARCH}/template?dc.category={node['id']}", body).json
+    assert (len(ids(drilled)), drilled["hits"]["total"]["value"]) == (3, node["count"])
+
+
 def test_an_unknown_category_is_a_400(proxy):
     got = proxy.send("POST", f"{SEARCH}?dc.category=nope", JAGUAR)
     assert (got.status, got.json["error"]["type"]) == (400, "illegal_argument_exception")
