@@ -34,7 +34,8 @@ def subtree_probabilities(choices: Shortlists, ancestry: Ids) -> tuple[Ids, Scor
     runs = starts_run.ravel().cumsum()
     probabilities = ((paths != ROOT) * choices.scores.take(order).ravel()).ravel()
     shape = len(paths), hits, places
-    return paths.reshape(shape), np.bincount(runs, probabilities).take(runs).reshape(shape)
+    sums = np.asarray(np.bincount(runs, probabilities), np.float64)
+    return paths.reshape(shape), sums.take(runs).reshape(shape)
 
 
 def back_off(choices: Shortlists, ancestry: Ids, least: float) -> tuple[Ids, Scores]:

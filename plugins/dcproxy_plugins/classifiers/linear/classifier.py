@@ -116,7 +116,8 @@ class Linear(Classifier):
             return self._features.rows(terms), unit(terms.vectors)
         vectors = unit(without(terms.vectors, reading.query_vector, _QUERY_VECTOR_LEFT_OUT))
         if len(self._landmarks):
-            vectors = unit(vectors + np.maximum(vectors @ vectors.T - _LEAST_LIKENESS, 0) @ vectors)
+            likeness: Vectors = np.maximum(vectors @ vectors.T - _LEAST_LIKENESS, 0, dtype=np.float32)
+            vectors = unit(vectors + likeness @ vectors)
         return self._features.rows(terms, 1 - _QUERY_TERMS_LEFT_OUT * reading.in_query), vectors
 
     def _nearest_landmarks(self, vectors: Vectors, limit: int, allowed: Mask | None) -> Ids:

@@ -30,14 +30,23 @@ class Texts:
 
 
 @dataclass(frozen=True)
+class Sample:
+    """Some listings."""
+
+    rows: sparse.csr_array
+    """(listings, features)"""
+    categories: Ids
+    """(listings,)"""
+    vector_sums: Vectors
+    """(categories, DIMENSIONS) Over each category's own listings."""
+
+
+@dataclass(frozen=True)
 class Corpus:
     """All that training needs. A listing's vector is kept only if the listing is held out."""
 
     features: Features
-    listings: sparse.csr_array
-    """(listings, features)"""
-    vector_sums: Vectors
-    """(categories, DIMENSIONS) Over each category's own listings."""
+    listings: Sample
     held_out_vectors: Vectors
     names: Texts
     descriptions: Texts
@@ -66,8 +75,7 @@ def read_corpus(model: Model, listings: Iterable[Listing], held_out: Mask) -> Co
     features = _features([*batches, *((each.keys, each.weights) for each in (names, descriptions))], texts)
     return Corpus(
         features,
-        _stack(features, batches),
-        sums,
+        Sample(_stack(features, batches), model.listing_categories, sums),
         np.concatenate(kept),
         *(Texts(features.rows(each), unit(each.vectors)) for each in (names, descriptions)),
     )

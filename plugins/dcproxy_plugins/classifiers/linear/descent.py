@@ -6,13 +6,16 @@ trained, so a step costs the same in a directory of any size. A rare category ga
 weights, which all their listings train.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from dcproxy.contracts.method import Ids, Mask
+from dcproxy.contracts.method import Ids, Mask, Scores
 from dcproxy.directory.ranking import best_in_rows, renumber
 from dcproxy.directory.tree import ROOT
+from dcproxy_plugins.classifiers.linear.corpus import Sample
 
 RIVALS = 20
 BATCH = 128
@@ -20,7 +23,15 @@ RATE = 1.4
 # AdaGrad's first sum of squares, which keeps a term seen once from taking a full step.
 DAMPING = 0.3
 DROPOUT = 0.2
-EPOCHS = 4
+# Passes over the listings. A large directory's weights settle in fewer.
+EPOCHS, EPOCHS_WHEN_LARGE, LARGE = 4, 2, 250_000
+
+
+class Tables(NamedTuple):
+    """Two of (features, categories). An inner category's `branch` weights count for its whole subtree."""
+
+    own: sparse.csr_array
+    branch: sparse.csr_array
 
 
 def shortlists(rows: sparse.csr_array, own: sparse.csr_array, limit: int) -> Ids:
@@ -32,24 +43,22 @@ def shortlists(rows: sparse.csr_array, own: sparse.csr_array, limit: int) -> Ids
     return np.concatenate(found)
 
 
-def train_weights(
-    rows: sparse.csr_array, categories: Ids, own: sparse.csr_array, branch: sparse.csr_array, branches: Ids
-) -> tuple[sparse.csr_array, sparse.csr_array]:
-    """Weights at the entries of `own` and of `branch`. `branches` holds the inner categories on each path."""
-    size = own.shape[1]
-    table = sparse.hstack([own, branch], format="csr")
+def train_weights(sample: Sample, centroids: Tables, branches: Ids) -> Tables:
+    """Weights at the entries of the centroids. `branches` holds the inner categories on each path."""
+    rows, categories, size = sample.rows, sample.categories, len(branches)
+    table = sparse.hstack(centroids, format="csr")
     table.data = np.zeros_like(table.data)
     if len(categories):
-        rivals = shortlists(rows, own, RIVALS)
+        rivals = shortlists(rows, centroids.own, RIVALS)
         missed = (rivals != categories[:, None]).all(axis=1)
         rivals[missed, -1] = categories[missed]
         columns = np.column_stack([np.arange(size, dtype=np.int32), (branches + size) * (branches != ROOT)])
         descent, random = _Descent(table), np.random.default_rng(0)
-        for _ in range(EPOCHS):
+        for _ in range(EPOCHS if len(categories) < LARGE else EPOCHS_WHEN_LARGE):
             for batch in np.array_split(random.permutation(len(categories)), -(-len(categories) // BATCH)):
                 truth = rivals[batch] == categories[batch, None]
                 descent.step(_drop_out(rows[batch], random), columns[rivals[batch]], truth)
-    return table[:, :size], table[:, size:]
+    return Tables(table[:, :size], table[:, size:])
 
 
 def _drop_out(rows: sparse.csr_array, random: np.random.Generator) -> sparse.csr_array:
@@ -74,12 +83,7 @@ class _Descent:
         needed = np.zeros(len(columns) * width, np.bool)
         needed[wanted] = True
         needed[starts] = False
-
-        entries, lengths = self._entries(rows.indices)
-        cells = starts.repeat(np.diff(rows.indptr)).repeat(lengths)
-        cells += numbers.take(self._table.indices.take(entries))
-        kept = np.flatnonzero(needed.take(cells))
-        entries, cells, inputs = entries[kept], cells[kept], rows.data.repeat(lengths)[kept]
+        entries, cells, inputs = self._entries(rows, numbers, starts, needed)
 
         sums = np.zeros(len(needed), np.float32)
         np.add.at(sums, cells, self._table.data[entries] * inputs)
@@ -91,8 +95,14 @@ class _Descent:
         np.add.at(self._squares, entries, gradients * gradients)
         np.add.at(self._table.data, entries, -RATE * gradients / np.sqrt(self._squares[entries]))
 
-    def _entries(self, features: Ids) -> tuple[Ids, Ids]:
-        """The positions of the features' entries in the table, and how many each has."""
-        starts = self._table.indptr[features]
-        lengths = self._table.indptr[features + 1] - starts
-        return (starts - lengths.cumsum() + lengths).repeat(lengths) + np.arange(lengths.sum()), lengths
+    def _entries(
+        self, rows: sparse.csr_array, numbers: Ids, starts: Ids, needed: Mask
+    ) -> tuple[Ids, Ids, Scores]:
+        """The entries that feed a needed cell: their positions in the table, their cells, their inputs."""
+        firsts = self._table.indptr[rows.indices]
+        lengths = self._table.indptr[rows.indices + 1] - firsts
+        entries = (firsts - lengths.cumsum() + lengths).repeat(lengths) + np.arange(lengths.sum())
+        cells = starts.repeat(np.diff(rows.indptr)).repeat(lengths)
+        cells += numbers.take(self._table.indices.take(entries))
+        kept = np.flatnonzero(needed.take(cells))
+        return entries[kept], cells[kept], rows.data.repeat(lengths)[kept]

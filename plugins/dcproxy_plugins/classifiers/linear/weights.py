@@ -88,5 +88,4 @@ class Weights:
         return scores
 
     def category_vectors(self, categories: Ids) -> Vectors:
-        vectors: Vectors = self.vectors[categories] * self.scales[categories, None]
-        return vectors
+        return np.multiply(self.vectors[categories], self.scales[categories, None], dtype=np.float32)
