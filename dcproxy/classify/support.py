@@ -14,6 +14,8 @@ STRANGE, FAMILIAR = 0.18, 0.26
 SURE = 0.5
 # Where the directory knows a window's hits better than this, each hit does best alone.
 WELL_KNOWN = 0.5
+# A large sense deserves its best name on weaker evidence than a few stray hits do.
+LARGE_SENSE, LARGE_SENSE_BONUS = 25, 4
 
 
 def knowledge(own: Shortlists, sizes: Ids) -> Scores:
@@ -64,6 +66,7 @@ def pool(evidence: Evidence, senses: Ids, size: int) -> Evidence:
     best = np.argpartition(-sums, min(scores.shape[1], len(categories)) - 1, axis=1)[:, : scores.shape[1]]
     sums = np.take_along_axis(sums, best, axis=1)
     floor, none = ((np.bincount(senses, each) / members)[:, None] for each in (floors, evidence.none[:, 0]))
+    none -= LARGE_SENSE_BONUS * np.minimum(members / LARGE_SENSE, 1)[:, None]
     return Evidence(categories[best] * (sums > 0), floor + sums / members[:, None], none)
 
 
