@@ -47,21 +47,28 @@ class Scorer:
 
     def evidence(self, reading: Reading, selection: Selection, shortlists: Shortlists | None) -> Evidence:
         """Each hit's best candidates, with their scores."""
-        if shortlists and selection.shortlisted:
-            if rescored := self._classifier.rescore(shortlists, reading):
-                return Evidence(
-                    shortlists.categories, self._checked(rescored[0], shortlists.scores.shape), rescored[1]
-                )
-            places = selection.candidates.searchsorted(shortlists.categories)
-            scores = np.take_along_axis(self._log_probabilities(selection, reading), places, axis=1)
-            categories = shortlists.categories
+        if shortlists is None:
+            return self._best_candidates(reading, selection)
+        if selection.shortlisted:
+            found = self._own_candidates(reading, selection, shortlists)
         else:
-            scores = self._log_probabilities(selection, reading)
-            places = np.argsort(-scores, axis=1, kind="stable")[:, :_MOST_PLACES]
-            categories, scores = selection.candidates[places], np.take_along_axis(scores, places, axis=1)
-        if shortlists:  # A hit that matches no category has no evidence, whatever the classifier says.
-            categories = categories * (shortlists.scores > 0).any(axis=1, keepdims=True)
-        return Evidence(categories, scores, np.full((len(scores), 1), _NONE))
+            found = self._best_candidates(reading, selection)
+        # A hit that matches no category has no evidence, whatever the query's candidates score.
+        matched = (shortlists.scores > 0).any(axis=1, keepdims=True)
+        return Evidence(found.categories * matched, found.scores, found.none)
+
+    def _best_candidates(self, reading: Reading, selection: Selection) -> Evidence:
+        scores = self._log_probabilities(selection, reading)
+        places = np.argsort(-scores, axis=1, kind="stable")[:, :_MOST_PLACES]
+        return _without_none(selection.candidates[places], scores, places)
+
+    def _own_candidates(self, reading: Reading, selection: Selection, shortlists: Shortlists) -> Evidence:
+        categories = shortlists.categories
+        if rescored := self._classifier.rescore(shortlists, reading):
+            scores, none = rescored
+            return Evidence(categories, self._checked(scores, categories.shape), none)
+        places = selection.candidates.searchsorted(categories)
+        return _without_none(categories, self._log_probabilities(selection, reading), places)
 
     def _log_probabilities(self, selection: Selection, reading: Reading) -> Scores:
         hits = len(reading.search.hits)
@@ -85,3 +92,7 @@ class Scorer:
             "models", [key], lambda _: [self._classifier.prune(selection, self._rows)]
         )
         return model
+
+
+def _without_none(categories: Ids, scores: Scores, places: Ids) -> Evidence:
+    return Evidence(categories, np.take_along_axis(scores, places, axis=1), np.full((len(scores), 1), _NONE))

@@ -12,7 +12,6 @@ VECTOR_SHARE = 0.4
 # Two groups merge while their hits' mean similarity is above this. The hits of a query have few senses;
 # a list that shares no query can be about anything.
 LEAST_SIMILARITY, LEAST_WITHOUT_QUERY = 0.045, 0.2
-CENTRE = 0.5
 # Statistics within a short list are unsure, so they count this many unrelated hits besides.
 _IMAGINED_HITS = 10
 
@@ -20,7 +19,7 @@ _IMAGINED_HITS = 10
 def term_similarity(reading: Reading) -> Scores:
     """(hits, hits) Cosines, with each term weighted by its rarity in this list. The query's are left out.
 
-    The diagonal lacks the terms that only one hit holds, which are most of them and join no two hits.
+    Most terms are in one hit only and join no two, so the product skips them. The diagonal is zero.
     """
     weights = reading.terms.weights
     hits, terms = weights.shape
@@ -33,13 +32,15 @@ def term_similarity(reading: Reading) -> Scores:
     dense = np.zeros((hits, columns.max(initial=0) + 1), np.float32)
     dense[rows, columns.take(weights.indices)] = values / lengths.take(rows)
     dense[:, 0] = 0
-    return dense @ dense.T
+    cosines = dense @ dense.T
+    np.fill_diagonal(cosines, 0)
+    return cosines
 
 
 def vector_similarity(reading: Reading) -> Scores:
     """(hits, hits) Cosines, without the query's direction and half of what all the hits have in common."""
     vectors = unit(without(reading.terms.vectors, reading.query_vector))
-    vectors = unit(vectors - vectors.sum(axis=0) * np.float32(CENTRE / len(vectors)))
+    vectors = unit(vectors - vectors.sum(axis=0) * np.float32(0.5 / len(vectors)))
     return vectors @ vectors.T
 
 
@@ -50,7 +51,6 @@ def find_senses(reading: Reading) -> Ids:
     """
     hits = len(reading.search.hits)
     by_terms = term_similarity(reading)
-    np.fill_diagonal(by_terms, 0)
     similarity = (1 - VECTOR_SHARE) * by_terms + VECTOR_SHARE * vector_similarity(reading)
     merges = linkage(squareform(2 - similarity, checks=False), "average")
     least = LEAST_SIMILARITY if reading.in_query.any() else LEAST_WITHOUT_QUERY

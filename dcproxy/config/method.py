@@ -36,7 +36,7 @@ class MethodSettings(Options):
     hit_candidates: int = Field(16, ge=0, le=200)
     """How many of each hit's best categories become candidates."""
     support: bool = True
-    """Let hits of one sense support each other, as far as the directory has no listings like them."""
+    """Let hits of one sense support each other, as far as the directory knows little about them."""
     min_confidence: float = Field(0.16, ge=0, lt=1)
     """A hit stops at a category that is at least this likely, or goes to `other`. 0: its best candidate."""
     listed_urls: bool = True

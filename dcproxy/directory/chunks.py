@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterable
 
 MAX_CHARACTERS = 10_000
 """The rest of a longer text is not read."""
+CAPACITY = 90_000
+"""Chunks in a full cache, about 16 MB."""
 _LONGEST_REMEMBERED = 120
 
 
 class ChunkCache(dict[str, bytes]):
     """Remembers what `encode` gives for the chunks seen lately. Threads may share it."""
 
-    def __init__(self, encode: Callable[[str], bytes], capacity: int = 150_000) -> None:
+    def __init__(self, encode: Callable[[str], bytes], capacity: int = CAPACITY) -> None:
         self._encode, self._capacity = encode, capacity
 
     def __missing__(self, chunk: str) -> bytes:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from dcproxy.directory.arrays import fingerprint
-from dcproxy.directory.chunks import MAX_CHARACTERS, ChunkCache
+from dcproxy.directory.chunks import CAPACITY, MAX_CHARACTERS, ChunkCache
 from dcproxy.directory.vectors import Vectors, unit, word_vectors
 from dcproxy.directory.words import Words
 
@@ -27,9 +27,11 @@ Keys = NDArray[np.uint64]
 FULL_FIELD = 15
 URL_WEIGHT = 0.7
 
-# One record for each piece of a token. The first carries the term's key and count, and the others zeros.
-_RECORD = np.dtype([("key", "<u8"), ("count", "<f4"), ("piece", "<i4"), ("weight", "<f4")])
-_pack_record = struct.Struct("<8sfif").pack
+# One record for each piece of a token. The first also carries what concerns the whole token.
+_RECORD = np.dtype([("key", "<u8"), ("count", "<f4"), ("plain", "<i4"), ("piece", "<i4"), ("weight", "<f4")])
+_pack_record = struct.Struct("<8sfiif").pack
+# A plain word has this many letters for each piece.
+_PLAIN_LETTERS = 3
 _MAX_PIECES = 6
 _FAINT = 0.1
 # What web pages call themselves, whatever they are about.
@@ -68,12 +70,14 @@ class Terms:
     """(texts, terms) The square root of a term's count, with each occurrence weighted by its field."""
     vectors: Vectors
     """(texts, DIMENSIONS) The weighted sum of the tokens' vectors."""
+    plain: NDArray[np.bool]
+    """(texts,) Whether it holds a plain word. Without one, it may be gibberish and its vector noise."""
 
 
 class TermReader:
     """Reads terms with one model's words. Threads may share it."""
 
-    def __init__(self, words: Words, capacity: int = 150_000) -> None:
+    def __init__(self, words: Words, capacity: int = CAPACITY) -> None:
         self._words = words
         self._vectors = word_vectors()
         self._tokens = ChunkCache(self._encode_token, capacity)
@@ -84,8 +88,7 @@ class TermReader:
         self, titles: Sequence[str], descriptions: Sequence[str] = (), urls: Sequence[str] = ()
     ) -> Terms:
         """One row for each title. The other fields are as many, or absent."""
-        columns = [self._text.read(titles)]
-        columns += [self._text.read(descriptions)] if descriptions else []
+        columns = [self._text.read(titles), *([self._text.read(descriptions)] if descriptions else [])]
         columns += [self._url.read(urls, "/")] if urls else []
         fields = list(chain.from_iterable(zip(*columns, strict=True)))
         records = np.frombuffer(b"".join(fields), _RECORD)
@@ -93,17 +96,17 @@ class TermReader:
         firsts = (records["key"] != 0).nonzero()[0]
         term_starts = firsts.searchsorted(record_starts).astype(np.int32)
         shares = FULL_FIELD / np.maximum(term_starts[1:] - term_starts[:-1], FULL_FIELD).astype(np.float32)
+        shares = shares.reshape(len(titles), len(columns))
         if urls:
-            shares[len(columns) - 1 :: len(columns)] *= URL_WEIGHT
-
+            shares[:, -1] *= URL_WEIGHT
         keys, places = np.unique(records["key"][firsts], return_inverse=True)
-        weights = _rows(records["count"][firsts], places, len(keys), shares, term_starts, len(columns))
+        weights = _rows(records["count"][firsts], places, len(keys), shares, term_starts)
         weights.sum_duplicates()
         np.sqrt(weights.data, out=weights.data)
-        table = self._vectors.table
-        pieces = _rows(records["weight"], records["piece"], len(table), shares, record_starts, len(columns))
+        pieces = _rows(records["weight"], records["piece"], len(self._vectors.table), shares, record_starts)
         pieces.eliminate_zeros()
-        return Terms(keys, weights, pieces @ table)
+        plain_before = (records["plain"] != 0).nonzero()[0].searchsorted(record_starts[:: len(columns)])
+        return Terms(keys, weights, pieces @ self._vectors.table, plain_before[1:] > plain_before[:-1])
 
     def read_query(self, query: str) -> tuple[Keys, Vectors]:
         """The keys of its terms, and its vector at length 1."""
@@ -131,7 +134,7 @@ class TermReader:
     def _encode_segment(self, segment: str) -> bytes:
         """A URL is mostly names and codes, so it gives terms but adds nothing to the vector."""
         words = filter(None, map(self._words.word, self._split_url(segment)))
-        return b"".join([_pack_record(fingerprint(word), 1, 0, 0) for word in words])
+        return b"".join([_pack_record(fingerprint(word), 1, 0, 0, 0) for word in words])
 
     def _encode_token(self, token: str) -> bytes:
         """Numbers, codes and words of very many pieces have vectors that mean little."""
@@ -140,22 +143,19 @@ class TermReader:
         first, *others = pieces = self._vectors.pieces(token)[: _MAX_PIECES + 1]
         count = _FAINT if token in _FURNITURE else 1.0
         weight = count if token.isalpha() and len(pieces) <= _MAX_PIECES else _FAINT
-        rest = [_pack_record(b"", 0, piece, weight) for piece in others]
-        return _pack_record(fingerprint(word), count, first, weight) + b"".join(rest)
+        rest = [_pack_record(b"", 0, 0, piece, weight) for piece in others]
+        plain = token.isalpha() and len(token) >= _PLAIN_LETTERS * len(pieces)
+        return _pack_record(fingerprint(word), count, plain, first, weight) + b"".join(rest)
 
 
 def _rows(
-    values: NDArray[Any],
-    columns: NDArray[Any],
-    width: int,
-    shares: NDArray[Any],
-    starts: NDArray[Any],
-    fields: int,
+    values: NDArray[Any], columns: NDArray[Any], width: int, shares: NDArray[Any], starts: NDArray[Any]
 ) -> sparse.csr_array:
-    """One row for each run of `fields` fields, whose entries begin at `starts` and are scaled by `shares`."""
+    """(texts, width) The entries of each field begin at `starts` and count by (texts, fields) `shares`."""
+    texts, fields = shares.shape
     parts = (
         values * shares.repeat(starts[1:] - starts[:-1]),
         columns.astype(np.int32),
         starts[::fields].copy(),
     )
-    return sparse.csr_array(parts, shape=(len(shares) // fields, width))
+    return sparse.csr_array(parts, shape=(texts, width))

@@ -73,6 +73,13 @@ def test_gibberish_and_empty_hits_go_to_other(request, directory, query):
         assert {(each.path, each.confidence, *each.words) for each in placed} == {((), 0)}
 
 
+def test_gibberish_hits_do_not_lend_each_other_a_category(tmp_path):
+    dice = random.Random(0)
+    model = make_model(tmp_path / "model", [Category((name,)) for name in [*"BCDFGHJKLQVWXZ", "Jigsaws"]])
+    titles = [" ".join("".join(dice.choices("bcdfghjklqvwxz", k=8)) for _ in range(9)) for _ in range(50)]
+    assert set(paths(model, search(*titles))) == {()}
+
+
 def test_no_hits_give_an_empty_answer(model):
     engine = Engine(model, MethodSettings(), REGISTRY)
     assert engine.classify(search(query="jaguar")).tree == []

@@ -1,6 +1,7 @@
 """The linear classifier at query time."""
 
 from collections.abc import Iterable
+from itertools import chain
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -60,7 +61,7 @@ class Linear(Classifier):
         categories, scores = best_in_rows(products, limit)
         if not len(self._landmarks):
             return Shortlists(categories, scores)
-        nearest = self._nearest_landmarks(vectors, limit, allowed)
+        nearest = self._nearest_landmarks(vectors, limit, allowed) * reading.terms.plain[:, None]
         nearest *= (nearest[:, :, None] != categories[:, None, :]).all(axis=2)
         slight = np.float32(1e-6) * (nearest != ROOT)
         return Shortlists(np.hstack([categories, nearest]), np.hstack([scores, slight]))
@@ -90,20 +91,23 @@ class Linear(Classifier):
     def explain(self, reading: Reading, categories: Ids) -> list[dict[str, float]]:
         """A token's own share of the hit's score for the category."""
         by_hit = [self._reader.tokens(f"{hit.title} {hit.snippet}", hit.url) for hit in reading.search.hits]
-        return [
-            self._strengths(tokens, category) if tokens else {}
-            for tokens, category in zip(by_hit, categories.tolist(), strict=True)
-        ]
+        if not (tokens := list(chain.from_iterable(by_hit))):
+            return [{} for _ in by_hit]
+        hits = np.arange(len(by_hit)).repeat(list(map(len, by_hit)))
+        strengths = iter(self._strengths(tokens, hits, categories, reading).tolist())
+        return [{token: next(strengths) for token in own} for own in by_hit]
 
-    def _strengths(self, tokens: list[str], category: int) -> dict[str, float]:
+    def _strengths(self, tokens: list[str], hits: Ids, categories: Ids, reading: Reading) -> Scores:
+        """(tokens,) Each token is scored as a text of its own, then scaled as it is within its hit."""
         terms, weights = self._reader.read(tokens), self._weights
-        rows, places = self._features.rows(terms), np.full((len(tokens), 1), category)
-        rarity = terms.weights @ self._features.rarity[self._features.find(terms.keys)]
+        rows, places = self._features.rows(terms), categories[hits, None]
         by_terms = (scores_at(rows, weights.own, places) + weights.branch_scores(rows, places))[:, 0]
+        rarity = terms.weights @ self._features.rarity[self._features.find(terms.keys)]
+        term_lengths = np.sqrt(np.bincount(hits, rarity**2))
+        vector_lengths = np.maximum(np.linalg.norm(reading.terms.vectors, axis=1), 1)
         by_vector = weights.vector_scores(terms.vectors, places)[:, 0]
-        length = np.linalg.norm(terms.vectors.sum(axis=0))
-        strengths = by_terms * rarity / np.linalg.norm(rarity) + by_vector / length
-        return dict(zip(tokens, strengths.tolist(), strict=True))
+        strengths: Scores = by_terms * rarity / term_lengths[hits] + by_vector / vector_lengths[hits]
+        return strengths
 
     def _inputs(self, reading: Reading) -> _Inputs:
         if (inputs := self._read.get(reading)) is None:

@@ -12,15 +12,13 @@ from dcproxy.directory.tree import ROOT, Tree
 from dcproxy.directory.vectors import Vectors, unit, word_vectors
 from dcproxy_plugins.classifiers.linear.corpus import Corpus
 
-CATEGORIES_PER_TERM = 48
-BRANCHES_PER_TERM = 48
-NAME_WEIGHT = 0.5
-ANCESTOR_NAME_WEIGHT = 0.45
-DESCRIBED_NAME = 0.5
-# A larger category wins a tie for a place among a term's few.
+# A term keeps weights for this many categories and inner categories, which bounds the work for a hit.
+CATEGORIES_PER_TERM = BRANCHES_PER_TERM = 48
+# A larger category wins a tie for one of these places.
 SIZE_POWER = 0.1
-RELATED_WORDS = 40
-RELATED_WEIGHT = 2.0
+# The weight of a category's path beside its text, and of an ancestor's name beside the category's own.
+NAME_WEIGHT, ANCESTOR_NAME_WEIGHT = 0.5, 0.45
+RELATED_WORDS, RELATED_WEIGHT = 40, 2.0
 
 
 def scaled(matrix: sparse.csr_array, factors: NDArray[Any]) -> sparse.csr_array:
@@ -64,7 +62,7 @@ class Profiles:
         widened = names.copy()
         widened[self.bare] = _with_related_words(names[self.bare])
         by_path = unit(self._paths @ widened)
-        by_text = unit(descriptions + np.float32(DESCRIBED_NAME) * by_path)
+        by_text = unit(descriptions + np.float32(NAME_WEIGHT) * by_path)
         alone = (self._subtree_sizes == 0) | (np.diff(self._corpus.descriptions.rows.indptr) > 0)
         own = sums + by_text * alone[:, None]
         branches = unit(self._subtrees @ own)
