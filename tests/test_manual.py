@@ -12,6 +12,7 @@ from dcproxy.config.load import load_config
 from dcproxy.config.reference import settings_of
 from dcproxy.config.root import Config
 from dcproxy.registry import Registry
+from tests.certificates import self_signed
 from tests.manual import DOCS, PAGES
 
 ROOT = DOCS.parent
@@ -81,6 +82,8 @@ def test_the_example_configuration_loads():
 def test_yaml_examples_load(example, tmp_path, monkeypatch):
     for variable in re.findall(r"\$\{(\w+)\}", example):
         monkeypatch.setenv(variable, "redis://localhost" if variable == "REDIS_URL" else "secret")
+    for name in re.findall(r"(\w+)\.pem", example):
+        self_signed(tmp_path, name)
     (tmp_path / "config.yaml").write_text(example, encoding="utf-8")
     assert load_config(tmp_path / "config.yaml", REGISTRY).model_fields_set == set(yaml.safe_load(example))
 
