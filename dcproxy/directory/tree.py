@@ -9,12 +9,9 @@ from scipy import sparse
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.store import Arrays
 from dcproxy.directory.arrays import Strings
+from dcproxy.directory.names import lookup_key
 
 ROOT = 0
-
-
-def _fold(name: str) -> str:
-    return " ".join(name.replace("_", " ").casefold().split())
 
 
 class Tree:
@@ -59,7 +56,7 @@ class Tree:
         category = ROOT
         for name in path:
             children = self._children_by_name(category)
-            if (child := children.get(name) or children.get(_fold(name))) is None:
+            if (child := children.get(name) or children.get(lookup_key(name))) is None:
                 break
             category = child
         return category
@@ -82,4 +79,4 @@ class Tree:
 
     def _name_children(self, category: int) -> dict[str, int]:
         exact = {self.names[child]: child for child in self.children(category)}
-        return {_fold(name): child for name, child in exact.items()} | exact
+        return {lookup_key(name): child for name, child in exact.items()} | exact

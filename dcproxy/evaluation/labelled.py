@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from dcproxy.contracts.answer import CategoryPath, Search
+from dcproxy.directory.names import name_key
 from dcproxy.directory.sources.paths import checked_path
-from dcproxy.directory.sources.spelling import name_key
 from dcproxy.errors import InputError
 from dcproxy.jsonlines import read_json_lines
 from dcproxy.searches import read_search

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.directory.sources.spelling import name_key
+from dcproxy.directory.names import lookup_key
 
 
 class Branch:
@@ -22,7 +22,7 @@ class Branch:
 
 
 def _key(path: CategoryPath) -> str:
-    names = (name_key(name) for name in "/".join(path).replace("_", " ").split("/"))
+    names = map(lookup_key, "/".join(path).split("/"))
     return "".join(f"{name}/" for name in names if name).removeprefix("top/")
 
 

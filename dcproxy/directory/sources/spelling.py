@@ -1,13 +1,7 @@
 """Lets paths that differ only in letter case or spacing meet in one category."""
 
-import unicodedata
-
 from dcproxy.contracts.answer import CategoryPath
-
-
-def name_key(name: str) -> str:
-    """What the spellings of one name have in common."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+from dcproxy.directory.names import name_key
 
 
 class Spellings:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from dcproxy.contracts.directory import Category
-from dcproxy.directory.sources.spelling import name_key
+from dcproxy.directory.names import name_key
 from dcproxy.errors import InputError
 from dcproxy_plugins.directories.hierarchy import paths_from_parents
 from dcproxy_plugins.directories.tables.cells import Row, joined_text

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from dcproxy.directory.sources.spelling import name_key
+from dcproxy.directory.names import name_key
 from dcproxy.errors import InputError
 
 ARROW = re.compile(r"(?:\s[-=])?>+|&gt;|[›»→＞]")

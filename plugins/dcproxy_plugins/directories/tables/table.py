@@ -7,8 +7,8 @@ from typing import Any
 
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, Listing, Record, Skipped
+from dcproxy.directory.names import name_key
 from dcproxy.directory.sources.paths import checked_path
-from dcproxy.directory.sources.spelling import name_key
 from dcproxy.errors import InputError
 from dcproxy_plugins.directories.odp_paths import odp_path
 from dcproxy_plugins.directories.tables.cells import Row, cell_text, joined_text
