@@ -3,29 +3,28 @@
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import msgspec
 
-from dcproxy.config.build import BuildSettings
-from dcproxy.directory.sources.opening import Opener
 from dcproxy.errors import InputError
+from dcproxy.files.opening import open_files
 
 
 def read_json_lines(file: Path | str) -> Iterator[tuple[str, Any]]:
     """Each value with its place, as `file:line`. `-` is standard input, read as it arrives."""
     if str(file) == "-":
-        yield from _values(
+        yield from line_values(
             "standard input", (line.removeprefix(b"\xef\xbb\xbf") for line in sys.stdin.buffer)
         )
         return
-    with TemporaryDirectory(prefix="dcproxy-") as scratch:
-        for opened in Opener(Path(scratch), BuildSettings(), lambda message: None).files(str(file)):
-            yield from _values(opened.name, opened.lines())
+    with open_files(file) as files:
+        for opened in files:
+            yield from line_values(opened.name, opened.lines())
 
 
-def _values(name: str, lines: Iterable[str | bytes]) -> Iterator[tuple[str, Any]]:
+def line_values(name: str, lines: Iterable[str | bytes]) -> Iterator[tuple[str, Any]]:
+    """The value on each line that is not blank, with its place."""
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue

@@ -1,6 +1,5 @@
 """Counts the queries in a log: a plain list, JSON Lines, a table or a web server's access log."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,6 +10,7 @@ import msgspec
 
 from dcproxy.contracts.directory import SourceFile
 from dcproxy.errors import InputError
+from dcproxy.files.delimited import find_table
 
 MAX_QUERY_CHARACTERS = 1000
 MAX_DISTINCT = 1_000_000
@@ -46,7 +46,7 @@ def _read(file: SourceFile) -> Counted:
     if any(map(_REQUEST.search, head)):
         return _access_log(chain(head, lines))
     if file.suffix in (".csv", ".tsv") or _name(re.split("[,;\t]", first)[0]) == "query":
-        return _table(file.name, head, lines)
+        return _table(file)
     if "\0" in first:
         raise InputError(f"{file.name}: is not text; save it as CSV, or as one query a line")
     return ((line, 1) for line in chain(head, lines))
@@ -79,33 +79,21 @@ def _access_log(lines: Iterable[str]) -> Counted:
                 yield found[0], 1
 
 
-def _table(name: str, head: list[str], rest: Iterable[str]) -> Counted:
-    try:
-        start, separator, header = _find_header(name, head)
-        query = next(header.index(each) for each in QUERY_NAMES if each in header)
-        count = next((header.index(each) for each in COUNT_NAMES if each in header), None)
-        total = 0
-        for row in csv.reader(chain(head[start + 1 :], rest), delimiter=separator, skipinitialspace=True):
-            cells = dict[int | None, str](enumerate(row))
-            text, times = cells.get(query, ""), _count(cells.get(count, 1))
-            is_total = _name(text) == "total" and times == total
-            if not is_total and [_name(cell) for cell in row] != header:
-                total += times if text.strip() else 0
-                yield text, times
-    except csv.Error as error:
-        raise InputError(f"{name}: cannot be read as a table: {error}") from None
-
-
-def _find_header(name: str, head: list[str]) -> tuple[int, str, list[str]]:
-    """Its line, the separator and the names of the columns."""
-    for start, line in enumerate(head):
-        for separator in ",;\t|":
-            header = [
-                _name(cell) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            ]
-            if any(each in header for each in QUERY_NAMES):
-                return start, separator, header
-    raise InputError(f"{name}: no column is named `query`; add a header, or name a plain list *.txt")
+def _table(file: SourceFile) -> Counted:
+    table = find_table(file, lambda name: _name(name) in QUERY_NAMES)
+    if table is None:
+        raise InputError(f"{file.name}: no column is named `query`; add a header, or name a plain list *.txt")
+    header = [_name(name) for name in table[0]]
+    query = next(header.index(each) for each in QUERY_NAMES if each in header)
+    count = next((header.index(each) for each in COUNT_NAMES if each in header), None)
+    total = 0
+    for _, row in table[1]:
+        cells = dict[int | None, str](enumerate(row))
+        text, times = cells.get(query, ""), _count(cells.get(count, 1))
+        is_total = _name(text) == "total" and times == total
+        if not is_total and [_name(cell) for cell in row] != header:
+            total += times if text.strip() else 0
+            yield text, times
 
 
 def _name(text: str) -> str:

@@ -66,7 +66,7 @@ def evaluate(
             labelled = read_labelled(searches)
             engines = engines_for(configurations, sources, scratch, registry, say)
         else:
-            plan = _plan(share, queries, seed, scratch)
+            plan = _plan(share, queries, seed)
             engines, labelled = hold_out(configurations, sources, plan, scratch, registry, say)
         turns = tqdm(labelled, "Classifying", unit=" searches", leave=False, disable=None)
         report = evaluate_engines(engines, turns, true_candidates)
@@ -75,12 +75,12 @@ def evaluate(
         name_plots(draw_report(report, plots))
 
 
-def _plan(share: float | None, queries: str | None, seed: int, scratch: Path) -> HoldOut:
+def _plan(share: float | None, queries: str | None, seed: int) -> HoldOut:
     share = share or HoldOut.share
     if queries is None:
         return HoldOut(share, seed=seed)
     if not queries.isdecimal():
-        return HoldOut(share, read_queries(queries, scratch), seed)
+        return HoldOut(share, read_queries(queries), seed)
     if int(queries) == 0:
         raise click.BadParameter("draw at least one", param_hint="--queries")
     return HoldOut(share, int(queries), seed)

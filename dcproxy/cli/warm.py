@@ -3,8 +3,8 @@
 import asyncio
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import click
 from tqdm import tqdm
@@ -14,8 +14,8 @@ from dcproxy.cache.query_log import count_queries
 from dcproxy.cache.warming import OWN_SEARCH, Template, Warming
 from dcproxy.cli.terminal import printable
 from dcproxy.config.load import load_config
-from dcproxy.directory.sources.opening import Opener
 from dcproxy.errors import ConfigError, InputError
+from dcproxy.files.opening import open_files
 from dcproxy.registry import Registry
 
 
@@ -83,9 +83,11 @@ def warm(
 
 def _commonest(logs: Sequence[str], encoding: str | None, top: int) -> list[tuple[str, int]]:
     config = load_config(None, Registry(), {"build.encoding": encoding})
-    with TemporaryDirectory(prefix="dcproxy-") as scratch:
-        opener = Opener(Path(scratch), config.build, lambda message: click.echo(message, err=True))
-        counts = count_queries(file for log in logs for file in opener.files(log))
+    with ExitStack() as stack:
+        opened = (
+            open_files(log, config.build, lambda message: click.echo(message, err=True)) for log in logs
+        )
+        counts = count_queries(file for files in opened for file in stack.enter_context(files))
     if not counts:
         raise InputError(
             "the log holds no queries; dcproxy's own needs log.requests and log.queries set to true"

@@ -7,15 +7,14 @@ from pathlib import Path
 
 import msgspec
 
-from dcproxy.config.build import BuildSettings
 from dcproxy.config.choice import Choice
 from dcproxy.contracts.answer import Hit, Search
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.search import EmbeddedSource, Window
-from dcproxy.directory.sources.opening import Opener
 from dcproxy.directory.words import Words
 from dcproxy.errors import ConfigError, InputError
 from dcproxy.evaluation.labelled import LabelledSearch
+from dcproxy.files.opening import open_files
 from dcproxy.registry import Registry
 
 _MIN_LISTINGS_OF_QUERY = 3
@@ -44,11 +43,11 @@ def draw_queries(listings: Sequence[Listing], words: Words, count: int, seed: in
     return random.Random(seed).sample(list(by_word.values()), min(count, len(by_word)))
 
 
-def read_queries(location: str, scratch: Path) -> list[str]:
+def read_queries(location: str) -> list[str]:
     """The distinct lines of a text file."""
-    files = Opener(scratch, BuildSettings(), lambda message: None).files(location)
-    lines = (" ".join(line.split()) for file in files for line in file.lines())
-    if not (queries := [query for query in dict.fromkeys(lines) if query]):
+    with open_files(location) as files:
+        lines = dict.fromkeys(" ".join(line.split()) for file in files for line in file.lines())
+    if not (queries := [query for query in lines if query]):
         raise InputError(f"{files[0].name}: is empty; write one query a line")
     return queries
 

@@ -3,9 +3,8 @@ import gzip
 import pytest
 
 from dcproxy.cache import query_log
-from dcproxy.config.build import BuildSettings
-from dcproxy.directory.sources.opening import Opener
 from dcproxy.errors import InputError
+from dcproxy.files.opening import open_files
 
 EXPECTED = [("jaguar", 2), ("café, crème", 1)]
 ACCESS = '10.0.0.1 - - [01/Jan/2026:00:00:00 +0000] "{} HTTP/1.1" 200 5 "https://a.example/?q=no" "curl"\n'
@@ -33,9 +32,8 @@ LOGS = {
 
 def count(folder, name, data):
     (folder / name).write_bytes(data)
-    return query_log.count_queries(
-        Opener(folder, BuildSettings(), print).files(str(folder / name))
-    ).most_common()
+    with open_files(folder / name) as files:
+        return query_log.count_queries(files).most_common()
 
 
 @pytest.mark.parametrize("name", LOGS)
@@ -47,6 +45,13 @@ def test_every_form_gives_the_same_counts(tmp_path, name):
 def test_a_plain_list_may_hold_anything(tmp_path):
     queries = ["search", "[solved] boot loop", '{"a": 1}', "c, c++", "x" * 1001]
     assert count(tmp_path, "list.txt", "\n".join(queries).encode()) == [(query, 1) for query in queries[:-1]]
+
+
+def test_a_stray_quotation_mark_swallows_no_rows(tmp_path):
+    table = 'query\tcount\n"big cat\t3\njaguar\t2\n'
+    assert count(tmp_path, "t.tsv", table.encode()) == [('"big cat', 3), ("jaguar", 2)]
+    with pytest.raises(InputError, match=r"t\.csv:2: a quotation mark is not closed"):
+        count(tmp_path, "t.csv", table.replace("\t", ",").encode())
 
 
 def test_grouped_thousands(tmp_path):

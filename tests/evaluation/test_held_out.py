@@ -41,13 +41,13 @@ def test_queries_are_common_words_once_each():
 
 def test_a_file_of_queries_as_windows_saves_it(tmp_path):
     (tmp_path / "queries.txt").write_bytes("jaguar\r\n\r\n  big   cat \r\njaguar\r\n".encode("utf-16"))
-    assert read_queries(str(tmp_path / "queries.txt"), tmp_path) == ["jaguar", "big cat"]
+    assert read_queries(str(tmp_path / "queries.txt")) == ["jaguar", "big cat"]
 
 
 def test_an_empty_file_of_queries_is_named(tmp_path):
     (tmp_path / "queries.txt").write_text("\n")
     with pytest.raises(InputError, match=r"queries\.txt: is empty"):
-        read_queries(str(tmp_path / "queries.txt"), tmp_path)
+        read_queries(str(tmp_path / "queries.txt"))
 
 
 @pytest.mark.parametrize("language", ["english", "catalan"])

@@ -7,9 +7,9 @@ from typing import Any
 from dcproxy.config.build import BuildSettings
 from dcproxy.config.choice import Choice
 from dcproxy.contracts.directory import DirectorySource, Match, SourceFile
-from dcproxy.directory.sources.download import public_name
-from dcproxy.directory.sources.opening import Opener
 from dcproxy.errors import ConfigError, InputError, suggest
+from dcproxy.files.download import public_name
+from dcproxy.files.opening import Opener
 from dcproxy.registry import Plugins
 
 Formats = Plugins[DirectorySource]

@@ -13,11 +13,11 @@ from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, DirectorySource, Listing, Record, Skipped
 from dcproxy.directory.sources.branches import Branch, Branches
 from dcproxy.directory.sources.choosing import Part, create_readers, parts_of
-from dcproxy.directory.sources.download import public_name
-from dcproxy.directory.sources.opening import Opener
 from dcproxy.directory.sources.paths import checked_path
 from dcproxy.directory.sources.spelling import Spellings
 from dcproxy.errors import ConfigError, InputError
+from dcproxy.files.download import public_name
+from dcproxy.files.opening import Opener
 from dcproxy.registry import Registry
 
 

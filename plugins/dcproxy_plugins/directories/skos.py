@@ -12,7 +12,7 @@ from dcproxy.contracts.directory import (
     SourceFile,
 )
 from dcproxy.contracts.plugin import Options
-from dcproxy.directory.sources.download import public_name
+from dcproxy.files.download import public_name
 from dcproxy_plugins.directories.hierarchy import paths_from_parents
 from dcproxy_plugins.directories.rdf import JSON, XML, statements
 from dcproxy_plugins.directories.thesaurus import SKOS, Thesaurus

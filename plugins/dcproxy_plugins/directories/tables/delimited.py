@@ -10,15 +10,10 @@ from itertools import islice
 from pydantic import Field
 
 from dcproxy.contracts.directory import Attribution, DirectorySource, Match, Record, Source, SourceFile
-from dcproxy.errors import InputError
+from dcproxy.files.delimited import DELIMITERS, HEADER_WITHIN_ROWS, HINT, Rows
 from dcproxy_plugins.directories.tables.cells import cell_text
-from dcproxy_plugins.directories.tables.grid import HEADER_WITHIN_ROWS, Grid, find_header
+from dcproxy_plugins.directories.tables.grid import Grid, find_header
 from dcproxy_plugins.directories.tables.options import GridOptions
-
-DELIMITERS = "\t,;|"
-MAX_CELL_CHARACTERS = 1 << 24
-HINT = re.compile(r'"?sep=(.)"?\s*', re.I)
-"""The first line by which a file tells Excel its delimiter."""
 
 
 class CsvOptions(GridOptions):
@@ -38,13 +33,9 @@ class Csv(DirectorySource):
         return Match.NONE if _delimiter(file, CsvOptions()) == "\t" else _looks_like_table(file)
 
     def read(self, source: Source) -> Iterator[Record]:
-        csv.field_size_limit(MAX_CELL_CHARACTERS)
         for file in source.files():
-            delimiter = _delimiter(file, self.options)
-            quoted = delimiter != "\t" or _quotes_are_balanced(file)
-            yield from Grid(file.name, partial(_cells, file, delimiter, quoted), self.options).records(
-                source.report
-            )
+            rows = Rows(file, _delimiter(file, self.options))
+            yield from Grid(file.name, partial(_cells, rows), self.options).records(source.report)
 
 
 class Tsv(Csv):
@@ -113,33 +104,5 @@ def _delimiter(file: SourceFile, options: CsvOptions) -> str:
     return max(DELIMITERS, key=merit)
 
 
-def _lines(file: SourceFile) -> Iterator[str]:
-    for number, line in enumerate(file.lines()):
-        yield "\n" if number == 0 and HINT.fullmatch(line) else line.rstrip(" \n") + "\n"
-
-
-def _quotes_are_balanced(file: SourceFile) -> bool:
-    """Spreadsheets quote cells in a TSV file; databases do not, and a quotation mark is then text."""
-    try:
-        return all(True for _ in csv.reader(_lines(file), delimiter="\t", strict=True))
-    except csv.Error:
-        return False
-
-
-def _cells(file: SourceFile, delimiter: str, quoted: bool) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(
-        _lines(file),
-        delimiter=delimiter,
-        skipinitialspace=True,
-        strict=True,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-    )
-    number = 1
-    try:
-        for row in reader:
-            yield number, [cell_text(cell) for cell in row]
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{file.name}:{number}: a quotation mark is not closed, or not doubled inside a cell ({error})"
-        ) from None
+def _cells(rows: Rows) -> Iterator[tuple[int, list[str]]]:
+    return ((number, [cell_text(cell) for cell in row]) for number, row in rows)

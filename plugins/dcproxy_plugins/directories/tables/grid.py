@@ -6,12 +6,12 @@ from itertools import islice
 
 from dcproxy.contracts.directory import Record, Skipped
 from dcproxy.errors import InputError
+from dcproxy.files.delimited import HEADER_WITHIN_ROWS
 from dcproxy_plugins.directories.tables.cells import Row
 from dcproxy_plugins.directories.tables.columns import Header
 from dcproxy_plugins.directories.tables.options import GridOptions
 from dcproxy_plugins.directories.tables.table import Table, describe
 
-HEADER_WITHIN_ROWS = 50
 TOTAL = re.compile(r"((grand )?totals?|summe|gesamt):?", re.I)
 
 Cells = Callable[[], Iterator[tuple[int, list[str]]]]

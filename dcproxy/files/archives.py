@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import PureWindowsPath
 from typing import IO
 
-from dcproxy.directory.sources.file import DiskFile, too_large
 from dcproxy.errors import InputError
+from dcproxy.files.file import DiskFile, too_large
 
 MAX_MEMBERS = 10_000
 WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}

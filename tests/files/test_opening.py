@@ -9,8 +9,8 @@ import zipfile
 
 import pytest
 
-from dcproxy.directory.sources.download import public_name
 from dcproxy.errors import InputError
+from dcproxy.files.download import public_name
 from tests.servers import free_port
 from tests.sources import paths, read, serving, tar, write
 
@@ -114,7 +114,7 @@ def test_the_language_or_the_encoding_setting_decides_a_code_page(tmp_path):
 
 
 def test_a_file_that_starts_in_ascii_is_utf_8(tmp_path, monkeypatch):
-    monkeypatch.setattr("dcproxy.directory.sources.file.SAMPLE_BYTES", 600)
+    monkeypatch.setattr("dcproxy.files.file.SAMPLE_BYTES", 600)
     start = b"Toys > Kites\n" * 100
     assert paths(read(write(tmp_path, "a.txt", start + TEXT.encode())))[-2:] == PATHS
     with pytest.raises(InputError, match="--encoding"):
