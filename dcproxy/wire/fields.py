@@ -20,6 +20,8 @@ USUAL = Fields(
 
 def wanted_paths(fields: Fields) -> list[str]:
     """Every path that may be read, for a window request to ask for."""
+    if not (fields.title or fields.snippet or fields.url):
+        return [*USUAL.title, *USUAL.snippet, *USUAL.url]
     paths = (*(fields.title or USUAL.title), *(fields.snippet or USUAL.snippet), *(fields.url or USUAL.url))
     return list(dict.fromkeys(paths))
 

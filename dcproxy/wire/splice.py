@@ -27,20 +27,22 @@ def items(array: bytes) -> list[bytes]:
 
 def replace(data: bytes, place: Place, value: bytes) -> bytes:
     """`data` with `value` at `place`. It is unchanged if it has no such place."""
+    if not place:
+        return value
     span = _locate(data, place)
     return data if span is None else b"".join((data[: span.start], value, data[span.stop :]))
 
 
 def add_member(data: bytes, name: str, value: bytes, place: Place = ()) -> bytes:
     """`data` with a last member added to the object at `place`."""
-    span = _locate(data, place)
-    content = b"" if span is None else data[span].rstrip()
-    if span is None or not (content.endswith(b"}") and content.lstrip().startswith(b"{")):
+    if place:
+        return replace(data, place, add_member(value_at(data, place) or b"", name, value))
+    content = data.strip()
+    if content[:1] != b"{" or content[-1:] != b"}":
         raise ValueError("expected a JSON object")
-    before = content[:-1].rstrip()
-    end = span.start + len(before)
-    comma = b"" if before.endswith(b"{") else b","
-    return b"".join((data[:end], comma, msgspec.json.encode(name), b":", value, data[end:]))
+    before = data[: data.rindex(b"}")].rstrip()
+    comma = b"" if before[-1:] == b"{" else b","
+    return b"".join((before, comma, msgspec.json.encode(name), b":", value, data[len(before) :]))
 
 
 def _locate(data: bytes, place: Place) -> slice | None:

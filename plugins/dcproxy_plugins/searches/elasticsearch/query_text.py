@@ -38,7 +38,8 @@ _INNER = {
 
 def query_text(*clauses: Any) -> str:
     """The text of the scoring clauses or, if they have none, of the filters. Negated clauses never count."""
-    found = list(_texts(list(clauses), filters=False)) or list(_texts(list(clauses), filters=True))
+    given = list(filter(None, clauses))
+    found = list(_texts(given, filters=False)) or list(_texts(given, filters=True))
     return " ".join(dict.fromkeys(found))
 
 

@@ -32,6 +32,7 @@ _WINDOW_PARTS = (
     *("timed_out", "_shards.failed", "hits.hits._index", "hits.hits._id"),
     *("hits.hits._source", "hits.hits.fields"),
 )
+_WINDOW = re.compile(rb'"window":(\d+)')
 _ERROR = re.compile(rb'\s*\{\s*"error"\s*:')
 
 
@@ -70,12 +71,12 @@ class ElasticsearchSearch(SearchRequest):
             self.query = lucene_words(envelope.parameters["q"])
         else:
             knn = self._value("knn")
-            nearest = [{"knn": each} for each in (knn if isinstance(knn, list) else [knn])]
+            nearest = [{"knn": each} for each in (knn if isinstance(knn, list) else [knn])] if knn else None
             self.query = query_text(self._value("query"), self._value("retriever"), nearest)
 
     def window_request(self, window: Window) -> Request:
         body: dict[str, Any] = {key: value for key, value in self._body.items() if key not in _NOT_IN_WINDOW}
-        if isinstance(collapse := msgspec.json.decode(body.get("collapse", b"null")), dict):
+        if "collapse" in body and isinstance(collapse := msgspec.json.decode(body["collapse"]), dict):
             body["collapse"] = {key: value for key, value in collapse.items() if key != "inner_hits"}
         body.update(size=window.size, track_total_hits=False, _source=False)
         body[self._options.text_from] = wanted_paths(window.fields)
@@ -123,13 +124,12 @@ class ElasticsearchSearch(SearchRequest):
         if self._options.placement == "top-level":
             return add_member(result, "dcproxy", answer)
         typed = self._envelope.parameters.get("typed_keys", "false") != "false"
-        name = "filter#dcproxy" if typed else "dcproxy"
-        aggregation = b'{"meta":%b,"doc_count":%b}' % (answer, _window_of(answer))
+        name = b"filter#dcproxy" if typed else b"dcproxy"
         if b'"aggregations"' not in result or value_at(result, ("aggregations",)) is None:
-            return add_member(result, "aggregations", add_member(b"{}", name, aggregation))
+            return add_member(result, "aggregations", b'{"%b":%b}' % (name, _aggregation(answer)))
         if any("dcproxy" in (self._value(key) or ()) for key in ("aggs", "aggregations")):
             raise Skip("name-taken")
-        return add_member(result, name, aggregation, ("aggregations",))
+        return add_member(result, name.decode(), _aggregation(answer), ("aggregations",))
 
     def _value(self, key: str) -> Any:
         raw: Raw | None = self._body.get(key)
@@ -143,10 +143,10 @@ class ElasticsearchSearch(SearchRequest):
         return default if value is None else int(float(str(value)))
 
 
-def _window_of(answer: bytes) -> bytes:
-    """The answer's `window`, which stands near its start."""
-    found = re.search(rb'"window":(\d+)', answer)
-    return found[1] if found else b"0"
+def _aggregation(answer: bytes) -> bytes:
+    """A filter aggregation that counts the window, whose size stands near the answer's start."""
+    window = _WINDOW.search(answer)
+    return b'{"meta":%b,"doc_count":%b}' % (answer, window[1] if window else b"0")
 
 
 def _refuse_error(result: bytes) -> None:
