@@ -5,16 +5,15 @@ import re
 from pathlib import Path
 from typing import Any
 
-import chardet
 import yaml
 
+from dcproxy.charset import encoding_of
 from dcproxy.config.messages import Key, dotted
 from dcproxy.errors import ConfigError
 
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 32
 MAX_VALUES = 100_000
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _VARIABLE = re.compile(r"\$(\$?)\{(\w+)(?::-([^}]*))?\}")
 
 
@@ -48,7 +47,7 @@ class Document:
             data = stream.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise ConfigError(f"{self.file}: larger than {MAX_BYTES >> 20} MiB")
-        text = data.decode(chardet.detect(data, include_encodings=_ENCODINGS)["encoding"] or "utf-8")
+        text = data.decode(encoding_of(data))
         root = yaml.compose(text, yaml.SafeLoader)
         if root is None or root.tag.endswith(":null"):
             return {}

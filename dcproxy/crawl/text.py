@@ -2,9 +2,10 @@
 
 import warnings
 
+from w3lib.encoding import html_to_unicode
+
 from dcproxy.crawl.limits import Unfetched
 from dcproxy.crawl.web import PAGE_TYPES
-from dcproxy.wire.charset import decoded
 
 with warnings.catch_warnings(action="ignore"):  # It warns of a SOCKS library that only its downloads need.
     import trafilatura
@@ -18,7 +19,7 @@ def main_text(body: bytes, content_type: str) -> str:
     kind = content_type.partition(";")[0].strip().lower() or "text/html"
     if kind not in PAGE_TYPES or not body:
         raise Unfetched("not HTML or plain text" if body else "no text")
-    text = decoded(body, content_type)
+    _, text = html_to_unicode(content_type, body)
     if kind != "text/plain":
         try:
             text = trafilatura.extract(text, fast=True, include_comments=False, prune_xpath=_NEVER_MAIN) or ""

@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 
-import chardet
 from xopen import xopen
 
+from dcproxy.charset import encoding_of
 from dcproxy.config.build import BuildSettings
 from dcproxy.errors import InputError
 
@@ -18,15 +18,6 @@ HEAD_CHARACTERS = 1 << 16
 SAMPLE_BYTES = 1 << 22
 MAX_LINE_CHARACTERS = 1 << 28
 COMPRESSIONS = {".gz", ".bz2", ".xz", ".zst"}
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1251", "cp932", "cp949", "gb18030")
-CODE_PAGES = {
-    **dict.fromkeys(("czech", "hungarian", "polish", "romanian", "serbian"), "cp1250"),
-    **dict.fromkeys(("arabic", "persian"), "cp1256"),
-    **dict.fromkeys(("estonian", "lithuanian"), "cp1257"),
-    "greek": "cp1253",
-    "turkish": "cp1254",
-}
-"""What Windows saves a language in, if not cp1252. A short file cannot tell one Latin page from another."""
 
 
 def too_large(name: str, settings: BuildSettings) -> InputError:
@@ -53,12 +44,8 @@ class DiskFile:
     def encoding(self) -> str:
         if self.settings.encoding:
             return self.settings.encoding
-        likely = ["ascii", *ENCODINGS, CODE_PAGES.get(self.settings.words.language, "cp1252")]
         with self.open() as stream:
-            found = chardet.detect(
-                stream.read(SAMPLE_BYTES), max_bytes=SAMPLE_BYTES, include_encodings=likely
-            )
-        return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
+            return encoding_of(stream.read(SAMPLE_BYTES), self.settings.words.language)
 
     @cached_property
     def head(self) -> str:

@@ -26,6 +26,7 @@ def test_only_the_main_text_is_kept(tmp_path, started):
         ("text/html; charset=koi8-r", article("Ягуар живёт в лесу").encode("koi8-r")),
         ("text/html", ('<meta charset="windows-1251">' + article("Ягуар живёт в лесу")).encode("cp1251")),
         ("TEXT/HTML; charset=no-such", article("Ягуар живёт в лесу").encode()),
+        ("text/html", article("Ягуар живёт в лесу").encode("cp1251")),
         ("text/plain", "Ягуар\r\nживёт в лесу".encode()),
     ],
 )

@@ -11,7 +11,6 @@ from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.search import Response
 from dcproxy.errors import BackendError
-from dcproxy.wire.charset import decoded
 from dcproxy_plugins.directories.documents import paths_of
 from dcproxy_plugins.directories.live.template import TemplateDirectory, TemplateOptions
 from dcproxy_plugins.directories.tables.separators import Splitter
@@ -92,10 +91,11 @@ class HtmlSearch(TemplateDirectory):
 def _parse(response: Response) -> Any:
     import lxml.html
     from lxml.etree import ParserError, strip_elements
+    from w3lib.encoding import html_to_unicode
 
     if "json" in response.content_type.lower():
         raise BackendError("its response is JSON, not HTML; choose json-search")
-    text = decoded(response.body, response.content_type)
+    _, text = html_to_unicode(response.content_type, response.body)
     try:
         page: Any = lxml.html.document_fromstring(text.encode(), lxml.html.HTMLParser(encoding="utf-8"))
     except ParserError:
