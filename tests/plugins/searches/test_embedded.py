@@ -73,8 +73,9 @@ def test_all_words_are_wanted_but_some_will_do():
                 "utf-16"
             ),
         ),
+        ("a.csv", 'id, title, description\n1, Café cats, "Spotted, big"\n2, Cars, Fast cat\n'.encode()),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_files_as_people_save_them(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)

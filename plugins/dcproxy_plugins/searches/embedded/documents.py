@@ -1,25 +1,21 @@
 """Reads a user's file of documents."""
 
-import csv
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import msgspec
 
-from dcproxy.config.build import BuildSettings
 from dcproxy.contracts.directory import SourceFile
 from dcproxy.contracts.search import Fields
-from dcproxy.directory.sources.opening import Opener
 from dcproxy.errors import InputError
+from dcproxy.files.delimited import find_table
+from dcproxy.files.opening import open_files
+from dcproxy.jsonlines import line_values
 from dcproxy.wire.fields import USUAL, chosen_text, texts, wanted_paths
 from dcproxy.wire.markup import plain_text
 
 MAX_DOCUMENTS = 1_000_000
-_MAX_CELL_CHARACTERS = 1 << 24
-_ROWS_ABOVE_HEADER = 20
 
 Placed = Iterator[tuple[str, Any]]
 
@@ -49,51 +45,38 @@ def read_entries(path: Path, fields: Fields) -> Iterator[tuple[str, str, dict[st
 
 
 def _documents(path: Path, spellings: dict[str, str]) -> Placed:
-    with TemporaryDirectory(prefix="dcproxy-") as scratch:
-        for file in Opener(Path(scratch), BuildSettings(), lambda message: None).files(str(path)):
+    with open_files(path) as files:
+        for file in files:
             start = file.head.lstrip()[:1]
             if start == "[":
-                values = _decode("".join(file.lines()), file.name)
-                yield from ((f"{file.name}: item {number}", each) for number, each in enumerate(values, 1))
+                yield from _items(file)
             elif start == "{":
-                lines = ((f"{file.name}:{number}", line) for number, line in enumerate(file.lines(), 1))
-                yield from ((place, _decode(line, place)) for place, line in lines if line.strip())
+                yield from line_values(file.name, file.lines())
             elif start:
                 yield from _rows(file, spellings.keys() - {"id"})
 
 
-def _decode(text: str, place: str) -> Any:
+def _items(file: SourceFile) -> Placed:
     try:
-        return msgspec.json.decode(text)
+        items = msgspec.json.decode("".join(file.lines()))
     except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"{place}: expected a JSON array, or one JSON object a line: {error}") from None
+        raise InputError(f"{file.name}: expected a JSON array, or one JSON object a line: {error}") from None
+    return ((f"{file.name}: item {number}", item) for number, item in enumerate(items, 1))
 
 
 def _rows(file: SourceFile, wanted: set[str]) -> Placed:
-    """The header is the first line that names a wanted column, and its separator is the file's."""
-    top = list(islice(file.lines(), _ROWS_ABOVE_HEADER))
-    csv.field_size_limit(_MAX_CELL_CHARACTERS)
-    for above, line in enumerate(top):
-        separator = max(",;\t|", key=line.count)
-        header = [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
-        if not wanted.isdisjoint(name.lower() for name in header):
-            return _cells(file, above + 1, separator, header)
-    raise InputError(_no_text(file.name, [line.strip()[:200] for line in top if line.strip()][:1]))
-
-
-def _cells(file: SourceFile, skipped: int, separator: str, header: list[str]) -> Placed:
-    rows = csv.reader(islice(file.lines(), skipped, None), delimiter=separator, strict=True)
-    try:
-        for row in rows:
-            place = f"{file.name}:{skipped + rows.line_num}"
-            if any(cell.strip() for cell in row[len(header) :]):
-                raise InputError(f"{place}: more cells than the header has; quote those with a {separator!r}")
-            if any(cell.strip() for cell in row):
-                yield place, {name: cell.strip() for name, cell in zip(header, row, strict=False) if name}
-    except csv.Error as error:
-        raise InputError(
-            f"{file.name}:{skipped + rows.line_num}: a quotation mark is astray: {error}"
-        ) from None
+    table = find_table(file, lambda name: name.lower() in wanted)
+    if table is None:
+        raise InputError(_no_text(file.name, [file.head.lstrip().partition("\n")[0].strip()[:200]]))
+    header, rows = table
+    for number, row in rows:
+        place, cells = f"{file.name}:{number}", [cell.strip() for cell in row]
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"{place}: more cells than the header has; quote those with a {rows.delimiter!r}"
+            )
+        if any(cells):
+            yield place, {name: cell for name, cell in zip(header, cells, strict=False) if name}
 
 
 def _no_text(name: str, found: list[str]) -> str:
