@@ -11,7 +11,7 @@ from dcproxy.directory.vectors import unit, without
 VECTOR_SHARE = 0.4
 # Two groups merge while their hits' mean similarity is above this. The hits of a query have few senses;
 # a list that shares no query can be about anything.
-LEAST_SIMILARITY, LEAST_WITHOUT_QUERY = 0.045, 0.2
+LEAST_SIMILARITY, LEAST_WITHOUT_QUERY = 0.045, 0.25
 # Statistics within a short list are unsure, so they count this many unrelated hits besides.
 _IMAGINED_HITS = 10
 

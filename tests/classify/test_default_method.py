@@ -102,8 +102,8 @@ def test_a_stricter_threshold_never_gives_a_less_confident_place(model):
 
 
 def test_names_alone_place_hits_that_share_no_word_with_them(names):
-    hits = search("Leather boots and shoes", "Knife and fork", "Cordless phone")
-    assert paths(names, hits) == [SHOP[0], SHOP[3], SHOP[5]]
+    hits = search("Leather boots and shoes", "Frying pan and cooking pot", "Cordless phone")
+    assert paths(names, hits) == [SHOP[0], SHOP[2], SHOP[5]]
 
 
 def test_a_bare_name_never_gives_high_confidence(names):

@@ -24,8 +24,7 @@ from dcproxy_plugins.classifiers.linear.weights import Weights, none_scores
 # In a thin directory, one with fewer listings than categories, the query would pull all hits to the same
 # category, so this share of its words' weight and of its direction is left out.
 _QUERY_TERMS_LEFT_OUT, _QUERY_VECTOR_LEFT_OUT = 0.5, 0.8
-# Against bare names, a hit's vector takes in those of other hits, by their cosine above this.
-_LEAST_LIKENESS = 0.15
+_LEAST_LIKENESS = 0.18
 
 _Inputs = tuple[sparse.csr_array, Vectors]
 
@@ -120,8 +119,7 @@ class Linear(Classifier):
             return self._features.rows(terms), unit(terms.vectors)
         vectors = unit(without(terms.vectors, reading.query_vector, _QUERY_VECTOR_LEFT_OUT))
         if len(self._landmarks):
-            likeness: Vectors = np.maximum(vectors @ vectors.T - _LEAST_LIKENESS, 0, dtype=np.float32)
-            vectors = unit(vectors + likeness @ vectors)
+            vectors = _with_neighbours(vectors)
         return self._features.rows(terms, 1 - _QUERY_TERMS_LEFT_OUT * reading.in_query), vectors
 
     def _nearest_landmarks(self, vectors: Vectors, limit: int, allowed: Mask | None) -> Ids:
@@ -131,3 +129,11 @@ class Linear(Classifier):
         best = np.argpartition(-scores, min(limit, len(self._landmarks)) - 1, axis=1)[:, :limit]
         nearest: Ids = self._landmarks[best] * (np.take_along_axis(scores, best, axis=1) > 0)
         return nearest
+
+
+def _with_neighbours(vectors: Vectors) -> Vectors:
+    """Against bare names, a hit's vector takes in those of similar hits. Together they never outweigh it."""
+    likeness: Vectors = np.maximum(vectors @ vectors.T - _LEAST_LIKENESS, 0, dtype=np.float32)
+    np.fill_diagonal(likeness, 0)
+    likeness /= np.maximum(likeness.sum(axis=1, keepdims=True), 2)
+    return unit(vectors + likeness @ vectors)

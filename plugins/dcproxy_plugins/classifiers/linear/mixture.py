@@ -20,16 +20,16 @@ _STEEPEST = 0.8
 class Mixture(NamedTuple):
     """A coefficient for each part of a score, and the score of "none of these"."""
 
-    own_terms: float = 18.0
+    own_terms: float = 23.0
     branch_terms: float = 3.0
     trained: float = 0.7
-    own_vector: float = 40.0
-    mean_vector: float = -18.0
+    own_vector: float = 48.0
+    mean_vector: float = -22.0
     name_vector: float = 0.0
     parent_vector: float = 0.0
     log_size: float = 0.3
     listed: float = 0.0
-    none: float = 12.0
+    none: float = 14.0
     none_slope: float = 0.0
 
 

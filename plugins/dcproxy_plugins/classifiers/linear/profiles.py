@@ -17,7 +17,7 @@ CATEGORIES_PER_TERM = BRANCHES_PER_TERM = 48
 # A larger category wins a tie for one of these places.
 SIZE_POWER = 0.1
 # The weight of a category's path beside its text, and of an ancestor's name beside the category's own.
-NAME_WEIGHT, ANCESTOR_NAME_WEIGHT = 0.5, 0.45
+NAME_WEIGHT, ANCESTOR_NAME_WEIGHT = 0.5, 0.3
 RELATED_WORDS, RELATED_WEIGHT = 40, 2.0
 
 
