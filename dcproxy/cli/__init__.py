@@ -7,11 +7,21 @@ import click
 
 from dcproxy.errors import ConfigError, DcproxyError
 
-COMMANDS = (
-    *("demo", "init", "check", "serve", "search"),
-    *("build", "crawl", "inspect", "classify"),
-    *("evaluate", "power-law", "warm", "plugins"),
-)
+COMMANDS = {
+    "demo": "Serve a search page over sample pages or your own documents.",
+    "init": "Write a config.yaml for a running search server.",
+    "check": "Try the configuration, the model and every server.",
+    "serve": "Run the proxy in front of a search server.",
+    "search": "Search the backend and print the tree of topics.",
+    "build": "Build a model from one directory or several.",
+    "crawl": "Fetch the pages that a directory lists, to train on.",
+    "inspect": "Describe a model.",
+    "classify": "Classify searches: one a line in, one answer a line out.",
+    "evaluate": "Measure and compare configurations on labelled data.",
+    "power-law": "Rank configurations without labels.",
+    "warm": "Fill the caches with a log's commonest queries.",
+    "plugins": "List the installed plugins with their options.",
+}
 
 
 class _WrongSetting(click.ClickException):
@@ -21,6 +31,10 @@ class _WrongSetting(click.ClickException):
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:

@@ -1,12 +1,12 @@
-"""What the commands that ask a backend share: the caller's credentials, and one plain search."""
+"""One plain search, for the commands that ask a backend."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import click
 from multidict import CIMultiDict
 
-from dcproxy.cli.terminal import printable
 from dcproxy.errors import BackendError, DcproxyError
+from dcproxy.printable import printable
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.outcome import Outcome
 from dcproxy.proxy.plain_search import BackendRefusal, Found, PlainSearch
@@ -15,34 +15,6 @@ from dcproxy.proxy.state import Proxy
 
 index_flag = click.option(
     "--index", default="", metavar="NAME", help="The index or collection.  [default: search.index]"
-)
-
-
-def _pairs(separator: str) -> Callable[[click.Context, click.Parameter, tuple[str, ...]], CIMultiDict[str]]:
-    def parse(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> CIMultiDict[str]:
-        parts = [pair.partition(separator) for pair in given]
-        if not all(found and name.strip() and (name + value).isprintable() for name, found, value in parts):
-            raise click.BadParameter(f"expected {flag.metavar}")
-        return CIMultiDict((name.strip(), value.strip()) for name, _, value in parts)
-
-    return parse
-
-
-header_flag = click.option(
-    "--header",
-    "headers",
-    multiple=True,
-    callback=_pairs(":"),
-    metavar="'NAME: VALUE'",
-    help="A header for the backend, such as Authorization. May be repeated.",
-)
-parameter_flag = click.option(
-    "--parameter",
-    "parameters",
-    multiple=True,
-    callback=_pairs("="),
-    metavar="NAME=VALUE",
-    help="A credential that the backend takes in the URL. May be repeated.",
 )
 
 

@@ -8,11 +8,12 @@ import click
 import msgspec
 from multidict import CIMultiDict
 
-from dcproxy.cli.asking import ask, header_flag, index_flag, parameter_flag
+from dcproxy.cli.asking import ask, index_flag
+from dcproxy.cli.credential_flags import header_flag, parameter_flag
 from dcproxy.cli.flags import backend_flags, config_flag, configure, method_flags, model_flag
-from dcproxy.cli.terminal import printable
 from dcproxy.contracts.answer import Answer
 from dcproxy.errors import BackendError
+from dcproxy.printable import printable
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.plain_search import Found
 from dcproxy.proxy.state import Proxy
@@ -42,11 +43,11 @@ def check(
     """
     config, registry = configure(**flags)
     proxy = Proxy(config, registry)
-    _say("configuration", f"ok: search source {config.search.name}")
+    _line("configuration", f"ok: search source {config.search.name}")
     for model in proxy.engines.models:
         model.verify()
         manifest = model.manifest
-        _say("model", f"ok: {model.hash}, {manifest.categories:,} categories, {manifest.depth} deep")
+        _line("model", f"ok: {model.hash}, {manifest.categories:,} categories, {manifest.depth} deep")
 
     async def try_servers() -> None:
         async with proxy:
@@ -54,15 +55,15 @@ def check(
             found = await _sample(
                 queries, lambda q: ask(proxy, q, index, headers, parameters, RequestOptions())
             )
-            _say("backend", f"ok: {config.upstream.url or 'embedded'} gave {len(found.hits)} hits")
+            _line("backend", f"ok: {config.upstream.url or 'embedded'} gave {len(found.hits)} hits")
             _show(found)
             if link := proxy.caches.link:
                 if link.breaker.is_open:
                     raise BackendError(f"Redis does not work: {link.breaker.reason}")
-                _say("redis", "ok")
+                _line("redis", "ok")
             if config.live:
                 query = " ".join(words) or found.hits[0].title or "news"
-                _say("live directory", f"ok: {await proxy.live.check(query, proxy.engines.default.model)}")
+                _line("live directory", f"ok: {await proxy.live.check(query, proxy.engines.default.model)}")
 
     asyncio.run(try_servers())
 
@@ -85,11 +86,11 @@ async def _sample(queries: list[str], find: Callable[[str], Awaitable[Found]]) -
 def _show(found: Found) -> None:
     hit = next(hit for hit in found.hits if hit.title or hit.snippet)
     paths = {each.id: each.path for each in msgspec.json.decode(found.answer, type=Answer).hits}
-    _say("sample hit", hit.id)
+    _line("sample hit", hit.id)
     for name, text in (("title", hit.title), ("snippet", hit.snippet), ("url", hit.url)):
-        _say(f"  {name}", text[:200] or f"(none; search.fields.{name} names its field)")
-    _say("  category", " > ".join(paths[hit.id]) or "(none)")
+        _line(f"  {name}", text[:200] or f"(none; search.fields.{name} names its field)")
+    _line("  category", " > ".join(paths[hit.id]) or "(none)")
 
 
-def _say(subject: str, text: str) -> None:
+def _line(subject: str, text: str) -> None:
     click.echo(f"{subject:<15}{printable(text)}")

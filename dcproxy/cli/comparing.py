@@ -9,13 +9,14 @@ from typing import Any
 import click
 import msgspec
 
-from dcproxy.cli.flags import SETTING_OF_FLAG, Command, config_flag, method_flags, model_flag
+from dcproxy.cli.flags import config_flag, method_flags, model_flag, overrides, together
+from dcproxy.cli.terminal import say
 from dcproxy.config.root import Config
 from dcproxy.evaluation.configurations import read_configurations
 from dcproxy.evaluation.drawing import prepare_folder
 from dcproxy.registry import Registry
 
-_FLAGS = (
+comparing_flags = together(
     model_flag,
     click.option(
         "--directory",
@@ -44,19 +45,12 @@ _FLAGS = (
 )
 
 
-def comparing_flags(command: Command) -> Command:
-    for flag in reversed(_FLAGS):
-        command = flag(command)
-    return command
-
-
 def configure_all(
     sources: Sequence[str], plots: Path | None, compare: Sequence[str], config: Path | None, **flags: Any
 ) -> tuple[dict[str, Config], Registry]:
     """The settings of each configuration, by name. Whatever is wrong with the flags shows here."""
     registry = Registry()
-    overrides = {SETTING_OF_FLAG[flag]: value for flag, value in flags.items()}
-    configurations = read_configurations(compare, config, overrides, registry)
+    configurations = read_configurations(compare, config, overrides(flags), registry)
     if sources and (flags["model"] or len({each.model for each in configurations.values()}) > 1):
         raise click.UsageError("--directory builds the models, so name no model beside it.")
     if plots:
@@ -68,10 +62,6 @@ def configure_all(
 def scratch_folder() -> Iterator[Path]:
     with TemporaryDirectory(prefix="dcproxy-", ignore_cleanup_errors=True) as folder:
         yield Path(folder)
-
-
-def say(message: str) -> None:
-    click.echo(message, err=True)
 
 
 def show(output: str | msgspec.Struct, warnings: Iterable[str]) -> None:

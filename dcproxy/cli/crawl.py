@@ -8,19 +8,14 @@ from typing import Any
 
 import click
 
-from dcproxy.cli.build import SETTING_OF_FLAG, build
-from dcproxy.cli.flags import Command
-from dcproxy.config.load import load_config
+from dcproxy.cli.flags import Command, config_flag, configure
+from dcproxy.cli.source_flags import source_flags
+from dcproxy.cli.terminal import say
 from dcproxy.crawl.limits import Limits, Network
 from dcproxy.crawl.store import FILE, CrawlStore, writing
 from dcproxy.directory.sources import read_sources
 from dcproxy.errors import InputError
-from dcproxy.registry import Registry
 
-_SOURCE_SETTINGS = ("include", "exclude", "language", "encoding")
-_SOURCE_FLAGS = [
-    flag for flag in build.params if flag.name in ("formats", "options", "config", *_SOURCE_SETTINGS)
-]
 _EVERY_NETWORK = (ip_network("0.0.0.0/0"), ip_network("::/0"))
 
 
@@ -44,7 +39,7 @@ def _limit(name: str, kind: Any, metavar: str, text: str) -> Callable[[Command],
     )
 
 
-@click.command(params=list(_SOURCE_FLAGS))
+@click.command()
 @click.argument("sources", metavar="[SOURCE]...", nargs=-1)
 @click.option(
     "--out", type=click.Path(path_type=Path), required=True, metavar="STORE", help="The store's folder."
@@ -70,7 +65,16 @@ def _limit(name: str, kind: Any, metavar: str, text: str) -> Callable[[Command],
     callback=_printable_ascii,
     help="The crawler's name, for sites and their robots.txt. Add a way to reach you.",
 )
-def crawl(sources: tuple[str, ...], out: Path, allow_private: bool, **flags: Any) -> None:
+@source_flags
+@config_flag
+def crawl(
+    sources: tuple[str, ...],
+    out: Path,
+    allow_private: bool,
+    formats: tuple[str, ...],
+    options: dict[str, Any],
+    **flags: Any,
+) -> None:
     """Fetch the main text of the pages that a directory lists, to train on.
 
     A SOURCE is as for `dcproxy build`. Run it again, with or without sources, to go on after an
@@ -85,40 +89,39 @@ def crawl(sources: tuple[str, ...], out: Path, allow_private: bool, **flags: Any
 
     from dcproxy.crawl import crawler
 
-    if not sources and not (out / FILE).exists():
-        raise click.UsageError(f"Give a SOURCE: {out} holds no crawl to go on with.")
-    if (out / FILE).exists() and any(
-        Path(source).resolve().is_relative_to(out.resolve()) for source in sources
-    ):
-        raise click.UsageError(
-            "Keep the store apart from its sources. To go on with a crawl, give no SOURCE."
-        )
+    _check_sources(sources, out)
     flags["allow"] = _EVERY_NETWORK if allow_private else flags["allow"]
-    limits = Limits(**{name: flags[name] for name in Limits.__dataclass_fields__})
-    registry = Registry()
-    overrides = {SETTING_OF_FLAG[name]: flags[name] or None for name in _SOURCE_SETTINGS}
-    settings = load_config(flags["config"], registry, overrides).build
+    limits = Limits(**{name: flags.pop(name) for name in Limits.__dataclass_fields__})
+    config, registry = configure(**flags)
     with writing(out) as store:
         if sources:
-            how = {"formats": flags["formats"], "options": flags["options"], "progress": _say}
-            with closing(read_sources(sources, registry, settings, **how)) as records:
+            records = read_sources(
+                sources, registry, config.build, formats=formats, options=options, progress=say
+            )
+            with closing(records):
                 store.replace_records(records, crawler.host_of)
-        _say(f"Crawling {sum(store.count_faults().values()):,} pages")
+        say(f"Crawling {sum(store.count_faults().values()):,} pages")
         try:
-            asyncio.run(crawler.crawl(store, limits, _say))
+            asyncio.run(crawler.crawl(store, limits, say))
         except KeyboardInterrupt:
-            _say(f"Interrupted. To go on: dcproxy crawl --out {out}")
+            say(f"Interrupted. To go on: dcproxy crawl --out {out}")
             raise
         _summarise(store, out)
 
 
-def _say(message: str) -> None:
-    click.echo(message, err=True)
+def _check_sources(sources: tuple[str, ...], out: Path) -> None:
+    begun = (out / FILE).exists()
+    if not (sources or begun):
+        raise click.UsageError(f"Give a SOURCE: {out} holds no crawl to go on with.")
+    if begun and any(Path(source).resolve().is_relative_to(out.resolve()) for source in sources):
+        raise click.UsageError(
+            "Keep the store apart from its sources. To go on with a crawl, give no SOURCE."
+        )
 
 
 def _summarise(store: CrawlStore, out: Path) -> None:
     for fault, count in store.count_faults().items():
-        _say(f"No text for {count:,}: {fault}")
+        say(f"No text for {count:,}: {fault}")
     if not (texts := store.count_texts()):
         raise InputError(f"{out}: no page could be fetched")
-    _say(f"{out} has the text of {texts:,} pages. Next: dcproxy build {out} --out model")
+    say(f"{out} has the text of {texts:,} pages. Next: dcproxy build {out} --out model")

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from dcproxy.cli.flags import SETTING_OF_FLAG, method_flags, model_flag
+from dcproxy.cli.flags import listen_flags, method_flags, model_flag, overrides
+from dcproxy.cli.terminal import say
 from dcproxy.config.load import load_config
 from dcproxy.registry import Registry
 
@@ -13,8 +14,7 @@ EXAMPLES = ("jaguar", "apple", "java", "python", "saturn", "mercury", "bass", "c
 
 
 @click.command()
-@click.option("--port", type=int, metavar="N", help="The port to listen on.  [default: 8080]")
-@click.option("--host", metavar="ADDRESS", help="The address to bind.  [default: 127.0.0.1]")
+@listen_flags
 @model_flag
 @method_flags
 @click.option(
@@ -33,7 +33,7 @@ def demo(documents: Path | None, title: str | None, snippet: str | None, **flags
       dcproxy demo --documents products.jsonl
     """
     settings = {
-        **{SETTING_OF_FLAG[flag]: value for flag, value in flags.items()},
+        **overrides(flags),
         "search.name": "embedded",
         "search.documents": documents,
         "search.fields.title": title,
@@ -44,7 +44,7 @@ def demo(documents: Path | None, title: str | None, snippet: str | None, **flags
 
     def invite(url: str) -> None:
         query = "WORDS" if documents else EXAMPLES[0]
-        click.echo(f"Open {url}/_dcproxy/ or try: curl '{url}/search?q={query}'. Ctrl-C stops.", err=True)
+        say(f"Open {url}/_dcproxy/ or try: curl '{url}/search?q={query}'. Ctrl-C stops.")
 
     from dcproxy.proxy.operation.running import run
 

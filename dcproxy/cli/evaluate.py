@@ -6,7 +6,8 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from dcproxy.cli.comparing import comparing_flags, configure_all, name_plots, say, scratch_folder, show
+from dcproxy.cli.comparing import comparing_flags, configure_all, name_plots, scratch_folder, show
+from dcproxy.cli.terminal import say
 from dcproxy.evaluation.engines import engines_for
 from dcproxy.evaluation.held_out import HoldOut, hold_out
 from dcproxy.evaluation.labelled import read_labelled

@@ -1,6 +1,6 @@
 """Flags that several commands share, and the settings that they override."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,7 +12,7 @@ from dcproxy.registry import Registry
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-SETTING_OF_FLAG = {
+_SETTING_OF_FLAG = {
     "model": "model",
     "preset": "method.preset",
     "strategy": "method.strategy.name",
@@ -24,7 +24,22 @@ SETTING_OF_FLAG = {
     "workers": "listen.workers",
     "redis": "cache.redis.url",
     "language": "build.words.language",
+    "include": "build.include",
+    "exclude": "build.exclude",
+    "encoding": "build.encoding",
 }
+
+
+def together(*flags: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """One decorator for several flags, which the help lists in this order."""
+
+    def add(command: Command) -> Command:
+        for flag in reversed(flags):
+            command = flag(command)
+        return command
+
+    return add
+
 
 config_flag = click.option(
     "--config",
@@ -41,26 +56,29 @@ model_flag = click.option(
 preset_flag = click.option(
     "--preset", type=click.Choice(["default", "paper"]), help="`paper` is Deep Classifier as published."
 )
-
-
-def method_flags(command: Command) -> Command:
-    """--preset, --strategy and --classifier."""
-    strategy = click.option("--strategy", metavar="NAME", help="A selection strategy; see `dcproxy plugins`.")
-    classifier = click.option("--classifier", metavar="NAME", help="A classifier; see `dcproxy plugins`.")
-    return preset_flag(strategy(classifier(command)))
-
-
-def backend_flags(command: Command) -> Command:
-    """--search and --upstream."""
-    search = click.option(
+method_flags = together(
+    preset_flag,
+    click.option("--strategy", metavar="NAME", help="A selection strategy; see `dcproxy plugins`."),
+    click.option("--classifier", metavar="NAME", help="A classifier; see `dcproxy plugins`."),
+)
+backend_flags = together(
+    click.option(
         "--search", metavar="NAME", help="The kind of backend: elasticsearch (also OpenSearch), solr, http..."
-    )
-    upstream = click.option("--upstream", metavar="URL", help="The backend's address.")
-    return search(upstream(command))
+    ),
+    click.option("--upstream", metavar="URL", help="The backend's address."),
+)
+listen_flags = together(
+    click.option("--host", metavar="ADDRESS", help="The address to bind.  [default: 127.0.0.1]"),
+    click.option("--port", type=int, metavar="N", help="The port to listen on.  [default: 8080]"),
+)
+
+
+def overrides(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """The flags' values under the dotted keys of their settings."""
+    return {_SETTING_OF_FLAG[flag]: value for flag, value in flags.items() if value != ()}
 
 
 def configure(config: Path | None = None, **flags: Any) -> tuple[Config, Registry]:
-    """The settings and plugins for a command, from --config and the flags of `SETTING_OF_FLAG`."""
+    """The settings and plugins for a command, from --config and the flags that override settings."""
     registry = Registry()
-    overrides = {SETTING_OF_FLAG[flag]: value for flag, value in flags.items()}
-    return load_config(config, registry, overrides), registry
+    return load_config(config, registry, overrides(flags)), registry

@@ -8,7 +8,8 @@ import click
 import yaml
 from multidict import CIMultiDict
 
-from dcproxy.cli.asking import header_flag
+from dcproxy.cli.credential_flags import header_flag
+from dcproxy.cli.terminal import say
 from dcproxy.config.load import load_config
 from dcproxy.errors import ConfigError
 from dcproxy.proxy.detection import detect_backend
@@ -65,9 +66,9 @@ def init(
     with click.open_file(out, "w", encoding="utf-8") as file:
         file.write(text)
     index = f", index {options['index']!r}" if options.get("index") else ", with no index yet"
-    click.echo(f"Found {name}{index}.", err=True)
+    say(f"Found {name}{index}.")
     if out != "-":
-        click.echo(f"Wrote {out}. Next: dcproxy check --config {out}", err=True)
+        say(f"Wrote {out}. Next: dcproxy check --config {out}")
 
 
 def _section(name: str, values: dict[str, Any]) -> str:

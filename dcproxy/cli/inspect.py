@@ -7,10 +7,10 @@ import msgspec
 import numpy as np
 
 from dcproxy.cli.flags import config_flag, configure, model_flag
-from dcproxy.cli.terminal import printable
 from dcproxy.directory.model import Model
 from dcproxy.directory.tree import ROOT
 from dcproxy.loading import open_model
+from dcproxy.printable import printable
 
 _LARGEST_SHOWN = 25
 

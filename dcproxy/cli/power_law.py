@@ -8,7 +8,8 @@ import click
 import numpy as np
 from tqdm import tqdm
 
-from dcproxy.cli.comparing import comparing_flags, configure_all, name_plots, say, scratch_folder, show
+from dcproxy.cli.comparing import comparing_flags, configure_all, name_plots, scratch_folder, show
+from dcproxy.cli.terminal import say
 from dcproxy.directory.model import Model
 from dcproxy.errors import ConfigError
 from dcproxy.evaluation.engines import engines_for

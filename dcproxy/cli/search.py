@@ -8,10 +8,12 @@ import click
 import msgspec
 from multidict import CIMultiDict
 
-from dcproxy.cli.asking import ask, header_flag, index_flag, parameter_flag
+from dcproxy.cli.asking import ask, index_flag
+from dcproxy.cli.credential_flags import header_flag, parameter_flag
 from dcproxy.cli.flags import backend_flags, config_flag, configure, method_flags, model_flag
-from dcproxy.cli.terminal import printable
+from dcproxy.cli.terminal import say
 from dcproxy.contracts.answer import Answer, Node
+from dcproxy.printable import printable
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.plain_search import Found
 from dcproxy.proxy.state import Proxy
@@ -53,7 +55,7 @@ def search(
         raise click.BadParameter("give some words to search for", param_hint="QUERY")
     if not any(flags[name] for name in ("config", "search", "upstream")):
         flags["search"] = "embedded"
-        click.echo("Searching the sample pages; --upstream or --config names a backend.", err=True)
+        say("Searching the sample pages; --upstream or --config names a backend.")
     config, registry = configure(**flags)
 
     async def find() -> Found:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from dcproxy.cli.flags import backend_flags, config_flag, configure, method_flags, model_flag
+from dcproxy.cli.flags import backend_flags, config_flag, configure, listen_flags, method_flags, model_flag
 
 
 @click.command()
@@ -12,8 +12,7 @@ from dcproxy.cli.flags import backend_flags, config_flag, configure, method_flag
 @backend_flags
 @model_flag
 @method_flags
-@click.option("--host", metavar="ADDRESS", help="The address to bind.  [default: 127.0.0.1]")
-@click.option("--port", type=int, metavar="N", help="The port to listen on.  [default: 8080]")
+@listen_flags
 @click.option("--workers", type=int, metavar="N", help="Processes that share the port.  [default: 1]")
 @click.option("--redis", metavar="URL", help="A Redis through which instances share their caches.")
 def serve(**flags: Any) -> None:

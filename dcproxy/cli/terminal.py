@@ -1,10 +1,8 @@
-"""Keeps users' text from steering the terminal."""
+"""What a command says beside its output."""
 
-import re
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+import click
 
 
-def printable(text: str) -> str:
-    """`text` on one line, without control characters."""
-    return _CONTROL.sub(" ", text)
+def say(message: str) -> None:
+    """Progress and warnings go to standard error, so that the output can be piped."""
+    click.echo(message, err=True)

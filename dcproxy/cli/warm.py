@@ -1,22 +1,23 @@
 """`dcproxy warm`."""
 
 import asyncio
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
-from pathlib import Path
 
 import click
+from multidict import CIMultiDict
 from tqdm import tqdm
 from yarl import URL
 
 from dcproxy.cache.query_log import count_queries
 from dcproxy.cache.warming import OWN_SEARCH, Template, Warming
-from dcproxy.cli.terminal import printable
-from dcproxy.config.load import load_config
+from dcproxy.cli.credential_flags import header_flag
+from dcproxy.cli.flags import configure
+from dcproxy.cli.terminal import say
+from dcproxy.config.addresses import server_url
 from dcproxy.errors import ConfigError, InputError
 from dcproxy.files.opening import open_files
-from dcproxy.registry import Registry
+from dcproxy.printable import printable
 
 
 @click.command()
@@ -32,9 +33,7 @@ from dcproxy.registry import Registry
 )
 @click.option("--path", default=OWN_SEARCH, metavar="PATH", show_default=True, help="Where a search goes.")
 @click.option("--body", metavar="JSON", help="POST this, with {query} inside a string.")
-@click.option(
-    "--header", "headers", multiple=True, metavar="TEXT", help="`Name: value`, or @FILE of such lines."
-)
+@header_flag
 @click.option(
     "--concurrency",
     type=click.IntRange(1, 64),
@@ -51,7 +50,7 @@ def warm(
     top: int,
     path: str,
     body: str | None,
-    headers: Sequence[str],
+    headers: CIMultiDict[str],
     concurrency: int,
     encoding: str | None,
     dry_run: bool,
@@ -65,7 +64,7 @@ def warm(
     Example:
       dcproxy warm queries.txt --proxy http://localhost:8080
     """
-    template = Template(path, body, list(_headers(headers)))
+    template = Template(path, body, list(headers.items()))
     addresses = [_address(proxy) for proxy in proxies]
     if not addresses and not dry_run:
         raise ConfigError("name a running proxy, as in --proxy http://localhost:8080")
@@ -82,12 +81,10 @@ def warm(
 
 
 def _commonest(logs: Sequence[str], encoding: str | None, top: int) -> list[tuple[str, int]]:
-    config = load_config(None, Registry(), {"build.encoding": encoding})
+    config, _ = configure(encoding=encoding)
     with ExitStack() as stack:
-        opened = (
-            open_files(log, config.build, lambda message: click.echo(message, err=True)) for log in logs
-        )
-        counts = count_queries(file for files in opened for file in stack.enter_context(files))
+        files = (file for log in logs for file in stack.enter_context(open_files(log, config.build, say)))
+        counts = count_queries(files)
     if not counts:
         raise InputError(
             "the log holds no queries; dcproxy's own needs log.requests and log.queries set to true"
@@ -97,20 +94,6 @@ def _commonest(logs: Sequence[str], encoding: str | None, top: int) -> list[tupl
 
 def _address(text: str) -> URL:
     try:
-        url = URL(text.strip())
-    except ValueError:
-        url = URL()
-    if url.scheme not in ("http", "https") or not url.host or url.query_string or url.fragment:
-        raise ConfigError("--proxy: expected an address such as http://localhost:8080")
-    if url.user or url.password:
-        raise ConfigError("--proxy must hold no credentials; give them with --header")
-    return url
-
-
-def _headers(given: Sequence[str]) -> Iterator[tuple[str, str]]:
-    for text in given:
-        lines = Path(text[1:]).read_text("utf-8-sig", "replace").splitlines() if text[:1] == "@" else [text]
-        for line in filter(str.strip, lines):
-            if not (header := re.fullmatch(r"([\w-]+):\s*([^\x00-\x1f\x7f]*)", line.strip(), re.ASCII)):
-                raise ConfigError("--header: expected `Name: value`")
-            yield header[1], header[2]
+        return server_url(text, "http://localhost:8080", "give them with --header")
+    except ValueError as error:
+        raise ConfigError(f"--proxy: {error}") from None

@@ -3,8 +3,8 @@
 from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
-from yarl import URL
 
+from dcproxy.config.addresses import server_url
 from dcproxy.config.method import MethodSettings
 from dcproxy.contracts.plugin import ConfigPath, Options, invalid_key
 from dcproxy.contracts.search import FieldPaths, Fields
@@ -35,15 +35,7 @@ class UpstreamSettings(Options):
     def _is_plain_address(cls, given: str | None) -> str | None:
         if given is None:
             return None
-        try:
-            url = URL(given.strip())
-        except ValueError:
-            url = URL()
-        if url.scheme not in ("http", "https") or not url.host or url.query_string or url.fragment:
-            raise ValueError("expected an address such as http://localhost:9200")
-        if url.user or url.password:
-            raise ValueError("must hold no credentials: each caller sends its own")
-        return str(url).rstrip("/")
+        return str(server_url(given, "http://localhost:9200", "each caller sends its own")).rstrip("/")
 
     @model_validator(mode="after")
     def _key_has_certificate(self) -> Self:

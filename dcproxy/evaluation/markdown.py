@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from dcproxy.printable import printable
+
 ABSENT = "-"
 _MARKUP = re.compile(r"[|\\<`*\[]")
 
@@ -27,10 +29,5 @@ def number(value: float | None, form: str = ".3f") -> str:
     return ABSENT if value is None else format(value, form)
 
 
-def plain(text: str) -> str:
-    """A user's text on one line, with nothing that could steer a terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
 def _escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", plain(text))
+    return _MARKUP.sub(r"\\\g<0>", printable(text))

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dcproxy.evaluation.drawing import GREY, colour, marker, picture, plain_log_ticks
-from dcproxy.evaluation.markdown import plain
 from dcproxy.evaluation.measures import FlatMeasures
 from dcproxy.evaluation.report import Report, Result
+from dcproxy.printable import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -113,10 +113,10 @@ def _line(axes: Axes, points: Sequence[tuple[float, float]], place: int) -> None
 
 
 def _name_rows(axes: Axes, results: Sequence[Result]) -> None:
-    axes.set_yticks(range(len(results)), [plain(each.name) for each in results])
+    axes.set_yticks(range(len(results)), [printable(each.name) for each in results])
     axes.set_ylim(len(results) - 0.5, -0.5)
 
 
 def _legend(figure: Figure, axes: Axes, results: Sequence[Result]) -> None:
-    names = [plain(each.name) for each in results]
+    names = [printable(each.name) for each in results]
     figure.legend(axes.lines[: len(names)], names, loc="outside lower center", ncols=2)

@@ -40,6 +40,14 @@ def test_credentials_are_sent_and_hits_cannot_steer_the_terminal(guarded, comman
     assert (done.exit_code, "Jaguar  [2J cubs" in done.output) == (0, True)
 
 
+def test_headers_may_stand_in_a_file_and_hold_no_line_break(guarded, tmp_path):
+    (tmp_path / "headers").write_text("\nAuthorization: Key a:b\r\n", "utf-8-sig")
+    search = ["search", "jaguar", "--upstream", guarded.url, "--header"]
+    assert run(*search, f"@{tmp_path / 'headers'}").exit_code == 0
+    refused = run(*search, "Authorization: secret\r\nHost: other")
+    assert (refused.exit_code, "secret" in refused.output) == (2, False)
+
+
 @pytest.mark.parametrize("command", [["search", "a"], ["check"], ["init", "--out", "-"]])
 def test_a_backend_that_refuses_or_is_absent(guarded, command):
     refused = run(*command, "--upstream", guarded.url)

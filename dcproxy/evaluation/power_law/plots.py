@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dcproxy.evaluation.drawing import GREY, colour, picture, plain_log_ticks
-from dcproxy.evaluation.markdown import number, plain
+from dcproxy.evaluation.markdown import number
 from dcproxy.evaluation.power_law.levels import Level
 from dcproxy.evaluation.power_law.ranking import Ranking, Standing
+from dcproxy.printable import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,7 +38,7 @@ def _draw_level(standings: Sequence[Standing], levels: Sequence[Level], file: Pa
         grid = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
         for axes, standing, level in zip(grid, standings, levels, strict=False):
             _panel(axes, level)
-            title = f"{standing.rank or '-'}. {plain(standing.name).replace(',', ', ')}"
+            title = f"{standing.rank or '-'}. {printable(standing.name).replace(',', ', ')}"
             axes.set_title(fill(title, 40, break_on_hyphens=False), fontsize=10)
         for axes in grid[len(levels) :]:
             axes.remove()

@@ -1,0 +1,45 @@
+"""The flags that say how `build` and `crawl` read their sources."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import click
+import yaml
+
+from dcproxy.cli.flags import together
+
+
+def _parse_options(context: click.Context, flag: click.Parameter, given: Iterable[str]) -> dict[str, Any]:
+    options = {}
+    for option in given:
+        name, equals, value = option.partition("=")
+        if not equals:
+            raise click.BadParameter(f"write {name}=VALUE")
+        try:
+            options[name] = yaml.load(value, yaml.BaseLoader) if value.startswith(("[", "{")) else value
+        except yaml.YAMLError:
+            raise click.BadParameter(f"{name}: write a list as [a, b] and a mapping as {{a: b}}") from None
+    return options
+
+
+source_flags = together(
+    click.option(
+        "--format",
+        "formats",
+        multiple=True,
+        metavar="NAME",
+        help="The format of all sources, or of each in turn.",
+    ),
+    click.option(
+        "--option",
+        "options",
+        multiple=True,
+        metavar="NAME=VALUE",
+        callback=_parse_options,
+        help="An option of a format; see `dcproxy plugins`. May be repeated.",
+    ),
+    click.option("--include", multiple=True, metavar="PATH", help="Keep only this branch. May be repeated."),
+    click.option("--exclude", multiple=True, metavar="PATH", help="Drop this branch. May be repeated."),
+    click.option("--language", metavar="NAME", help="The language of the directory.  [default: english]"),
+    click.option("--encoding", metavar="NAME", help="The encoding of text files.  [default: detected]"),
+)
