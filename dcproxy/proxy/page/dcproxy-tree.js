@@ -102,8 +102,9 @@ export class DcproxyTree extends HTMLElement {
   #item(node, depth) {
     const item = document.createElement("li");
     item.setAttribute("role", "treeitem");
-    item.setAttribute("aria-label", `${node.path.slice(depth).join(", ") || node.label}: ${node.count}`);
-    item.append(this.#row(node, depth));
+    const row = Object.assign(this.#row(node, depth), { id: `row-${this.#topics.size}` });
+    item.setAttribute("aria-labelledby", row.id);
+    item.append(row);
     this.#topics.set(item, { id: node.id, label: node.label, path: node.path, hits: hitsUnder(node) });
     if (node.children.length) {
       const group = document.createElement("ul");

@@ -46,7 +46,7 @@ function methodsFor({ view }) {
 }
 
 async function ask(state, { name, preset }) {
-  return { name, found: await server.search(state, preset) };
+  return { name, found: await server.search(state, preset), explained: () => server.search(state, preset, true) };
 }
 
 function showViews({ view }) {
@@ -69,7 +69,6 @@ function showAbout(facts) {
 }
 
 function showError(error) {
-  server.forget();
   enter("error", "");
   byId("error-message").textContent = error.message;
   byId("key").hidden = !error.needsKey;

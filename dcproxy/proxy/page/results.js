@@ -5,10 +5,11 @@ import { addressWith } from "./state.js";
 
 const flatten = (nodes) => nodes.flatMap((node) => [node, ...flatten(node.children)]);
 
-/** Gives a function from a hit to its list item. `sides` has a name and a response for each method. */
+/** Gives a function from a hit to its list item. `sides` has {name, found, explained} for each method. */
 export function hitRenderer(query, sides) {
   const terms = new Set(query.toLowerCase().match(/[\p{L}\p{N}]+/gu));
-  const methods = sides.map(({ name, found: { answer } }, side) => ({
+  const methods = sides.map(({ name, found: { answer }, explained }, side) => ({
+    explained,
     name: sides.length > 1 ? name : "",
     side: side ? String(side) : "",
     placements: new Map(answer.hits.map((hit) => [hit.id, hit])),
@@ -33,10 +34,11 @@ function emphasised(text, terms) {
 
 function placement(placed, method) {
   const button = element("button", { className: "why", ariaExpanded: "false" }, "Why here?");
-  const reasons = element("div", { className: "reasons", hidden: true }, ...reasonsFor(placed));
+  const reasons = element("div", { className: "reasons", hidden: true, ariaLive: "polite" });
   button.addEventListener("click", () => {
     reasons.hidden = !reasons.hidden;
     button.ariaExpanded = String(!reasons.hidden);
+    if (!reasons.hidden) reasons.replaceChildren(...reasonsFor(placed, method));
   });
   const name = method.name ? [element("span", { className: "method" }, method.name)] : [];
   return element("div", { className: "placement" }, ...name, breadcrumb(placed.path, method), button, reasons);
@@ -52,12 +54,23 @@ function breadcrumb(path, { nodeIds, side }) {
     ...(path.length ? crumbs : ["No topic"]));
 }
 
-function reasonsFor({ path, confidence, words = [] }) {
+function reasonsFor({ id, path, confidence }, method) {
   if (!path.length) return ["No category of the directory fits this result well enough."];
   const meter = element("meter", { value: confidence, ariaLabel: "Confidence" });
-  const evidence = words.length ? words.map((word) => element("mark", { dir: "auto" }, word)) : ["No single word decided it."];
+  const waiting = element("i", {}, "…");
+  wordsFor(id, method).then((words) => waiting.replaceWith(...words));
   return [
     element("p", {}, element("span", {}, "Confidence"), meter, `${Math.round(confidence * 100)}%`),
-    element("p", {}, element("span", {}, "Words"), ...evidence),
+    element("p", {}, element("span", {}, "Words"), waiting),
   ];
+}
+
+/** Explaining takes longer than classifying, so it is asked for only when someone wants it. */
+async function wordsFor(id, { explained }) {
+  try {
+    const words = (await explained()).answer.hits.find((hit) => hit.id === id)?.words ?? [];
+    return words.length ? words.map((word) => element("mark", { dir: "auto" }, word)) : ["No single word decided it."];
+  } catch (error) {
+    return [error.message];
+  }
 }

@@ -17,11 +17,15 @@ async function get(route, parameters) {
 export const about = (index) => get("about", { index });
 
 /** Without a preset, the configured method classifies. */
-export function search({ q, index }, preset) {
-  const asked = JSON.stringify([q, index]);
+export function search({ q, index }, preset, explain = false) {
+  const [asked, variant] = [JSON.stringify([q, index]), `${preset} ${explain}`];
   if (kept.search !== asked) kept = { search: asked, responses: new Map() };
-  if (!kept.responses.has(preset)) kept.responses.set(preset, get("search", { q, index, preset, explain: "true" }));
-  return kept.responses.get(preset);
+  const { responses } = kept;
+  if (!responses.has(variant)) {
+    responses.set(variant, get("search", { q, index, preset, explain }));
+    responses.get(variant).catch(() => responses.delete(variant));
+  }
+  return responses.get(variant);
 }
 
 export function forget() {

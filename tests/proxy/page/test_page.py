@@ -51,7 +51,7 @@ def test_the_tree_by_keyboard(page):
     topic(page, "All results").focus()
     steps = [
         ("ArrowDown", "Animals"),
-        ("ArrowRight", "Mammals, Big cats: 2"),
+        ("ArrowRight", "Mammals Big cats 2"),
         ("ArrowLeft", "Animals"),
         ("ArrowLeft", "Animals"),
         ("ArrowDown", "Vehicles"),
