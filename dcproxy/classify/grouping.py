@@ -3,6 +3,8 @@
 import heapq
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
 
 from dcproxy.contracts.answer import CategoryPath
 
@@ -16,7 +18,7 @@ def roll_up(paths: Sequence[CategoryPath], max_groups: int) -> list[CategoryPath
     sizes = Counter(path for path in paths if path)
     if len(sizes) <= max_groups:
         return list(paths)
-    beneath = Counter(path[:depth] for path in paths for depth in range(1, len(path) + 1))
+    beneath = Counter(chain.from_iterable(map(_starts, paths)))
     moved: dict[CategoryPath, CategoryPath] = {}
     queue = [(size, -len(path), path) for path, size in sizes.items()]
     heapq.heapify(queue)
@@ -35,6 +37,11 @@ def roll_up(paths: Sequence[CategoryPath], max_groups: int) -> list[CategoryPath
             sizes[target] += size
             heapq.heappush(queue, (sizes[target], -len(target), target))
     return [_follow(path, sizes, moved) for path in paths]
+
+
+@lru_cache(1 << 14)
+def _starts(path: CategoryPath) -> tuple[CategoryPath, ...]:
+    return tuple(path[:depth] for depth in range(1, len(path) + 1))
 
 
 def _follow(

@@ -58,16 +58,28 @@ class Profiles:
 
     def vectors(self, sums: Vectors) -> list[Vectors]:
         """Four of (categories, DIMENSIONS): the own vector, the listings' mean, the name's, the parent's."""
-        names, descriptions = self._corpus.names.vectors, self._corpus.descriptions.vectors
-        widened = names.copy()
-        widened[self.bare] = _with_related_words(names[self.bare])
-        by_path = unit(self._paths @ widened)
-        by_text = unit(descriptions + np.float32(NAME_WEIGHT) * by_path)
-        alone = (self._subtree_sizes == 0) | (np.diff(self._corpus.descriptions.rows.indptr) > 0)
-        own = sums + by_text * alone[:, None]
+        own = self._described_vectors()
+        own += sums
         branches = unit(self._subtrees @ own)
-        own = np.where(self._takes_hits[:, None], unit(own), branches)
-        return [own, sums / (self.sizes[:, None] + 2).astype(np.float32), names, branches[self._tree.parents]]
+        own = unit(own)
+        own[~self._takes_hits] = branches[~self._takes_hits]
+        branches = branches[self._tree.parents]
+        return [
+            own,
+            sums / (self.sizes[:, None] + 2).astype(np.float32),
+            self._corpus.names.vectors,
+            branches,
+        ]
+
+    def _described_vectors(self) -> Vectors:
+        """From descriptions and paths. Zero for a category with listings beneath it and no description."""
+        names, descriptions = self._corpus.names.vectors.copy(), self._corpus.descriptions
+        names[self.bare] = _with_related_words(names[self.bare])
+        chosen = np.flatnonzero((self._subtree_sizes == 0) | (np.diff(descriptions.rows.indptr) > 0))
+        by_path = unit(self._paths[chosen] @ names)
+        vectors = np.zeros_like(names)
+        vectors[chosen] = unit(descriptions.vectors[chosen] + np.float32(NAME_WEIGHT) * by_path)
+        return vectors
 
 
 def _with_related_words(names: Vectors) -> Vectors:
