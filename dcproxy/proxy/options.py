@@ -26,6 +26,9 @@ class RequestOptions(Struct, frozen=True):
     explain: bool = False
 
 
+_NO_OPTIONS = RequestOptions()
+
+
 def take_from_headers(headers: CIMultiDict[str], given: dict[str, str]) -> None:
     """Move the options from `headers` to `given`."""
     for header, name in _HEADERS.items():
@@ -45,7 +48,7 @@ def take_from_parameters(query: str, given: dict[str, str]) -> str:
 
 def check_options(given: dict[str, str]) -> RequestOptions:
     if not given:
-        return RequestOptions()
+        return _NO_OPTIONS
     return RequestOptions(
         enabled=_truth("enabled", given.get("enabled", "true")),
         query=given.get("query", "").strip(),

@@ -1,12 +1,20 @@
 """Reads and edits URL parameters and form bodies. Those that are not edited keep their bytes and order."""
 
 from collections.abc import Callable, Mapping
-from urllib.parse import parse_qsl, quote, unquote_plus, urlencode
+from urllib.parse import quote, unquote, unquote_plus, urlencode
+
+
+def parameter_pairs(query: str) -> list[tuple[str, str]]:
+    """The decoded names and values, as `parse_qsl` gives them with blank values, but quicker."""
+    parts = [pair.partition("=") for pair in query.replace("+", " ").split("&") if pair]
+    if "%" not in query:
+        return [(name, value) for name, _, value in parts]
+    return [(unquote(name), unquote(value)) for name, _, value in parts]
 
 
 def read_parameters(query: str) -> dict[str, str]:
     """The decoded parameters. Of a repeated one, the last."""
-    return dict(parse_qsl(query, keep_blank_values=True)) if query else {}
+    return dict(parameter_pairs(query))
 
 
 def drop_parameters(query: str, unwanted: Callable[[str], bool]) -> str:

@@ -1,13 +1,14 @@
 """A Solr request's parameters, which may stand in its URL, in a form and in JSON, all at once."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
-from urllib.parse import parse_qs, quote, urlencode
+from urllib.parse import quote, urlencode
 
 import msgspec
 
 from dcproxy.contracts.search import Request, Skip
-from dcproxy.wire.parameters import drop_parameters
+from dcproxy.wire.parameters import drop_parameters, parameter_pairs
 from dcproxy_plugins.searches.solr.lax_json import MAX_CHARACTERS, read_lax_json
 
 _FORM = "application/x-www-form-urlencoded"
@@ -26,6 +27,7 @@ class Parameters:
         self._given = _read_pairs(_joined(request.query, self._form))
         self._inline = [_read_object(text) for text in self._given.get("json", ())]
         self._objects = self._inline if self._body is None else [self._body, *self._inline]
+        self._has_json = self._body is not None or any(name.startswith("json") for name in self._given)
 
     def values(self, name: str) -> Iterator[Any]:
         """Every value of a parameter. Where Solr uses only one, that is the first."""
@@ -39,7 +41,9 @@ class Parameters:
                     yield from named[name] if isinstance(named[name], list) else [named[name]]
 
     def get(self, name: str) -> Any:
-        return next(self.values(name), None)
+        if self._has_json:
+            return next(self.values(name), None)
+        return self._given[name][0] if name in self._given else None
 
     def text(self, name: str) -> str:
         value = self.get(name)
@@ -63,7 +67,7 @@ class Parameters:
             return Request(
                 request.method, request.path, query, inline[0][1], {"Content-Type": "application/json"}
             )
-        form = _joined(form, urlencode([*inline, *added.items()], quote_via=quote))
+        form = _joined(form, urlencode(inline, quote_via=quote) if inline else _encoded(tuple(added.items())))
         if request.method == "GET" and len(query) + len(form) <= _MAX_QUERY_STRING:
             return Request("GET", request.path, _joined(query, form))
         return Request(
@@ -71,10 +75,18 @@ class Parameters:
         )
 
 
+@lru_cache(maxsize=16)
+def _encoded(pairs: tuple[tuple[str, str], ...]) -> str:
+    """Window requests add the same parameters every time."""
+    return urlencode(pairs, quote_via=quote)
+
+
 def _read_pairs(encoded: str) -> dict[str, list[str]]:
     if encoded.count("&") >= _MAX_PARAMETERS:
         raise Skip("too-large")
-    given = parse_qs(encoded, keep_blank_values=True)
+    given: dict[str, list[str]] = {}
+    for name, value in parameter_pairs(encoded):
+        given.setdefault(name, []).append(value)
     if sum(len(text) for name in given if name.startswith("json") for text in given[name]) > MAX_CHARACTERS:
         raise Skip("too-large")
     return given
@@ -82,6 +94,8 @@ def _read_pairs(encoded: str) -> dict[str, list[str]]:
 
 def _read_body(request: Request) -> tuple[str, dict[str, Any] | None]:
     """The form, or else the JSON. Solr takes curl's JSON even under the form's label that curl gives it."""
+    if not request.body:
+        return "", None
     text, label = (
         request.body.decode().removeprefix("\ufeff"),
         request.headers.get("Content-Type", "").lower(),

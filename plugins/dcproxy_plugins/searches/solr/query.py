@@ -22,6 +22,7 @@ _SOLRS_OWN = re.compile(
 )
 """What Solr adds to Lucene's syntax. Phrases and escapes are matched so that their insides are not."""
 _MACRO = re.compile(r"\$\{([^{}:$]+)(?::([^{}$]*))?\}")
+_PLAIN = re.compile(r"(?!.{0,200}\b(?:AND|OR|NOT)\b)[\w ]{0,200}")
 _WITH_SYNTAX = frozenset(("lucene", "dismax", "edismax", "simple", "complexphrase"))
 _WRAPPERS = frozenset(("bool", "boost", "parent", "child", "join", "query"))
 _LITERAL = frozenset(("field", "term", "prefix", "raw", "knn_text_to_vector"))
@@ -29,6 +30,13 @@ _CLAUSES = ("v", "query", "must", "should")
 _MAX_CLAUSES = 250
 _MAX_CHARACTERS = 5000
 """How much of a query is read in all, however its parts refer to each other."""
+
+
+def query_words(query: Any, parser: str, parameter: Callable[[str], Any]) -> str:
+    """As `QueryReader.words`, which a query without syntax does not need."""
+    if isinstance(query, str) and parser in _WITH_SYNTAX and _PLAIN.fullmatch(query):
+        return " ".join(dict.fromkeys(query.split()))
+    return QueryReader(parameter).words(query, parser)
 
 
 class QueryReader:

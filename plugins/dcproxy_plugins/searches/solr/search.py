@@ -14,7 +14,7 @@ from dcproxy.wire.splice import add_member
 from dcproxy_plugins.searches.solr.clusters import clusters_of
 from dcproxy_plugins.searches.solr.options import SolrOptions
 from dcproxy_plugins.searches.solr.parameters import Parameters
-from dcproxy_plugins.searches.solr.query import QueryReader
+from dcproxy_plugins.searches.solr.query import query_words
 
 _COMPONENTS = ("facet", "hl", "stats", "mlt", "spellcheck", "expand", "clustering", "debug")
 _LEAN = {
@@ -68,9 +68,7 @@ class SolrSearch(SearchRequest):
         self._parameters = parameters
         self._options = options
         self.index = parameters.text("collection") or index
-        self.query = QueryReader(parameters.get).words(
-            parameters.get("q"), parameters.text("defType") or "lucene"
-        )
+        self.query = query_words(parameters.get("q"), parameters.text("defType") or "lucene", parameters.get)
 
     def window_request(self, window: Window) -> Request:
         fields = [self._options.id, *wanted_paths(window.fields)]

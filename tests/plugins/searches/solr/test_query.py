@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from dcproxy_plugins.searches.solr.query import QueryReader
+from dcproxy_plugins.searches.solr.query import QueryReader, query_words
 
 PARAMETERS = {"words": "big cat", "nested": "{!dismax v=$words}", "loop": "{!bool must=$loop should=$loop}x"}
 
@@ -66,3 +66,12 @@ def test_any_text_is_read_and_a_negated_word_never_counts():
         words = QueryReader(PARAMETERS.get).words(f"wanted -unwanted {noise}").split()
         assert words[0] == "wanted"
         assert "unwanted" not in words
+
+
+def test_the_short_cut_for_plain_words_changes_nothing():
+    generator = random.Random(0)
+    pieces = ["a", "b", "é", "_", "7", " ", "  ", "AND", "OR", "NOT", "TO", "filter", "_val_", "-", "\n"]
+    for _ in range(3000):
+        query = "".join(generator.choices(pieces, k=generator.randrange(7)))
+        parser = generator.choice(["lucene", "dismax", "edismax", "term", "frange"])
+        assert query_words(query, parser, {}.get) == QueryReader({}.get).words(query, parser)
