@@ -32,7 +32,7 @@ class Load:
     state: str = ""
     text: str = ""
     cached: bool = False
-    connections: int = 16
+    connections: int = 8
     sent: int = 0
     """A run goes on where the last one ended."""
 

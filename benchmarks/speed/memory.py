@@ -27,7 +27,7 @@ def measure(workspace):
     requests = [solr_search(number % len(searches), fq=f"-id:x{number}") for number in range(2 * SEARCHES)]
     kept = {"windows": {"lifetime_seconds": 3600}}
     with replaying(responses) as backend, proxy_to(backend, workspace.model("large"), 2, kept) as proxy:
-        load, peaks = Load(proxy, requests, **CLASSIFIED, connections=8), []
+        load, peaks = Load(proxy, requests, **CLASSIFIED), []
         while load.sent < SEARCHES:
             load.run(2)
             peaks.append(max(map(private_megabytes, proxy.workers())))

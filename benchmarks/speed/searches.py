@@ -31,6 +31,13 @@ def window_requests(source_name, requests, size):
 
 
 def proxy_to(backend, model, workers=1, cache=None):
-    """`dcproxy serve` before Solr or its stand-in, otherwise with the default settings."""
-    settings = {"model": model.absolute(), "upstream": {"url": backend.url}, "listen": {"workers": workers}}
-    return Dcproxy(settings | {"search": {"name": "solr", "fields": FIELDS}, "cache": cache or {}})
+    """`dcproxy serve` before Solr or its stand-in. Its long budget lets no search go unclassified."""
+    settings = {
+        "model": model.absolute(),
+        "upstream": {"url": backend.url},
+        "listen": {"workers": workers},
+        "search": {"name": "solr", "fields": FIELDS},
+        "proxy": {"budget_ms": 20_000},
+        "cache": cache or {},
+    }
+    return Dcproxy(settings)

@@ -13,7 +13,7 @@ from benchmarks.speed.workspace import progress
 
 ROUNDS = 5
 SECONDS = 2
-JVM_WARM_UP_SECONDS = 10
+JVM_WARM_UP_SECONDS = 8
 
 
 def measure_search(workspace):
@@ -21,15 +21,19 @@ def measure_search(workspace):
     solr, queries = workspace.solr, workspace.queries
     searches = list(map(solr_search, queries))
     Load(solr, searches + window_requests("solr", searches, 100)).run(JVM_WARM_UP_SECONDS)
-    with proxy_to(solr, workspace.model("web-directory"), cache=UNCACHED) as proxy:
-        loads = {"ours": Load(proxy, searches, **CLASSIFIED, connections=8)}
+    model = workspace.model("web-directory")
+    with proxy_to(solr, model, 1, UNCACHED) as one, proxy_to(solr, model, 2, UNCACHED) as two:
+        loads = {"ours": Load(one, searches, **CLASSIFIED), "two workers": Load(two, searches, **CLASSIFIED)}
         for algorithm in ("Lingo", "STC"):
             more = {"rows": 100, "clustering.algorithm": algorithm}
             requests = [solr_search(query, "cluster", **more) for query in queries]
-            loads[algorithm] = Load(solr, requests, text='"labels"', connections=8)
+            loads[algorithm] = Load(solr, requests, text='"labels"')
         rates = _rates(loads, JVM_WARM_UP_SECONDS)
     yield Row("Uncached search, against Solr with Lingo", rates["ours"], rates["Lingo"], "/s", least=3)
     yield Row("Uncached search, against Solr with STC", rates["ours"], rates["STC"], "/s")
+    yield Row(
+        "Uncached search, two workers, against Solr with Lingo", rates["two workers"], rates["Lingo"], "/s"
+    )
 
 
 def measure_forwarding(workspace):
@@ -45,8 +49,9 @@ def measure_forwarding(workspace):
     ):
         for search in searches:
             proxy.call("GET", target(search))
-        loads = {"bare": Load(bare, others), "passed": Load(proxy, others, **PASSED)}
-        loads |= {"cached": Load(proxy, searches, **CLASSIFIED, cached=True), "nginx": Load(nginx, others)}
+        load = partial(Load, connections=16)
+        loads = {"bare": load(bare, others), "passed": load(proxy, others, **PASSED)}
+        loads |= {"cached": load(proxy, searches, **CLASSIFIED, cached=True), "nginx": load(nginx, others)}
         rates = _rates(loads)
     yield Row(
         "Pass-through, against a bare aiohttp forwarder", rates["passed"], rates["bare"], "/s", least=0.8
