@@ -12,6 +12,7 @@ from dcproxy.errors import ConfigError
 from dcproxy_plugins.searches.http.arguments import Arguments, Batch, member, place_of, read_body
 from dcproxy_plugins.searches.http.options import HttpOptions
 from dcproxy_plugins.searches.http.search import HttpSearch
+from dcproxy_plugins.searches.segments import segment
 
 _MAX_PARAMETERS = 1000
 _MAX_SEARCHES = 100
@@ -73,7 +74,7 @@ class Http(SearchSource):
         values = {**self.options.parameters, **shape.require, shape.index: index or None}
         if "{query}" not in path:
             values[shape.query] = query
-        path = path.format(index=_segment(index), query=_segment(query))
+        path = path.format(index=segment(index), query=segment(query))
         if shape.method == "GET":
             return Arguments(Request("GET", path), None).edited(values)
         return Arguments(Request("POST", path, headers={"Content-Type": "application/json"}), {}).edited(
@@ -101,10 +102,3 @@ def _match(patterns: list[re.Pattern[str]], path: str) -> dict[str, str] | None:
         if match := pattern.fullmatch(path):
             return {name: unquote(value) for name, value in match.groupdict().items()}
     return None
-
-
-def _segment(text: str) -> str:
-    """A user's text as one segment of a path, which must not lead to another."""
-    if text in (".", ".."):
-        raise ConfigError(f"{text!r} cannot stand in the backend's path")
-    return quote(text, safe="")

@@ -1,7 +1,6 @@
 """The `solr` search source."""
 
 import re
-from collections.abc import Awaitable, Callable
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -11,6 +10,8 @@ from dcproxy.contracts.search import Request, Response, SearchRequest, SearchSou
 from dcproxy.errors import ConfigError
 from dcproxy.wire.fields import USUAL
 from dcproxy.wire.parameters import set_parameters
+from dcproxy_plugins.searches.probing import Fetch
+from dcproxy_plugins.searches.segments import segment
 from dcproxy_plugins.searches.solr.detection import detect_solr
 from dcproxy_plugins.searches.solr.options import SolrOptions
 from dcproxy_plugins.searches.solr.parameters import Parameters
@@ -64,7 +65,7 @@ class Solr(SearchSource):
         parameters = {"defType": "dismax", "qf": " ".join(searched), **configured, "q": words}
         if not query:
             parameters["q.alt"] = "*:*"
-        path = f"{self._context}/{quote(index, safe=',')}/{self._handlers[0]}"
+        path = f"{self._context}/{segment(index, safe=',')}/{self._handlers[0]}"
         return Request("GET", path, set_parameters("", parameters))
 
     def error(self, status: int, message: str) -> Response:
@@ -72,5 +73,5 @@ class Solr(SearchSource):
         return Response(status, msgspec.json.encode(error))
 
     @classmethod
-    async def detect(cls, fetch: Callable[[Request], Awaitable[Response]]) -> dict[str, Any] | None:
+    async def detect(cls, fetch: Fetch) -> dict[str, Any] | None:
         return await detect_solr(fetch)
