@@ -11,6 +11,7 @@ from dcproxy.config.load import load_config
 from dcproxy.config.method import MethodSettings
 from dcproxy.config.root import Config
 from dcproxy.errors import ConfigError, suggest
+from dcproxy.files.opening import local_path
 from dcproxy.registry import Registry
 
 _PRESETS = get_args(MethodSettings.model_fields["preset"].annotation)
@@ -51,7 +52,7 @@ def _read(name: str, file: Path | None, flags: Mapping[str, Any], registry: Regi
 
 def _word(word: str, registry: Registry) -> tuple[str, Any]:
     if word.lower().endswith((".yaml", ".yml")):
-        return "config", Path(word).expanduser()
+        return "config", local_path(word)
     keys = (
         dict.fromkeys(registry.classifiers, "method.classifier.name")
         | dict.fromkeys(registry.strategies, "method.strategy.name")
@@ -65,7 +66,7 @@ def _word(word: str, registry: Registry) -> tuple[str, Any]:
 def _setting(part: str) -> tuple[str, Any]:
     key, _, text = (each.strip() for each in part.partition("="))
     if key == "model":
-        return key, Path(text).expanduser()
+        return key, local_path(text)
     if not key.startswith(("method.", "build.words.")):
         key = f"method.{key}"
     try:

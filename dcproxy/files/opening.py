@@ -1,5 +1,6 @@
 """Finds the files behind a location: a file, a folder, an archive, a URL or standard input."""
 
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -34,7 +35,7 @@ class Opener:
         elif location == "-":
             found = [self._store(name, sys.stdin.buffer)]
         else:
-            found = self._on_disk(Path(location).expanduser())
+            found = self._on_disk(local_path(location))
         files = [member for file in found for member in self._unpack(file)]
         if not files:
             raise InputError(f"{name}: is empty: it holds no files to read")
@@ -79,6 +80,11 @@ def open_files(
     """The files at one location, which can be read until the block ends."""
     with TemporaryDirectory(prefix="dcproxy-") as scratch:
         yield Opener(Path(scratch), settings or BuildSettings(), report).files(str(location))
+
+
+def local_path(location: str) -> Path:
+    """`~` is the home folder. As in a shell, a `~name` that is no user's stays as it is."""
+    return Path(os.path.expanduser(location))  # noqa: PTH111  Path.expanduser raises for those.
 
 
 def _is_data(name: str) -> bool:

@@ -127,6 +127,13 @@ def test_an_empty_file_is_named(tmp_path, name):
         read(write(tmp_path, "good.txt", TEXT), write(tmp_path, name, ""))
 
 
+def test_a_tilde_is_the_home_folder_or_else_part_of_a_name(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path, "~draft.txt", TEXT.encode())
+    assert paths(read("~draft.txt")) == paths(read("~/~draft.txt")) == PATHS
+
+
 def test_an_empty_folder_and_a_missing_file_are_named(tmp_path):
     with pytest.raises(InputError, match="is empty"):
         read(tmp_path)

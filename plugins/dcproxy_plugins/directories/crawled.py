@@ -8,6 +8,7 @@ from pydantic import Field
 from dcproxy.contracts.directory import DirectorySource, Record, Source
 from dcproxy.contracts.plugin import Options
 from dcproxy.crawl.store import FILE, reading
+from dcproxy.files.opening import local_path
 
 
 class CrawledOptions(Options):
@@ -34,5 +35,5 @@ class Crawled(DirectorySource):
 
 
 def _folder(location: str) -> Path:
-    path = Path(location).expanduser()
+    path = local_path(location)
     return path.parent if path.name == FILE else path
