@@ -1,9 +1,8 @@
 """The two kinds of backend: a server upstream, and a search source that is its own."""
 
 import asyncio
-import ssl
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 
 import aiohttp
 from msgspec import Struct
@@ -15,9 +14,12 @@ from dcproxy.contracts.search import EmbeddedSource, Request
 from dcproxy.errors import ConfigError
 from dcproxy.proxy.headers import end_to_end
 from dcproxy.proxy.outcome import Refusal
+from dcproxy.proxy.tls import client_context
 
 SMALL_BYTES = 1 << 16
 """A body up to this size moves in one piece, which is quicker than streaming it."""
+
+_AUTOMATIC = "Accept", "Accept-Encoding", "User-Agent", "Content-Type"
 
 Body = bytes | AsyncIterator[bytes]
 
@@ -58,6 +60,13 @@ class Backend(ABC):
     async def close(self) -> None: ...
 
 
+class _Verbatim(aiohttp.ClientRequest):
+    def update_auto_headers(self, skip_auto_headers: Iterable[str] | None) -> None:
+        """Add none. Skipping them by name is slower, and needed only where a Content-Type would be added."""
+        if skip_auto_headers:
+            super().update_auto_headers(skip_auto_headers)
+
+
 class Upstream(Backend):
     """The one configured server. Only a request's path and query come from the caller."""
 
@@ -67,7 +76,8 @@ class Upstream(Backend):
         url = URL(settings.url)
         self._scheme, self._authority, self._base = url.scheme, url.raw_authority, url.raw_path.rstrip("/")
         self._settings = settings
-        self._tls = _tls_context(settings) if url.scheme == "https" else True
+        files = settings.ca_file, settings.cert_file, settings.key_file
+        self._tls = client_context("upstream", *files) if url.scheme == "https" else True
         self._session: aiohttp.ClientSession | None = None
 
     async def send(self, message: Message, hold: int = 0) -> Reply:
@@ -91,11 +101,13 @@ class Upstream(Backend):
 
     async def _exchange(self, message: Message, hold: int) -> Reply:
         session = self._session = self._session or self._open()
+        unlabelled = "Content-Type" not in message.headers and (message.method != "GET" or message.body)
         response = await session.request(
             message.method,
             self._url(message),
             headers=message.headers,
             data=message.body or None,
+            skip_auto_headers=_AUTOMATIC if unlabelled else None,
             allow_redirects=False,
         )
         length = response.content_length
@@ -123,7 +135,7 @@ class Upstream(Backend):
             connector=aiohttp.TCPConnector(limit=0, ssl=self._tls),
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
-            skip_auto_headers=("Accept", "Accept-Encoding", "User-Agent", "Content-Type"),
+            request_class=_Verbatim,
             timeout=aiohttp.ClientTimeout(
                 sock_connect=self._settings.connect_timeout_seconds, sock_read=self._settings.timeout_seconds
             ),
@@ -181,15 +193,3 @@ def _cause(error: aiohttp.ClientError) -> str:
     if isinstance(error, aiohttp.ClientConnectorError):
         return "it accepts no connection"
     return "it closed the connection, or does not speak HTTP"
-
-
-def _tls_context(settings: UpstreamSettings) -> ssl.SSLContext:
-    key = "ca_file"
-    try:
-        context = ssl.create_default_context(cafile=settings.ca_file)
-        if settings.cert_file:
-            key = "cert_file"
-            context.load_cert_chain(settings.cert_file, settings.key_file, password="")
-    except OSError as error:
-        raise ConfigError(f"upstream.{key}: cannot be loaded as PEM: {error.strerror}") from None
-    return context

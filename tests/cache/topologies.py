@@ -1,10 +1,9 @@
 """Sentinel, Cluster and certificates. `started` is the fixture that starts and ends a server."""
 
-import subprocess
-
 import redis
 
-from tests.servers import Redis, find_program, free_port, wait_until
+from tests.certificates import self_signed
+from tests.servers import Redis, free_port, wait_until
 
 PASSWORD = "p@ss/w:rd,1"
 SENTINEL_PASSWORD = "watching"
@@ -14,13 +13,7 @@ class Certificate:
     """Self-signed, for 127.0.0.1. Servers and clients both use it."""
 
     def __init__(self, folder, name="IP:127.0.0.1"):
-        self.cert, self.key = folder / "cert.pem", folder / "key.pem"
-        kind = ["-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-days", "2"]
-        names = ["-subj", "/CN=test", "-addext", f"subjectAltName={name}"]
-        files = ["-out", self.cert, "-keyout", self.key]
-        subprocess.run(
-            [find_program("openssl"), "req", *kind, *names, *files], check=True, capture_output=True
-        )
+        self.cert, self.key = self_signed(folder, "test", name)
         self.lines = [
             f"tls-cert-file {self.cert}",
             f"tls-key-file {self.key}",

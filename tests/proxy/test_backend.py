@@ -1,21 +1,11 @@
 import ssl
-import subprocess
 
 import pytest
 
 from dcproxy.errors import ConfigError
+from tests.certificates import self_signed
 from tests.elastic import JAGUAR, serve_documents
 from tests.proxies import MockBackend, RunningProxy
-from tests.servers import find_program
-
-
-def self_signed(folder, name):
-    certificate, key = folder / f"{name}.pem", folder / f"{name}.key"
-    kind = ["-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes"]
-    names = ["-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1"]
-    command = [find_program("openssl"), "req", *kind, *names, "-out", certificate, "-keyout", key]
-    subprocess.run(command, check=True, capture_output=True)
-    return certificate, key
 
 
 def test_tls_needs_the_private_ca_and_the_client_certificate(proxy_with, started, tmp_path):

@@ -1,7 +1,6 @@
 """One exchange with a live directory. Nothing of the caller's but the query text comes here."""
 
 import asyncio
-import ssl
 from collections.abc import Iterable
 from itertools import islice
 
@@ -15,8 +14,9 @@ from dcproxy.contracts.search import Response
 from dcproxy.directory.sources.branches import Branch, Branches
 from dcproxy.directory.sources.paths import checked_path
 from dcproxy.directory.sources.spelling import Spellings
-from dcproxy.errors import BackendError, ConfigError, InputError
+from dcproxy.errors import BackendError, InputError
 from dcproxy.proxy.threads import Threads
+from dcproxy.proxy.tls import client_context
 
 TEXT_CHARACTERS = 1000
 _LONGEST_RETRY_AFTER = 3600
@@ -44,10 +44,7 @@ class Client:
         self._left_out = [Branch(path) for path in directory.left_out]
         self._threads = Threads(2, self._options.timeout_seconds)
         self._session: aiohttp.ClientSession | None = None
-        try:
-            self._tls = ssl.create_default_context(cafile=self._options.ca_file)
-        except OSError as error:
-            raise ConfigError(f"live.ca_file: cannot be loaded as PEM: {error.strerror}") from None
+        self._tls = client_context("live", self._options.ca_file)
 
     async def search(self, query: str) -> list[Listing]:
         """The listings in wanted branches. Raises BackendError, which quotes neither query nor URL."""

@@ -1,6 +1,5 @@
 """Against real OpenSearch and Solr, with nginx in front for passwords and TLS."""
 
-import subprocess
 from collections import Counter
 
 import pytest
@@ -12,8 +11,9 @@ from dcproxy.contracts.directory import Listing, Skipped
 from dcproxy.directory.sources import read_sources
 from dcproxy.errors import InputError
 from dcproxy.registry import Registry
+from tests.certificates import self_signed
 from tests.directories import LISTINGS
-from tests.servers import Nginx, find_program, free_port
+from tests.servers import Nginx, free_port
 
 MANY = 10_500
 PASSWORD = "s3cret@wörd"
@@ -56,7 +56,7 @@ def read(index, **options):
 
 
 def test_every_document_is_read_once_past_ten_thousand(index):
-    records = read(index)
+    records = read(index, path="category")  # A guess would depend on which documents come first.
     titles = Counter(record.title for record in records if isinstance(record, Listing))
     assert (len(titles), set(titles.values())) == (MANY + len(LISTINGS), {1})
     assert records.count(Skipped("without a category")) == 1
@@ -111,10 +111,7 @@ def test_no_scroll_is_left_open(opensearch):
 def gate(index, tmp_path_factory):
     """The index's address behind TLS, a password and a path prefix; and the certificate."""
     kind, server, path = index
-    certificate, key = (tmp_path_factory.mktemp("tls") / name for name in ("ca.pem", "key.pem"))
-    names = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
-    request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", *names, "-out", certificate, "-keyout", key]
-    subprocess.run([find_program("openssl"), *request], check=True, capture_output=True)
+    certificate, key = self_signed(tmp_path_factory.mktemp("tls"), "gate")
     block = f"""
         ssl_certificate {certificate}; ssl_certificate_key {key};
         location /gate/ {{ auth_basic $realm; auth_basic_user_file users; proxy_pass {server.url}/; }}
