@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, suppress
-from time import monotonic
 
 from dcproxy.crawl.limits import HostTrouble, Limits, Unfetched
 from dcproxy.crawl.robots import Robots
 from dcproxy.crawl.store import CrawlStore
 from dcproxy.crawl.text import main_text
 from dcproxy.crawl.web import MAX_REDIRECTS, Web, check_host, web_url
+from dcproxy.progress import throttled
 
 TROUBLES_TO_LEAVE = 5
 _REPORT_SECONDS = 5
@@ -34,13 +34,12 @@ class _Crawler:
     def __init__(self, store: CrawlStore, limits: Limits, progress: Callable[[str], None]) -> None:
         self._store = store
         self._limits = limits
-        self._progress = progress
+        self._progress = throttled(progress, _REPORT_SECONDS)
         self._web = Web(limits)
         self._robots = Robots(self._web, limits.user_agent)
         self._reader = ThreadPoolExecutor(1)
         self._left: set[str] = set()
         self._tried = 0
-        self._reported = monotonic()
 
     async def aclose(self) -> None:
         self._reader.shutdown(cancel_futures=True)
@@ -61,7 +60,8 @@ class _Crawler:
             except Unfetched as fault:
                 self._store.failed(url, str(fault))
                 troubles = troubles + 1 if isinstance(fault, HostTrouble) else 0
-            self._report()
+            self._tried += 1
+            self._progress(f"Tried {self._tried:,} pages")
             if troubles == TROUBLES_TO_LEAVE:
                 self._left.add(host)
                 return
@@ -83,9 +83,3 @@ class _Crawler:
                     self._reader.submit(main_text, reply.body, reply.content_type)
                 )
         raise Unfetched("too many redirects")
-
-    def _report(self) -> None:
-        self._tried += 1
-        if monotonic() - self._reported > _REPORT_SECONDS:
-            self._progress(f"Tried {self._tried:,} pages")
-            self._reported = monotonic()

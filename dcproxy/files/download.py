@@ -1,13 +1,12 @@
 """Fetches a source that is named by a URL."""
 
-import time
 from collections.abc import Callable, Iterator
 from urllib.parse import unquote, urlsplit
 
 from dcproxy.errors import InputError
+from dcproxy.progress import throttled
 
 TIMEOUT_SECONDS = 60
-REPORT_SECONDS = 2
 
 
 def is_url(location: str) -> bool:
@@ -40,12 +39,10 @@ def download(url: str, report: Callable[[str], None]) -> Iterator[bytes]:
                 raise InputError(f"{name}: the server answered {response.status_code} {response.reason}")
             length = response.headers.get("Content-Length", "")
             total = f" of {int(length) / 1e6:.1f}" if length.isdecimal() else ""
-            reported = time.monotonic()
+            progress = throttled(report)
             for piece in response.iter_content(1 << 16):
                 yield piece
-                if time.monotonic() - reported > REPORT_SECONDS:
-                    report(f"Downloaded {response.raw.tell() / 1e6:.1f}{total} MB")
-                    reported = time.monotonic()
+                progress(f"Downloaded {response.raw.tell() / 1e6:.1f}{total} MB")
     except requests.exceptions.ChunkedEncodingError:
         raise InputError(f"{name}: the download is truncated; try again") from None
     except requests.RequestException as error:

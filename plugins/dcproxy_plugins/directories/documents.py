@@ -8,8 +8,8 @@ from pydantic import Field
 
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.plugin import Options
-from dcproxy.contracts.search import FieldPaths
-from dcproxy.wire.fields import USUAL, text_at
+from dcproxy.contracts.search import FieldPaths, Fields
+from dcproxy.wire.fields import USUAL, chosen_text
 from dcproxy.wire.markup import plain_text
 from dcproxy_plugins.directories.tables.cells import cell_text
 from dcproxy_plugins.directories.tables.separators import Splitter
@@ -38,16 +38,16 @@ class DocumentFields(Options):
     url: FieldPaths = ()
     """The field of the URL. Unset: `url` or `link`."""
 
+    @property
+    def text_fields(self) -> Fields:
+        return Fields(title=self.title, snippet=self.description, url=self.url)
+
 
 def texts_of(document: Mapping[str, Any], fields: DocumentFields) -> tuple[str, str, str]:
     """The title, description and URL."""
-
-    def text(chosen: tuple[str, ...], usual: tuple[str, ...]) -> str:
-        found = (cell_text(text_at(document, name)) for name in chosen or usual)
-        return " ".join(found) if chosen else next(filter(None, found), "")
-
-    title, description = text(fields.title, USUAL.title), text(fields.description, USUAL.snippet)
-    return plain_text(title), plain_text(description), text(fields.url, USUAL.url).strip()
+    title = cell_text(chosen_text(document, fields.title, USUAL.title))
+    description = cell_text(chosen_text(document, fields.description, USUAL.snippet))
+    return plain_text(title), plain_text(description), cell_text(chosen_text(document, fields.url, USUAL.url))
 
 
 def levels_of(document: Mapping[str, Any], names: tuple[str, ...]) -> Levels:

@@ -5,7 +5,6 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 from tempfile import TemporaryFile
-from time import monotonic
 from typing import IO, Any
 
 import msgspec
@@ -14,7 +13,8 @@ from pydantic import Field
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, DirectorySource, Listing, Record, Skipped, Source
 from dcproxy.errors import InputError
-from dcproxy.wire.fields import USUAL, texts
+from dcproxy.progress import throttled
+from dcproxy.wire.fields import texts, wanted_paths
 from dcproxy_plugins.directories.documents import DocumentFields, Levels, levels_of, texts_of
 from dcproxy_plugins.directories.own_index.connection import Connection, ConnectionOptions, index_url
 from dcproxy_plugins.directories.own_index.shapes import category_fields, read_paths
@@ -22,7 +22,6 @@ from dcproxy_plugins.directories.own_index.shapes import category_fields, read_p
 Document = dict[str, Any]
 SAMPLE = 500
 MAX_TEXT_CHARACTERS = 20_000
-_REPORT_SECONDS = 2
 
 
 class IndexOptions(ConnectionOptions, DocumentFields):
@@ -54,7 +53,8 @@ class OwnIndex(DirectorySource, ABC):
         with closing(Connection(source.location, self.options)) as connection, TemporaryFile() as spool:
             names = self.options.path or category_fields(self._sampled(connection), connection.address)
             source.report(f"Categories come from {', '.join(names)}")
-            with closing(self.documents(connection, self._wanted(names))) as documents:
+            wanted = [*names, *wanted_paths(self.options.text_fields)]
+            with closing(self.documents(connection, wanted)) as documents:
                 distinct, have_text = self._spool(documents, names, spool, source)
             if not any(distinct):
                 raise self._lacking(connection, f"a category in {', '.join(names)}", "path")
@@ -62,11 +62,6 @@ class OwnIndex(DirectorySource, ABC):
                 raise self._lacking(connection, "a category and text", "title=FIELD --option description")
             spool.seek(0)
             yield from _records(spool, read_paths(distinct, self.options, connection.address))
-
-    def _wanted(self, names: tuple[str, ...]) -> list[str]:
-        options = self.options
-        text = options.title or USUAL.title, options.description or USUAL.snippet, options.url or USUAL.url
-        return [name for role in (names, *text) for name in role]
 
     def _sampled(self, connection: Connection) -> list[str]:
         """The fields that hold text in the first documents."""
@@ -87,16 +82,14 @@ class OwnIndex(DirectorySource, ABC):
     ) -> tuple[list[Levels], bool]:
         """Writes a line for each document. Returns the distinct categories, and whether any had text."""
         numbers: dict[Levels, int] = {}
-        have_text, reported = False, monotonic()
+        have_text, progress = False, throttled(source.report)
         for count, document in enumerate(documents, 1):
             levels = levels_of(document, names)
             title, description, url = texts_of(document, self.options) if levels else ("", "", "")
             have_text |= bool(title or description)
             line = numbers.setdefault(levels, len(numbers)), title, description[:MAX_TEXT_CHARACTERS], url
             spool.write(msgspec.json.encode(line) + b"\n")
-            if monotonic() - reported > _REPORT_SECONDS:
-                source.report(f"Fetched {count:,} documents")
-                reported = monotonic()
+            progress(f"Fetched {count:,} documents")
         return list(numbers), have_text
 
 

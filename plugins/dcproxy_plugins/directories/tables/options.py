@@ -1,29 +1,21 @@
 """The options that every format with columns has."""
 
-from typing import Annotated, Any
-
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from dcproxy.contracts.plugin import Options
-
-
-def _as_list(given: Any) -> Any:
-    return [given] if isinstance(given, str) else given
-
-
-ColumnNames = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+from dcproxy.contracts.search import FieldPaths
 
 
 class ColumnOptions(Options):
-    path: ColumnNames = ()
+    path: FieldPaths = ()
     """The column of the category's path, or a list with one column for each level. Unset: the usual names."""
-    title: ColumnNames = ()
+    title: FieldPaths = ()
     """The column or columns of a listing's title."""
-    description: ColumnNames = ()
+    description: FieldPaths = ()
     """The column or columns of a listing's text."""
-    url: ColumnNames = ()
+    url: FieldPaths = ()
     """The column of a listing's URL."""
-    words: ColumnNames = ()
+    words: FieldPaths = ()
     """The column or columns of typical words."""
     separator: str | None = Field(None, min_length=1)
     """What stands between the names of a path, or `none`. Unset: the one that the column uses."""
