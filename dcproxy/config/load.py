@@ -2,28 +2,30 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from dcproxy.config.document import Document
+from dcproxy.config.file import ConfigFile
 from dcproxy.config.messages import Key, explain
 from dcproxy.config.root import Config
 from dcproxy.errors import ConfigError
-from dcproxy.registry import Registry
+
+if TYPE_CHECKING:  # The registry is only handed on, to the validators of plugins' options.
+    from dcproxy.registry import Registry
 
 
-def load_config(file: Path | None, registry: Registry, flags: Mapping[str, Any] | None = None) -> Config:
+def load_config(file: Path | None, registry: "Registry", flags: Mapping[str, Any] | None = None) -> Config:
     """The settings in `file` under `flags`, whose keys are dotted. A flag that is None was not given."""
-    document = Document(file) if file else None
-    values = document.values if document else {}
+    saved = ConfigFile(file) if file else None
+    values = saved.values if saved else {}
     given = {tuple(key.split(".")): value for key, value in (flags or {}).items() if value is not None}
     for key, value in given.items():
         _override(values, key, value.absolute() if isinstance(value, Path) else value)
 
     def place(key: Key) -> str:
         from_flag = any(key == flag or (*key, "name") == flag for flag in given)
-        return document.place(key) if document and not from_flag else ""
+        return saved.place(key) if saved and not from_flag else ""
 
     context = {"registry": registry, "folder": file.absolute().parent if file else Path()}
     try:

@@ -17,7 +17,7 @@ MAX_VALUES = 100_000
 _VARIABLE = re.compile(r"\$(\$?)\{(\w+)(?::-([^}]*))?\}")
 
 
-class Document:
+class ConfigFile:
     """One configuration file."""
 
     def __init__(self, file: Path) -> None:
