@@ -13,11 +13,12 @@ from dcproxy.config.root import Config
 from dcproxy.config.words import PAPER_WORDS, WordSettings
 from dcproxy.contracts.directory import Record
 from dcproxy.contracts.method import Classifier
-from dcproxy.directory.building import Progress, build_model, quiet
+from dcproxy.directory.building import build_model
 from dcproxy.directory.manifest import FORMAT, Manifest
 from dcproxy.directory.model import Model
 from dcproxy.directory.sources import read_sources
 from dcproxy.errors import ModelError
+from dcproxy.progress import Progress, quiet
 from dcproxy.registry import Registry
 
 _STARTER_FILES = Path(__file__).parent / "data" / "starter"

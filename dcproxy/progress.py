@@ -3,8 +3,14 @@
 from collections.abc import Callable
 from time import monotonic
 
+Progress = Callable[[str], None]
 
-def throttled(report: Callable[[str], None], seconds: float = 2) -> Callable[[str], None]:
+
+def quiet(message: str) -> None:
+    """Show no progress."""
+
+
+def throttled(report: Progress, seconds: float = 2) -> Progress:
     """`report`, without the messages that come within `seconds` of the start or of the last one shown."""
     shown = monotonic()
 

@@ -1,6 +1,6 @@
 """Builds a model from a directory's records."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
@@ -17,15 +17,10 @@ from dcproxy.directory.storage import content_hash, publish, save_arrays, stagin
 from dcproxy.directory.tally import Tally
 from dcproxy.directory.words import Words
 from dcproxy.errors import InputError
+from dcproxy.progress import Progress, quiet
 
 _DRAFT = "draft"
 _RECORDS_PER_REPORT = 50_000
-
-Progress = Callable[[str], None]
-
-
-def quiet(stage: str) -> None:
-    """Show no progress."""
 
 
 def build_model(

@@ -7,11 +7,12 @@ from dcproxy.classify.engine import Engine
 from dcproxy.config.root import Config
 from dcproxy.config.words import WordSettings
 from dcproxy.contracts.directory import Record
-from dcproxy.directory.building import Progress, build_model, quiet
+from dcproxy.directory.building import build_model
 from dcproxy.directory.model import Model
 from dcproxy.directory.sources import read_sources
 from dcproxy.evaluation.splitting import Split
 from dcproxy.loading import classifiers_to_train, configured_words, open_model
+from dcproxy.progress import Progress, quiet
 from dcproxy.registry import Registry
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from dcproxy.classify.engine import Engine
 from dcproxy.config.root import Config
 from dcproxy.config.words import WordSettings
-from dcproxy.directory.building import Progress, quiet
 from dcproxy.directory.sources import read_sources
 from dcproxy.directory.words import Words
 from dcproxy.evaluation.engines import build_engines
 from dcproxy.evaluation.labelled import LabelledSearch
 from dcproxy.evaluation.searching import HeldOutSearch, draw_queries
 from dcproxy.evaluation.splitting import Split
+from dcproxy.progress import Progress, quiet
 from dcproxy.registry import Registry
 
 
