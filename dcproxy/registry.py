@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterable
+from importlib.metadata import entry_points
 from typing import Any, Generic, TypeVar
 
 import pluggy
@@ -61,8 +62,12 @@ class Registry:
     def __init__(self, extra: Iterable[object] = ()) -> None:
         manager = pluggy.PluginManager("dcproxy")
         manager.add_hookspecs(hookspecs)
+        for point in entry_points(group="dcproxy"):
+            try:
+                manager.register(point.load(), point.value)
+            except Exception as error:
+                raise PluginError(f"{point.value} failed to load: {type(error).__name__}: {error}") from error
         try:
-            manager.load_setuptools_entrypoints("dcproxy")
             for plugin in extra:
                 manager.register(plugin)
             manager.check_pending()

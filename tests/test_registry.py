@@ -38,7 +38,7 @@ def test_a_plugin_belongs_to_one_registry_only():
         (offering(lambda: [Rival]), "both offer a selection strategy named 'flat'"),
         (offering(lambda: [Unfinished]), "'unfinished' does not define select"),
         (offering(lambda: [SimpleNamespace(name="x")]), "not a SelectionStrategy class"),
-        (offering(list, "dcproxy_strategies"), "unknown hook 'dcproxy_strategies'"),
+        (offering(lambda: [Mine], "dcproxy_strategies"), "unknown hook 'dcproxy_strategies'"),
         (offering(lambda: Mine), "dcproxy_selection_strategies failed: TypeError"),
         (offering(lambda: 1 / 0), "dcproxy_selection_strategies failed: ZeroDivisionError"),
     ],
@@ -51,3 +51,12 @@ def test_a_faulty_package_stops_start_up_with_the_cause(package, message):
 def test_options_are_checked_when_a_plugin_is_created():
     with pytest.raises(ConfigError, match="selection strategy 'flat': depth: unknown key"):
         Registry().strategies.create(Choice(name="flat", depth=2))
+
+
+def test_a_package_that_cannot_be_imported_is_named(tmp_path, monkeypatch):
+    (tmp_path / "faulty.py").write_text("import nump")
+    (tmp_path / "faulty-1.dist-info").mkdir()
+    (tmp_path / "faulty-1.dist-info" / "entry_points.txt").write_text("[dcproxy]\nmine = faulty")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(PluginError, match=r"faulty failed to load: .*nump"):
+        Registry()

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 import click
 from multidict import CIMultiDict
 
-from dcproxy.errors import BackendError, DcproxyError
+from dcproxy.contracts.search import Skip
+from dcproxy.errors import BackendError
 from dcproxy.printable import printable
 from dcproxy.proxy.options import RequestOptions
-from dcproxy.proxy.outcome import Outcome
+from dcproxy.proxy.outcome import Failure, Outcome, Refusal
 from dcproxy.proxy.plain_search import BackendRefusal, Found, PlainSearch
 from dcproxy.proxy.refusals import refusal_for
 from dcproxy.proxy.state import Proxy
@@ -30,10 +31,16 @@ async def ask(
     outcome = Outcome("own", "GET", "")
     try:
         return await PlainSearch(proxy, headers.copy(), parameters, outcome).run(query, index, options)
-    except DcproxyError:
-        raise
     except BackendRefusal as refusal:
-        hint = "; give credentials with --header" if refusal.status in (401, 403) else ""
-        raise BackendError(printable(f"{refusal}{hint}: {refusal.quote}")) from None
-    except Exception as error:
-        raise BackendError(printable(str(refusal_for(error, proxy.config.proxy.limits, outcome)))) from None
+        raise BackendError(printable(f"{refusal}{_hint(proxy, refusal.status)}: {refusal.quote}")) from None
+    except (Refusal, Failure, Skip) as error:  # Any other is a plugin's bug: its author needs the traceback.
+        message = f"{proxy.config.upstream.url or 'embedded'}: {refusal_for(error, proxy.config.proxy.limits, outcome)}"
+        raise BackendError(printable(message)) from None
+
+
+def _hint(proxy: Proxy, status: int) -> str:
+    if status in (401, 403):
+        return "; give credentials with --header"
+    if "search" not in proxy.config.model_fields_set:
+        return "; if it is not Elasticsearch or OpenSearch, give --search, or run `dcproxy init`"
+    return "; check the index's name and the upstream URL" if status == 404 else ""

@@ -12,7 +12,8 @@ from dcproxy.cli.asking import ask, index_flag
 from dcproxy.cli.credential_flags import header_flag, parameter_flag
 from dcproxy.cli.flags import backend_flags, config_flag, configure, method_flags, model_flag
 from dcproxy.contracts.answer import Answer
-from dcproxy.errors import BackendError
+from dcproxy.contracts.search import Fields
+from dcproxy.errors import BackendError, ConfigError
 from dcproxy.printable import printable
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.plain_search import Found
@@ -57,6 +58,7 @@ def check(
             )
             _line("backend", f"ok: {config.upstream.url or 'embedded'} gave {len(found.hits)} hits")
             _show(found)
+            _check_fields(found, proxy.engines.profile(found.index).window.fields)
             if link := proxy.caches.link:
                 if link.breaker.is_open:
                     raise BackendError(f"Redis does not work: {link.breaker.reason}")
@@ -90,6 +92,12 @@ def _show(found: Found) -> None:
     for name, text in (("title", hit.title), ("snippet", hit.snippet), ("url", hit.url)):
         _line(f"  {name}", text[:200] or f"(none; search.fields.{name} names its field)")
     _line("  category", " > ".join(paths[hit.id]) or "(none)")
+
+
+def _check_fields(found: Found, fields: Fields) -> None:
+    for role, paths in fields:
+        if paths and not any(getattr(hit, role) for hit in found.hits):
+            raise ConfigError(printable(f"fields.{role}: no hit has text at {', '.join(paths)}"))
 
 
 def _line(subject: str, text: str) -> None:

@@ -12,6 +12,7 @@ from dcproxy.cli.asking import ask, index_flag
 from dcproxy.cli.credential_flags import header_flag, parameter_flag
 from dcproxy.cli.flags import backend_flags, config_flag, configure, method_flags, model_flag
 from dcproxy.cli.terminal import say
+from dcproxy.config.choice import Choice
 from dcproxy.contracts.answer import Answer, Node
 from dcproxy.printable import printable
 from dcproxy.proxy.options import RequestOptions
@@ -53,10 +54,10 @@ def search(
     """
     if not (words := " ".join(query).strip()):
         raise click.BadParameter("give some words to search for", param_hint="QUERY")
-    if not any(flags[name] for name in ("config", "search", "upstream")):
-        flags["search"] = "embedded"
-        say("Searching the sample pages; --upstream or --config names a backend.")
     config, registry = configure(**flags)
+    if config.upstream.url is None and "search" not in config.model_fields_set:
+        say("Searching the sample pages; --upstream or --config names a backend.")
+        config = config.model_copy(update={"search": Choice(name="embedded")})
 
     async def find() -> Found:
         async with Proxy(config, registry) as proxy:

@@ -1,5 +1,6 @@
 """What every plugin has: a name and typed options."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
@@ -41,7 +42,7 @@ class Options(BaseModel):
 
 def _beside_config(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path())
-    return folder / path.expanduser()
+    return folder / os.path.expanduser(path)  # noqa: PTH111  Path.expanduser raises for an unknown user.
 
 
 ConfigPath = Annotated[Path, AfterValidator(_beside_config)]

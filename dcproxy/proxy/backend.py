@@ -72,7 +72,7 @@ class Upstream(Backend):
 
     def __init__(self, settings: UpstreamSettings) -> None:
         if settings.url is None:
-            raise ConfigError("name the backend with --upstream URL or upstream.url, or try `dcproxy demo`")
+            raise ConfigError("name the backend with --upstream URL, or with upstream.url in a --config file")
         url = URL(settings.url)
         self._scheme, self._authority, self._base = url.scheme, url.raw_authority, url.raw_path.rstrip("/")
         self._settings = settings

@@ -8,7 +8,7 @@ from multidict import CIMultiDict
 from dcproxy.contracts.answer import Answer, Node
 from dcproxy.contracts.search import DrillDown
 from dcproxy.proxy.backend import Reply
-from dcproxy.proxy.outcome import Failure
+from dcproxy.proxy.outcome import Failure, Refusal
 from dcproxy.proxy.plan import Plan, checked
 from dcproxy.proxy.results import readable, result_at
 from dcproxy.proxy.state import Proxy
@@ -18,17 +18,27 @@ OTHER = "other"
 """The id that stands for the hits under no topic."""
 
 
-def choose(plan: Plan, window: Classified, category: str) -> DrillDown | None:
-    """The hits under a node, or None if the tree has no such node."""
-    answer = msgspec.json.decode(window.answer, type=Answer)
+def ranks_under(category: str, encoded_answer: bytes) -> list[int] | None:
+    """The ranks of the hits under a node, or None if the tree has no such node."""
+    answer = msgspec.json.decode(encoded_answer, type=Answer)
     if category == OTHER:
         chosen = set(answer.other.hits)
     elif node := next((node for node in _walk(answer.tree) if node.id == category), None):
         chosen = {hit for inner in _walk([node]) for hit in inner.hits}
     else:
         return None
+    return [rank for rank, hit in enumerate(answer.hits) if hit.id in chosen]
+
+
+def unknown_category(category: str) -> Refusal:
+    return Refusal(400, "unknown-category", f"dc.category: this search's tree has no node {category[:64]!r}")
+
+
+def choose(plan: Plan, window: Classified, category: str) -> DrillDown | None:
+    """What the search source needs to fetch the hits under a node."""
+    if (ranks := ranks_under(category, window.answer)) is None:
+        return None
     keys = msgspec.msgpack.decode(window.keys, type=list[str])
-    ranks = [rank for rank, hit in enumerate(answer.hits) if hit.id in chosen]
     return DrillDown(plan.window, [keys[rank] for rank in ranks], ranks)
 
 

@@ -86,5 +86,6 @@ def _describe(error: BaseException) -> str:
     """Our own errors' words; of others only the kind and place, since their words may quote a query."""
     if isinstance(error, DcproxyError):
         return str(error)
-    frames = traceback.extract_tb(error.__traceback__)[-1:]
-    return type(error).__name__ + "".join(f" at {Path(at.filename).name}:{at.lineno}" for at in frames)
+    frames = traceback.extract_tb(error.__traceback__)[:-4:-1]
+    places = ", from ".join(f"{Path(at.filename).name}:{at.lineno}" for at in frames)
+    return f"{type(error).__name__} at {places}" if places else type(error).__name__

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from dcproxy.contracts.search import DrillDown, Skip
 from dcproxy.proxy.backend import Message, Reply
-from dcproxy.proxy.drill_down import choose, fetch_chosen
+from dcproxy.proxy.drill_down import choose, fetch_chosen, unknown_category
 from dcproxy.proxy.hits import fields_with_text
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.outcome import Failure, Outcome, Refusal
@@ -140,8 +140,7 @@ class Pipeline:
             raise Skip("no-text")
         chosen = [choose(*each, self.options.category) for each in zip(plans, windows, strict=True)]
         if not any(chosen):
-            message = f"dc.category: this search's tree has no node {self.options.category[:64]!r}"
-            raise Refusal(400, "unknown-category", message)
+            raise unknown_category(self.options.category)
         return [each or DrillDown(plan.window, [], []) for plan, each in zip(plans, chosen, strict=True)]
 
     def _fetch_chosen(self, plan: Plan, chosen: DrillDown) -> Awaitable[tuple[Reply, bytes]]:

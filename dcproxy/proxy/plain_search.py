@@ -10,6 +10,7 @@ from multidict import CIMultiDict
 
 from dcproxy.contracts.answer import Hit, Search
 from dcproxy.contracts.search import Request, SearchRequest, Window
+from dcproxy.proxy.drill_down import ranks_under, unknown_category
 from dcproxy.proxy.engines import Preset, Profile
 from dcproxy.proxy.hits import fields_with_text
 from dcproxy.proxy.options import RequestOptions
@@ -18,6 +19,7 @@ from dcproxy.proxy.plan import checked, window_for
 from dcproxy.proxy.results import readable, result_at
 from dcproxy.proxy.state import Proxy
 from dcproxy.proxy.windows import admitted, classify, read_window, send_on_behalf
+from dcproxy.wire.markup import plain_text
 
 _MAX_QUOTED = 300
 
@@ -31,7 +33,7 @@ class BackendRefusal(Refusal):
             "backend-error",
             f"the backend answered with status {status}",
         )
-        self.quote = " ".join(body[:_MAX_QUOTED].decode(errors="replace").split())
+        self.quote = plain_text(body[: 10 * _MAX_QUOTED].decode(errors="replace"))[:_MAX_QUOTED]
         self.challenges = challenges
 
 
@@ -71,6 +73,8 @@ class PlainSearch:
             proxy.live.ask(query)
             hits = await self._hits(request, search, window_for(proxy, profile, options))
             answer = await self._answer(profile, preset, Search(query, hits), options.explain)
+        if options.category:
+            hits = _under(options.category, hits, answer)
         timings = {**self._outcome.timings, "total": perf_counter() - start}
         milliseconds = {stage: round(seconds * 1000, 1) for stage, seconds in timings.items()}
         return Found(query, index, preset, hits, msgspec.Raw(answer), milliseconds, self._outcome.cached)
@@ -111,3 +115,9 @@ class PlainSearch:
         outcome.cached = True
         content = msgspec.msgpack.encode((profile.fingerprint, preset, search, explain))
         return await proxy.caches.windows.fetch(blake2b(content).digest(), compute)
+
+
+def _under(category: str, hits: list[Hit], answer: bytes) -> list[Hit]:
+    if (ranks := ranks_under(category, answer)) is None:
+        raise unknown_category(category)
+    return [hits[rank] for rank in ranks]

@@ -69,3 +69,24 @@ def test_init_keeps_an_existing_file_and_names_an_unknown_server(guarded, tmp_pa
     assert "--force" in run(*flags).stderr
     assert "no search server that dcproxy recognises" in run(*flags, "--force").stderr
     assert file.read_text() == "mine"
+
+
+def test_a_file_that_names_no_backend_searches_the_sample_pages(tmp_path):
+    (tmp_path / "config.yaml").write_text("method: {max_groups: 1}")
+    done = run("search", "jaguar", "--config", tmp_path / "config.yaml", "--hits", 0)
+    assert (done.exit_code, "sample pages" in done.stderr) == (0, True)
+
+
+def test_another_kind_of_server_gets_a_hint_and_no_markup(started):
+    async def handle(request, seen):
+        return web.Response(status=404, text="<html><p>Searching for Solr?</p></html>")
+
+    done = run("check", "--upstream", started(MockBackend(handle)).url)
+    assert "give --search, or run `dcproxy init`: Searching for Solr?" in done.stderr
+
+
+def test_check_names_a_configured_field_that_no_hit_has(guarded, tmp_path):
+    (tmp_path / "config.yaml").write_text("search: {name: opensearch, fields: {snippet: bdy}}")
+    flags = ["--config", tmp_path / "config.yaml", "--upstream", guarded.url]
+    done = run("check", *flags, "--header", "Authorization: Key a:b")
+    assert (done.exit_code, "fields.snippet: no hit has text at bdy" in done.stderr) == (2, True)

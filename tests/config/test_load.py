@@ -105,3 +105,7 @@ def test_an_empty_file_gives_the_defaults(load, text):
 
 def test_a_flag_can_name_the_plugin_whose_options_are_in_the_file(load):
     assert load("search: {index: pages}", {"search.name": "solr"}).search.options == {"index": "pages"}
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_name(load, tmp_path):
+    assert load("model: ~draft/m").model == tmp_path / "~draft" / "m"

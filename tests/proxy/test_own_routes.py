@@ -6,6 +6,7 @@ import pytest
 from aiohttp import web
 
 from tests.elastic import DOCUMENTS, JAGUAR, answer_of, serve_documents
+from tests.proxies import hits_under
 from tests.servers import free_port
 
 SEARCH = {"query": "jaguar", "hits": [{"id": each["id"], "snippet": each["body"]} for each in DOCUMENTS[:9]]}
@@ -149,3 +150,13 @@ def test_the_prefix_never_reaches_the_backend(proxy_with, elastic):
     assert [proxy.send("GET", f"/_dcproxy{rest}").status for rest in ("", "/", "/a/b")] == [404] * 3
     got = proxy.send("GET", "/_dcproxy/classify")
     assert (got.status, got.headers["Allow"], elastic.seen) == (405, "POST", [])
+
+
+def test_search_drills_down(described):
+    proxy = described()
+    whole = proxy.ask("GET", "search?q=jaguar").json
+    node = whole["answer"]["tree"][-1]
+    part = proxy.ask("GET", f"search?q=jaguar&dc.category={node['id']}").json
+    assert {hit["id"] for hit in part["hits"]} == set(hits_under(node))
+    assert part["answer"] == whole["answer"]
+    assert proxy.ask("GET", "search?q=jaguar&category=nowhere").status == 400

@@ -2,7 +2,7 @@
 
 from dcproxy.contracts.search import SearchSource
 from dcproxy.hookspecs import hookimpl
-from dcproxy_plugins.searches.elasticsearch.source import Elasticsearch
+from dcproxy_plugins.searches.elasticsearch.source import Elasticsearch, OpenSearch
 from dcproxy_plugins.searches.embedded.source import Embedded
 from dcproxy_plugins.searches.http.known import Meilisearch, Searxng, Typesense
 from dcproxy_plugins.searches.http.source import Http
@@ -11,4 +11,4 @@ from dcproxy_plugins.searches.solr.source import Solr
 
 @hookimpl
 def dcproxy_search_sources() -> list[type[SearchSource]]:
-    return [Elasticsearch, Solr, Meilisearch, Typesense, Searxng, Http, Embedded]
+    return [Elasticsearch, OpenSearch, Solr, Meilisearch, Typesense, Searxng, Http, Embedded]

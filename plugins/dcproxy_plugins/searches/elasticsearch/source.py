@@ -69,3 +69,10 @@ class Elasticsearch(SearchSource):
     @classmethod
     async def detect(cls, fetch: Fetch) -> dict[str, Any] | None:
         return await detect_options(fetch)
+
+
+class OpenSearch(Elasticsearch):
+    """Another name for `elasticsearch`."""
+
+    name = "opensearch"
+    nonblocking = True
