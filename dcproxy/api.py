@@ -1,7 +1,7 @@
 """Classifying and building from Python, without HTTP."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
@@ -57,11 +57,11 @@ class Sorter:
         return answer
 
 
-def build(*sources: Location, out: Location, config: Location | None = None) -> None:
+def build(source: Location, /, *more: Location, out: Location, config: Location | None = None) -> None:
     """Build a model, as `dcproxy build` does."""
     registry = Registry()
     settings = load_config(_path(config), registry)
-    records = read_sources([str(source) for source in sources], registry, settings.build)
+    records = read_sources([fspath(each) for each in (source, *more)], registry, settings.build)
     build_configured(records, Path(out), settings, registry)
 
 

@@ -1,12 +1,14 @@
 """Checks a search that a user wrote, from a file, a request or Python."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 
 from dcproxy.contracts.answer import CategoryPath, Hit, Search
 from dcproxy.errors import InputError
+from dcproxy.wire.fields import USUAL
 
 MAX_HITS = 10_000
 MAX_CANDIDATES = 1000
@@ -19,7 +21,6 @@ class _Hit(msgspec.Struct):
     id: str | int | None = None
     title: _Text = None
     snippet: _Text = None
-    description: _Text = None
     url: str | None = None
 
 
@@ -30,9 +31,9 @@ class _Search(msgspec.Struct):
 
 
 def read_search(value: Any) -> Search:
-    """A hit without an id gets its position, from 0. `description` stands in for a missing `snippet`."""
+    """A hit without an id gets its position, from 0. Its text may stand under any of the usual names."""
     try:
-        given = msgspec.convert(_lower_keys(value), _Search)
+        given = msgspec.convert(_with_own_names(value), _Search)
     except msgspec.ValidationError as error:
         raise InputError(f"not a search: {error}") from None
     if len(given.hits) > MAX_HITS:
@@ -43,7 +44,7 @@ def read_search(value: Any) -> Search:
         Hit(
             _text(place if hit.id is None else hit.id),
             _text(hit.title),
-            _text(hit.snippet or hit.description),
+            _text(hit.snippet),
             _text(hit.url),
         )
         for place, hit in enumerate(given.hits)
@@ -54,17 +55,26 @@ def read_search(value: Any) -> Search:
     return Search(_text(given.query), hits, given.candidates)
 
 
-def _lower_keys(value: Any) -> Any:
-    """The search and its hits with `Title` read as `title`."""
-    if not isinstance(value, dict):
-        return value
-    lowered = {str(key).lower(): inner for key, inner in value.items()}
+def _with_own_names(search: Any) -> Any:
+    """The search with `Hits` read as `hits`, and a hit's `Name` as `title`."""
+    if not isinstance(search, Mapping):
+        return search
+    lowered = _lower_keys(search)
     if isinstance(hits := lowered.get("hits"), list):
-        lowered["hits"] = [
-            {str(key).lower(): inner for key, inner in hit.items()} if isinstance(hit, dict) else hit
-            for hit in hits
-        ]
+        lowered["hits"] = [_hit_with_own_names(hit) if isinstance(hit, Mapping) else hit for hit in hits]
     return lowered
+
+
+def _hit_with_own_names(hit: Mapping[Any, Any]) -> dict[str, Any]:
+    lowered = _lower_keys(hit)
+    for role, usual in USUAL:
+        if not lowered.get(role):
+            lowered[role] = next(filter(None, map(lowered.get, usual)), lowered.get(role))
+    return lowered
+
+
+def _lower_keys(value: Mapping[Any, Any]) -> dict[str, Any]:
+    return {str(key).lower(): inner for key, inner in value.items()}
 
 
 def _text(value: _Text) -> str:

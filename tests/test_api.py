@@ -44,3 +44,11 @@ def test_mistakes_raise_one_kind_of_error(model, tmp_path):
         dcproxy.Sorter(tmp_path)
     with pytest.raises(dcproxy.DcproxyError, match="2 hits have the id '1'"):
         dcproxy.Sorter(model).classify("jaguar", [HITS[0], HITS[0]])
+
+
+def test_a_hits_text_may_stand_under_the_usual_names(model):
+    hits = [{"Name": "Leopard", "body": "A spotted big cat"}, {"abstract": "Used luxury cars and sedans"}]
+    assert [hit["path"] for hit in dcproxy.Sorter(model).classify("", hits)["hits"]] == [
+        list(CATS),
+        list(CARS),
+    ]

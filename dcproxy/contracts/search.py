@@ -28,7 +28,7 @@ class Fields(Options):
     title: FieldPaths = ()
     """Unset: the first of `title` and `name` that has text."""
     snippet: FieldPaths = ()
-    """Unset: the first of `description`, `body`, `content`, `text`, `summary` and `snippet` that has text."""
+    """Unset: the first of `description`, `body`, `content`, `text`, `summary`, `abstract`, `snippet`."""
     url: FieldPaths = ()
     """Unset: `url` or `link`."""
 

@@ -13,7 +13,7 @@ def _also_capitalised(*names: str) -> tuple[str, ...]:
 
 USUAL = Fields(
     title=_also_capitalised("title", "name"),
-    snippet=_also_capitalised("description", "body", "content", "text", "summary", "snippet"),
+    snippet=_also_capitalised("description", "body", "content", "text", "summary", "abstract", "snippet"),
     url=_also_capitalised("url", "link"),
 )
 

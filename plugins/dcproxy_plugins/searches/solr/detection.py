@@ -37,4 +37,8 @@ def _text_fields(documents: list[Any]) -> dict[str, str]:
     for role, usual in USUAL:
         if matches := [name for stem in usual for name in present if name.partition("_")[0] == stem]:
             fields[role] = matches[0]
-    return fields if fields.keys() - {"url"} else guess_fields(documents) | fields
+    others = [
+        {name: value for name, value in each.items() if name not in fields.values()} for each in documents
+    ]
+    missing = [role for role in ("snippet", "title") if role not in fields]
+    return fields | dict(zip(missing, guess_fields(others).values(), strict=False))

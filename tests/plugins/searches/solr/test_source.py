@@ -8,6 +8,7 @@ import pysolr
 import pytest
 
 from dcproxy.contracts.search import Request, Response, Skip
+from dcproxy_plugins.searches.solr.detection import _text_fields
 from dcproxy_plugins.searches.solr.options import SolrOptions
 from dcproxy_plugins.searches.solr.source import Solr
 from tests.differential import compare
@@ -337,3 +338,8 @@ async def test_detection_finds_text_in_dynamic_fields(server):
 def test_too_many_parameters_are_not_read(query):
     with pytest.raises(Skip, match="too-large"):
         Solr(SolrOptions()).read(Request("GET", SELECT, query))
+
+
+def test_detection_guesses_the_field_that_has_no_usual_name():
+    documents = [{"id": "1", "title_t": "Trade and growth", "precis": "How tariffs shape a small economy"}]
+    assert _text_fields(documents) == {"title": "title_t", "snippet": "precis"}
