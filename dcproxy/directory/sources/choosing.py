@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from dcproxy.config.build import BuildSettings
@@ -44,6 +45,8 @@ def parts_of(location: str, named: str | None, formats: Formats, opener: Opener)
     for name, plugin in formats.items():
         if plugin.claims(location):
             return [Part(location, name, opener)]
+    if "://" not in location and any(Path(location).glob("*/tree.parents.npy")):
+        raise InputError(f"{location}: is a model; build from the directory that it was made of")
     files = opener.files(location)
     by_format: dict[str | None, list[SourceFile]] = {}
     for file in files:

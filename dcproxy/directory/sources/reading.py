@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,6 +20,8 @@ from dcproxy.errors import ConfigError, InputError
 from dcproxy.files.download import public_name
 from dcproxy.files.opening import Opener
 from dcproxy.registry import Registry
+
+_MOST_NAMED = 8
 
 
 def read_sources(
@@ -72,6 +75,7 @@ class _Merger:
         name = public_name(part.location)
         left_out = [Branch(path) for path in reader.left_out]
         found_before = self._found
+        known_before = len(self._spellings.paths)
         dropped: set[CategoryPath] = set()
 
         @cache
@@ -96,6 +100,10 @@ class _Merger:
                 yield Skipped(f"categories {outcome}")
         if self._found == found_before:
             raise InputError(f"{name}: is empty: read as {part.format}, it has no categories")
+        if known_before and (added := list(islice(self._spellings.paths.values(), known_before, None))):
+            named = "; ".join(" > ".join(path) for path in added[:_MOST_NAMED])
+            more = "; ..." if len(added) > _MOST_NAMED else ""
+            part.report(f"Categories in {name} that no earlier source has ({len(added):,}): {named}{more}")
 
     def finish(self, report: Callable[[str], None]) -> None:
         for branch in self._branches.include:

@@ -8,10 +8,11 @@ class Spellings:
     """Gives each category the spelling in which it was first seen."""
 
     def __init__(self) -> None:
-        self._paths: dict[tuple[CategoryPath, str], CategoryPath] = {}
+        self.paths: dict[tuple[CategoryPath, str], CategoryPath] = {}
+        """Every category so far, in the order of first sight."""
 
     def settle(self, path: CategoryPath) -> CategoryPath:
         settled: CategoryPath = ()
         for name in path:
-            settled = self._paths.setdefault((settled, name_key(name)), (*settled, name))
+            settled = self.paths.setdefault((settled, name_key(name)), (*settled, name))
         return settled

@@ -10,6 +10,7 @@ from dcproxy.directory.sources.printing import as_lines, as_listings
 from dcproxy.errors import ConfigError, InputError
 from dcproxy.hookspecs import hookimpl
 from dcproxy.registry import Registry
+from tests.directories import make_model
 from tests.sources import paths, read, reasons, write
 
 TREE = "Home > Kitchen > Pans\nHome > Kitchen > Kettles\nHome > Bath\nHomework\nTV/Video > Screens\n"
@@ -132,3 +133,19 @@ def test_what_is_printed_reads_back_the_same(tmp_path, printer, name):
 
     records = [Category((text(str(n)), text("")), text("")) for n in range(300)]
     assert read(write(tmp_path, name, "\n".join(printer(records)))) == records
+
+
+def test_the_categories_that_examples_add_are_named(tmp_path):
+    examples = write(tmp_path, "b.csv", "category,title\nHome > Bath,Towel\nPans,Wok\nHome > Kitchn,Pot\n")
+    said = []
+    list(
+        read_sources(
+            [write(tmp_path, "a.txt", TREE), examples], Registry(), BuildSettings(), progress=said.append
+        )
+    )
+    assert said[-1].endswith("b.csv that no earlier source has (2): Pans; Home > Kitchn")
+
+
+def test_a_model_is_no_source(tmp_path):
+    with pytest.raises(InputError, match="is a model"):
+        read(make_model(tmp_path / "model", train=False).folder)
