@@ -61,6 +61,17 @@ def test_request_headers_cross_without_those_of_the_hop(proxy_with, elastic):
     ]
 
 
+@pytest.mark.parametrize("method", ["GET", "POST", "PUT", "DELETE"])
+@pytest.mark.parametrize("body", [None, b"1"])
+@pytest.mark.parametrize("headers", [{}, {"Content-Type": "text/plain"}])
+def test_the_client_library_adds_no_header(proxy_with, elastic, method, body, headers):
+    proxy_with().send(method, "/x", body, headers)
+    seen = elastic.seen[0].headers
+    assert [name for name in ("Accept", "Accept-Encoding", "User-Agent", "Content-Type") if name in seen] == [
+        *headers
+    ]
+
+
 def test_a_header_in_latin_1_does_not_fail_the_request(proxy_with):
     assert proxy_with().send("POST", "/docs/_search", JAGUAR, {"X-Name": b"caf\xe9"}).state == "classified"
 
