@@ -64,9 +64,10 @@ class Profiles:
         own = unit(own)
         own[~self._takes_hits] = branches[~self._takes_hits]
         branches = branches[self._tree.parents]
+        means = np.divide(sums, self.sizes[:, None] + 2, dtype=np.float32)
         return [
             own,
-            sums / (self.sizes[:, None] + 2).astype(np.float32),
+            means,
             self._corpus.names.vectors,
             branches,
         ]
