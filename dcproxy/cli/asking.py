@@ -34,8 +34,8 @@ async def ask(
     except BackendRefusal as refusal:
         raise BackendError(printable(f"{refusal}{_hint(proxy, refusal.status)}: {refusal.quote}")) from None
     except (Refusal, Failure, Skip) as error:  # Any other is a plugin's bug: its author needs the traceback.
-        message = f"{proxy.config.upstream.url or 'embedded'}: {refusal_for(error, proxy.config.proxy.limits, outcome)}"
-        raise BackendError(printable(message)) from None
+        cause = refusal_for(error, proxy.config.proxy.limits, outcome)
+        raise BackendError(printable(f"{proxy.config.upstream.url or 'embedded'}: {cause}")) from None
 
 
 def _hint(proxy: Proxy, status: int) -> str:
