@@ -18,7 +18,7 @@ SEARCHES = 10_000
 
 def measure(workspace):
     """The most that either of two workers ever has to itself."""
-    searches = workspace.searches("large")
+    searches, model = workspace.searches("large"), workspace.model("large")
     responses = {
         (number, rows): _response(search.hits[:rows])
         for number, search in enumerate(searches)
@@ -26,20 +26,21 @@ def measure(workspace):
     }
     requests = [solr_search(number % len(searches), fq=f"-id:x{number}") for number in range(2 * SEARCHES)]
     kept = {"windows": {"lifetime_seconds": 3600}}
-    with replaying(responses) as backend, proxy_to(backend, workspace.model("large"), 2, kept) as proxy:
+    with replaying(responses) as backend, proxy_to(backend, model, 2, kept) as proxy:
         load, peaks = Load(proxy, requests, **CLASSIFIED), []
         while load.sent < SEARCHES:
             load.run(2)
-            peaks.append(max(map(private_megabytes, proxy.workers())))
+            peaks.append(max(private_megabytes(pid, model) for pid in proxy.workers()))
     progress(f"private MB, every 2 s: {' '.join(f'{peak:.0f}' for peak in peaks)}")
     measure = f"Private memory per added worker, {GENERATED['large']:,} categories, against the limit"
     yield Row(measure, max(peaks), MOST_MB, "MB", most=1)
 
 
-def private_megabytes(pid):
-    """The pages that no other process maps, those of the model's files included."""
-    sizes = re.findall(r"Private_(?:Clean|Dirty): +(\d+) kB", Path(f"/proc/{pid}/smaps_rollup").read_text())
-    return sum(map(int, sizes)) * 1024 / 1e6
+def private_megabytes(pid, model):
+    """The pages that no other process maps. The model's are in memory once, whoever has read them so far."""
+    mappings = re.split(r"(?m)^(?=[0-9a-f]+-)", Path(f"/proc/{pid}/smaps").read_text())
+    others = "".join(mapping for mapping in mappings if f"{model.resolve()}/" not in mapping)
+    return sum(map(int, re.findall(r"Private_(?:Clean|Dirty): +(\d+) kB", others))) * 1024 / 1e6
 
 
 def _response(hits):
