@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.speed.report import hardware
 from benchmarks.speed.rounds import classify_all
+from benchmarks.speed.scaling import STEADY_SEARCHES
 from benchmarks.speed.workspace import GENERATED, REAL, Workspace, data_option, open_engine, work_option
 
 STAGES = {
@@ -100,7 +101,7 @@ def main(data, work, only, preset, functions):
     with ExitStack() as stack, threadpool_limits(1):
         workspace = Workspace(data, work or Path(stack.enter_context(TemporaryDirectory())), stack)
         for name in only or REAL:
-            searches = workspace.searches(name, 150)
+            searches = workspace.searches(name, STEADY_SEARCHES if name in GENERATED else None)
             profiles = milliseconds(workspace.model(name), searches, preset, LISTS // len(searches))
             for state, profile in zip(("first pass", "steady state"), profiles, strict=True):
                 by_stage[f"`{name}`, {state}"], by_function[f"`{name}`, {state}"] = profile

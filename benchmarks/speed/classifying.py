@@ -40,7 +40,7 @@ def _times(workspace, name, searches):
         contestants[preset] = partial(classify_all, engine, searches, passes)
     contestants["STC"] = partial(workspace.solr.cluster_all, name, searches, "STC", passes)
     contestants["Lingo"] = partial(workspace.solr.cluster_all, name, searches, "Lingo")
-    contestants["first pass"] = partial(_in_new_process, first_pass, model, searches)
+    contestants["first pass"] = partial(first_pass, model, searches)
     times = take_turns(contestants, ROUNDS)
     for each, samples in times.items():
         medians = " ".join(f"{np.median(part):.2f}" for part in np.array_split(samples, ROUNDS))
@@ -61,13 +61,13 @@ def _rows(name, times):
 
 
 def first_pass(model, searches):
-    """Each list once, by an engine that has run its code on two made-up hits and seen no other word."""
+    """Each list's milliseconds in a new process, which has seen only the words of the lists before it."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_classify_once, model, searches).result()
+
+
+def _classify_once(model, searches):
     engine = open_engine(model)
     with threadpool_limits(1):
         engine.classify(Search("start", [Hit("1", "start", "one", ""), Hit("2", "start", "two", "")]))
         return classify_all(engine, searches)
-
-
-def _in_new_process(function, *arguments):
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()

@@ -5,6 +5,7 @@ from statistics import median
 
 from msgspec.structs import replace
 
+from benchmarks.speed.classifying import first_pass
 from benchmarks.speed.report import Row
 from benchmarks.speed.rounds import classify_all, take_turns
 from benchmarks.speed.workspace import GENERATED, REAL, open_engine
@@ -12,14 +13,17 @@ from dcproxy.contracts.answer import Search
 
 ROUNDS = 8
 SEARCHES = 100
+STEADY_SEARCHES = 30
+"""The words of all the large directory's searches would overflow the table of words seen."""
 
 
 def measure_categories(workspace):
-    times = _medians(
-        {name: (workspace.model(name), workspace.searches(name, SEARCHES)) for name in GENERATED}
-    )
+    cases = {name: (workspace.model(name), workspace.searches(name, SEARCHES)) for name in GENERATED}
     measure = f"{GENERATED['large']:,} categories against {GENERATED['small']:,}"
-    yield Row(measure, times["large"], times["small"], "ms", most=2)
+    times = _medians({name: (model, lists[:STEADY_SEARCHES]) for name, (model, lists) in cases.items()})
+    yield Row(f"{measure}, steady state", times["large"], times["small"], "ms", most=2)
+    first = take_turns({name: partial(first_pass, *case) for name, case in cases.items()}, 2)
+    yield Row(f"{measure}, first pass", median(first["large"]), median(first["small"]), "ms")
 
 
 def measure_hits(workspace):
