@@ -12,7 +12,7 @@ _TRUST_IN_A_NAME = 0.65
 
 def trust(model: Model, ancestry: Ids) -> Scores:
     """(categories,) The factor on a confidence: no listing or description can vouch for a bare name."""
-    before = np.concatenate([[0], ((model.sizes > 0) | model.descriptions.filled).cumsum()])
+    before = np.concatenate([[0], ((model.sizes > 0) | (model.descriptions.sizes > 0)).cumsum()])
     bare = before[model.tree.ends] == before[:-1]
     bare[ROOT] = False
     factors: Scores = np.float32(_TRUST_IN_A_NAME) ** bare[ancestry].sum(axis=1, dtype=np.float32)

@@ -22,6 +22,7 @@ from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.method import Ids, Scores, Selection, Shortlists
 from dcproxy.contracts.store import Store
 from dcproxy.directory.ancestry import ancestry
+from dcproxy.directory.kinds import is_taxonomy
 from dcproxy.directory.model import Model
 from dcproxy.registry import Registry
 
@@ -47,6 +48,7 @@ class Engine:
         self._rules = Rules(model.tree, self.method.include, self.method.exclude)
         self._scorer = Scorer(strategy, self._classifier, self._rules, store, self.fingerprint)
         self._ancestry = ancestry(model.tree)
+        self._taxonomy = is_taxonomy(model)
         self._trust = trust(model, self._ancestry)
 
     def classify(self, search: Search, explain: bool = False, live: Sequence[Listing] = ()) -> Answer:
@@ -80,7 +82,7 @@ class Engine:
     def _place_part(self, reading: Reading, explain: bool, extra: Ids) -> list[Placement]:
         evidence = self._scorer.evidence(reading, *self._select(reading, extra))
         if self.method.support:
-            choices = supported(evidence, reading, self.model.sizes, self._ancestry)
+            choices = supported(evidence, reading, self.model.sizes, self._ancestry, self._taxonomy)
         else:
             choices = evidence.probabilities()
         categories, confidences = self._decide(reading.search, choices)

@@ -14,6 +14,8 @@ STRANGE, FAMILIAR = 0.18, 0.26
 SURE = 0.5
 # Where the directory knows a window's hits better than this, each hit does best alone.
 WELL_KNOWN = 0.5
+# A taxonomy is finer than a query's senses, so a hit that clearly matches a name keeps this much say.
+OWN_SAY = 0.7
 # A large sense deserves its best name on weaker evidence than a few stray hits do.
 LARGE_SENSE, LARGE_SENSE_BONUS = 25, 4
 
@@ -31,12 +33,14 @@ def knowledge(own: Shortlists, sizes: Ids) -> Scores:
     return known
 
 
-def supported(evidence: Evidence, reading: Reading, sizes: Ids, ancestry: Ids) -> Shortlists:
+def supported(evidence: Evidence, reading: Reading, sizes: Ids, ancestry: Ids, taxonomy: bool) -> Shortlists:
     """P(c | hit) = k P(c | its own text) + (1 − k) P(c | its sense), where k is the hit's `knowledge`."""
     own = evidence.probabilities()
     known = knowledge(own, sizes)
     if len(known) < 2 or known.mean() > WELL_KNOWN:
         return own
+    if taxonomy:
+        known = np.maximum(known, OWN_SAY * own.scores.max(axis=1, keepdims=True))
     senses = find_senses(reading)
     pooled = pool(evidence, senses, len(sizes))
     if not reading.in_query.any():

@@ -38,7 +38,7 @@ class MethodSettings(Options):
     support: bool = True
     """Let hits of one sense support each other, as far as the directory knows little about them."""
     min_confidence: float = Field(0.16, ge=0, lt=1)
-    """A hit stops at a category that is at least this likely, or goes to `other`. 0: its best candidate."""
+    """How sure each step down the tree must be. Higher: shallower hits, more `other`. 0: no back-off."""
     listed_urls: bool = True
     """A hit whose URL is a listing of the directory takes that listing's category."""
     include: tuple[PathSetting, ...] = ()

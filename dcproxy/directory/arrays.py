@@ -52,9 +52,9 @@ class Strings:
         return len(self._starts) - 1
 
     @property
-    def filled(self) -> NDArray[np.bool]:
-        """Which strings are not empty."""
-        return np.diff(self._starts) > 0
+    def sizes(self) -> NDArray[Any]:
+        """Each string's length in bytes."""
+        return np.diff(self._starts)
 
     def __getitem__(self, position: int) -> str:
         return str(self._bytes[self._starts[position] : self._starts[position + 1]], "utf-8")

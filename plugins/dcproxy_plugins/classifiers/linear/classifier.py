@@ -13,6 +13,7 @@ from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.method import Classifier, Ids, Mask, Scores, Selection, Shortlists
 from dcproxy.contracts.plugin import Options
 from dcproxy.contracts.store import Arrays
+from dcproxy.directory.kinds import is_taxonomy, is_thin
 from dcproxy.directory.model import Model
 from dcproxy.directory.ranking import best_in_rows
 from dcproxy.directory.tree import ROOT
@@ -21,9 +22,9 @@ from dcproxy_plugins.classifiers.linear.features import Features
 from dcproxy_plugins.classifiers.linear.tables import scores_at
 from dcproxy_plugins.classifiers.linear.weights import Weights, none_scores
 
-# In a thin directory, one with fewer listings than categories, the query would pull all hits to the same
-# category, so this share of its words' weight and of its direction is left out.
-_QUERY_TERMS_LEFT_OUT, _QUERY_VECTOR_LEFT_OUT = 0.5, 0.8
+# In a thin directory the query would pull all hits to the same category, so these shares of its words'
+# weight and of its direction are left out. Against a taxonomy's names, its words are often the only match.
+_QUERY_LEFT_OUT, _QUERY_LEFT_OUT_OF_TAXONOMY = (0.5, 0.8), (0.0, 0.4)
 _LEAST_LIKENESS = 0.18
 
 _Inputs = tuple[sparse.csr_array, Vectors]
@@ -42,7 +43,8 @@ class Linear(Classifier):
         self._landmarks = arrays["landmarks"]
         self._landmark_vectors = self._weights.category_vectors(self._landmarks)
         self._reader = model.vocabulary.terms
-        self._thin = model.manifest.listings < model.manifest.categories
+        self._thin = is_thin(model)
+        self._query_left_out = _QUERY_LEFT_OUT_OF_TAXONOMY if is_taxonomy(model) else _QUERY_LEFT_OUT
         self._read: WeakKeyDictionary[Reading, _Inputs] = WeakKeyDictionary()
 
     @classmethod
@@ -117,10 +119,11 @@ class Linear(Classifier):
         terms = reading.terms
         if not self._thin:
             return self._features.rows(terms), unit(terms.vectors)
-        vectors = unit(without(terms.vectors, reading.query_vector, _QUERY_VECTOR_LEFT_OUT))
+        of_terms, of_vector = self._query_left_out
+        vectors = unit(without(terms.vectors, reading.query_vector, of_vector))
         if len(self._landmarks):
             vectors = _with_neighbours(vectors)
-        return self._features.rows(terms, 1 - _QUERY_TERMS_LEFT_OUT * reading.in_query), vectors
+        return self._features.rows(terms, 1 - of_terms * reading.in_query), vectors
 
     def _nearest_landmarks(self, vectors: Vectors, limit: int, allowed: Mask | None) -> Ids:
         scores = vectors @ self._landmark_vectors.T

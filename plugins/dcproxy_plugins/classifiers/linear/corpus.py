@@ -9,6 +9,7 @@ from scipy import sparse
 
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.method import Ids, Mask
+from dcproxy.directory.kinds import is_taxonomy, is_thin
 from dcproxy.directory.model import Model
 from dcproxy.directory.ranking import unit_rows
 from dcproxy.directory.terms import Keys, TermReader, Terms
@@ -50,6 +51,8 @@ class Corpus:
     held_out_vectors: Vectors
     names: Texts
     descriptions: Texts
+    thin: bool
+    taxonomy: bool
 
 
 def members(categories: Ids, size: int) -> sparse.csr_array:
@@ -77,7 +80,10 @@ def read_corpus(model: Model, listings: Iterable[Listing], held_out: Mask) -> Co
         features,
         Sample(_stack(features, batches), model.listing_categories, sums),
         np.concatenate(kept),
-        *(Texts(features.rows(each), unit(each.vectors)) for each in (names, descriptions)),
+        Texts(features.rows(names), unit(names.vectors)),
+        Texts(features.rows(descriptions), unit(descriptions.vectors)),
+        is_thin(model),
+        is_taxonomy(model),
     )
 
 

@@ -14,7 +14,7 @@ from dcproxy_plugins.classifiers.linear.tables import scores_at
 from dcproxy_plugins.classifiers.linear.weights import Weights, branches_on_paths, quantise
 
 # Of a taxonomy's names, a leaf's is the likelier home: back-off reaches the inner ones anyway.
-_BARE_INNER_PENALTY = 2
+_INNER_NAME_PENALTY = 2
 
 
 class Parts:
@@ -29,7 +29,7 @@ class Parts:
         self.trained = trained or train_weights(sample, self._centroids, self._branches)
         self._vectors = profiles.vectors(sample.vector_sums)
         self._priors = np.log1p(profiles.sizes), profiles.sizes > 0
-        self.bare, self._inner = profiles.bare, profiles.inner
+        self.by_name, self._inner = profiles.by_name, profiles.inner
 
     def scores(self, rows: sparse.csr_array, vectors: Vectors, places: Ids) -> Scores:
         """(rows, places, parts) In the order of `Mixture`."""
@@ -50,6 +50,6 @@ class Parts:
         for share, each in zip(shares, self._vectors, strict=True):
             vectors += share * each
         biases = (mixture.log_size * self._priors[0] + mixture.listed * self._priors[1]).astype(np.float32)
-        biases[self.bare & self._inner] -= _BARE_INNER_PENALTY
+        biases[self.by_name & self._inner] -= _INNER_NAME_PENALTY
         none = np.array([mixture.none, mixture.none_slope], np.float32)
         return Weights(self.mixed_own(mixture), branch, *quantise(vectors), biases, none, self._branches)

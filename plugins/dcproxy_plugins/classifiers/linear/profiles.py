@@ -18,6 +18,10 @@ CATEGORIES_PER_TERM = BRANCHES_PER_TERM = 48
 SIZE_POWER = 0.1
 # The weight of a category's path beside its text, and of an ancestor's name beside the category's own.
 NAME_WEIGHT, ANCESTOR_NAME_WEIGHT = 0.5, 0.3
+# In a taxonomy the name leads, and synonyms count for less.
+SYNONYM_WEIGHT = 0.7
+# In a thin directory a few examples add to what it says of a category, and must not drown that.
+EXAMPLE_TERMS, EXAMPLE_VECTOR = 0.5, 0.3
 RELATED_WORDS, RELATED_WEIGHT = 40, 2.0
 
 
@@ -35,10 +39,12 @@ class Profiles:
         self._subtree_sizes = self._subtrees @ sizes
         self.inner: Mask = tree.ends > np.arange(len(tree)) + 1
         described = np.diff(corpus.descriptions.rows.indptr) > 0
-        self.bare: Mask = (self._subtree_sizes == 0) & ~described
-        """Nothing is known of the category but its path."""
-        self.bare[ROOT] = False
-        self._takes_hits = (sizes > 0) | described | self.bare
+        self.by_name: Mask = ((self._subtree_sizes == 0) & ~described) | corpus.taxonomy
+        """Little or nothing is known of the category but its path."""
+        self.by_name[ROOT] = False
+        self._takes_hits = (sizes > 0) | described | self.by_name
+        self._name_weight = 1.0 if corpus.taxonomy else NAME_WEIGHT
+        self._description_weight = SYNONYM_WEIGHT if corpus.taxonomy else 1.0
         identity = sparse.eye_array(len(tree), dtype=np.float32, format="csr")
         self._paths = ANCESTOR_NAME_WEIGHT * self._subtrees.T.tocsr() + (1 - ANCESTOR_NAME_WEIGHT) * identity
 
@@ -46,7 +52,9 @@ class Profiles:
         """(features, categories) From the sums of each category's listings, its description and its path."""
         corpus = self._corpus
         names = unit_rows(self._paths @ corpus.names.rows)
-        centroids = unit_rows(unit_rows(sums.copy()) + corpus.descriptions.rows + NAME_WEIGHT * names)
+        given = self._description_weight * corpus.descriptions.rows + self._name_weight * names
+        listed = unit_rows(sums.copy())
+        centroids = unit_rows(given) + EXAMPLE_TERMS * listed if corpus.thin else unit_rows(listed + given)
         factors = self._takes_hits * np.maximum(self.sizes, 1) ** SIZE_POWER
         return keep_best(scaled(centroids, factors).T.tocsr(), CATEGORIES_PER_TERM)
 
@@ -59,27 +67,26 @@ class Profiles:
     def vectors(self, sums: Vectors) -> list[Vectors]:
         """Four of (categories, DIMENSIONS): the own vector, the listings' mean, the name's, the parent's."""
         own = self._described_vectors()
-        own += sums
+        own += EXAMPLE_VECTOR * sums if self._corpus.thin else sums
         branches = unit(self._subtrees @ own)
         own = unit(own)
         own[~self._takes_hits] = branches[~self._takes_hits]
         branches = branches[self._tree.parents]
         means = np.divide(sums, self.sizes[:, None] + 2, dtype=np.float32)
-        return [
-            own,
-            means,
-            self._corpus.names.vectors,
-            branches,
-        ]
+        if self._corpus.thin:  # The mean corrects a centroid of listings, which `own` then is not.
+            means[:] = 0
+        return [own, means, self._corpus.names.vectors, branches]
 
     def _described_vectors(self) -> Vectors:
-        """From descriptions and paths. Zero for a category with listings beneath it and no description."""
+        """From descriptions and paths. Zero for a category that its listings alone stand for."""
         names, descriptions = self._corpus.names.vectors.copy(), self._corpus.descriptions
-        names[self.bare] = _with_related_words(names[self.bare])
-        chosen = np.flatnonzero((self._subtree_sizes == 0) | (np.diff(descriptions.rows.indptr) > 0))
+        names[self.by_name] = _with_related_words(names[self.by_name])
+        chosen = np.flatnonzero(self.by_name | (np.diff(descriptions.rows.indptr) > 0))
         by_path = unit(self._paths[chosen] @ names)
         vectors = np.zeros_like(names)
-        vectors[chosen] = unit(descriptions.vectors[chosen] + np.float32(NAME_WEIGHT) * by_path)
+        vectors[chosen] = unit(
+            self._description_weight * descriptions.vectors[chosen] + self._name_weight * by_path
+        )
         return vectors
 
 

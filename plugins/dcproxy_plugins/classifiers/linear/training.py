@@ -21,7 +21,7 @@ _FEWEST_HELD_OUT, _MOST_HELD_OUT = 10, 4000
 _NEGLIGIBLE_SHARE = 0.02
 _PLACES = 16
 _LISTINGS_AT_ONCE = 200
-# The categories that have only a name are also searched by vector: this many, the shallowest first.
+# The categories known by name are also searched by vector: this many, the shallowest first.
 MOST_LANDMARKS = 1024
 
 
@@ -30,8 +30,8 @@ def train(model: Model, listings: Iterable[Listing]) -> Arrays:
     corpus = read_corpus(model, listings, held_out)
     mixture, trained = _fit(tree, corpus, held_out) if held_out.any() else (UNFITTED, None)
     parts = Parts(tree, corpus, corpus.listings, trained)
-    bare = np.flatnonzero(parts.bare)
-    landmarks = np.sort(bare[np.argsort(tree.depths[bare], kind="stable")[:MOST_LANDMARKS]])
+    named = np.flatnonzero(parts.by_name)
+    landmarks = np.sort(named[np.argsort(tree.depths[named], kind="stable")[:MOST_LANDMARKS]])
     arrays = parts.mixed(mixture).pack()
     arrays.update(keys=corpus.features.keys, rarity=corpus.features.rarity, landmarks=landmarks)
     return arrays
