@@ -71,7 +71,7 @@ def settings_page():
 
 
 def commands_page():
-    root = click.Context(main, info_name="dcproxy", terminal_width=110)
+    root = click.Context(main, info_name="dcproxy", terminal_width=110, help_option_names=["-h", "--help"])
     lines = ["# Commands", "", NOTE, "", "```", main.get_help(root), "```", ""]
     for name in COMMANDS:
         command = main.get_command(root, name)

@@ -54,7 +54,7 @@ def test_searches_give_their_hits_once_each_and_a_sample_is_seeded(run):
     ("lines", "message"),
     [
         (DOCUMENTS[:50], "too little data: a fit needs 100 documents"),
-        ([{"body": "Cats"}], 'no document has a "title"'),
+        ([{"prose": "Cats"}], 'no document has a "title"'),
         (["Cats"], "documents.jsonl:1: expected one document a line"),
         ([{"title": ["Cats"]}], "documents.jsonl:1: Expected"),
     ],

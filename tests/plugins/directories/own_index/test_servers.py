@@ -45,9 +45,11 @@ def index(request):
     if request.param == "solr":
         fields = [{"name": name, "type": "string", "multiValued": True} for name in TEXT_FIELDS]
         server.load("own-index", documents(), fields)
-        return "solr", server, "/solr/own-index"
-    server.load("own-index", documents())
-    return "opensearch", server, "/own-index"
+        yield "solr", server, "/solr/own-index"
+    else:
+        server.load("own-index", documents())
+        yield "opensearch", server, "/own-index"
+        server.call("DELETE", "/own-index")  # `dcproxy init` would take it, as the largest.
 
 
 def read(index, **options):
@@ -105,6 +107,7 @@ def test_no_scroll_is_left_open(opensearch):
 
     assert len(read(("elasticsearch", opensearch, "/own-index-scroll"), page_size=100)) == 600
     assert (open_scrolls()["scroll_total"], open_scrolls()["scroll_current"]) == (2, 0)
+    opensearch.call("DELETE", "/own-index-scroll")
 
 
 @pytest.fixture(scope="module")
