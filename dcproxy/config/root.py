@@ -1,5 +1,9 @@
 """The top level of config.yaml."""
 
+from typing import Any
+
+from pydantic import field_validator
+
 from dcproxy.config.build import BuildSettings
 from dcproxy.config.cache import CacheSettings
 from dcproxy.config.choice import Choice, DirectoryChoice, SearchChoice
@@ -7,6 +11,8 @@ from dcproxy.config.method import MethodSettings
 from dcproxy.config.operation import ListenSettings, LogSettings, MetricsSettings
 from dcproxy.config.proxy import ProxySettings, Route, UpstreamSettings
 from dcproxy.contracts.plugin import ConfigPath, Options
+
+_USUAL_SEARCH = "elasticsearch"
 
 
 class Config(Options):
@@ -16,7 +22,7 @@ class Config(Options):
     """The folder that `dcproxy build` wrote. Unset: the starter directory."""
     method: MethodSettings = MethodSettings()
     """How hits are classified."""
-    search: SearchChoice = Choice(name="elasticsearch")
+    search: SearchChoice = Choice(name=_USUAL_SEARCH)
     """The search source: the kind of backend, with its options."""
     upstream: UpstreamSettings = UpstreamSettings()
     """Where the backend is."""
@@ -36,3 +42,8 @@ class Config(Options):
     """What is logged."""
     build: BuildSettings = BuildSettings()
     """How `dcproxy build` makes a model."""
+
+    @field_validator("search", mode="before")
+    @classmethod
+    def _options_need_no_name(cls, given: Any) -> Any:
+        return {"name": _USUAL_SEARCH} | (given or {}) if isinstance(given, dict | None) else given

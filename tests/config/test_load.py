@@ -109,3 +109,8 @@ def test_a_flag_can_name_the_plugin_whose_options_are_in_the_file(load):
 
 def test_a_tilde_that_names_no_user_is_part_of_the_name(load, tmp_path):
     assert load("model: ~draft/m").model == tmp_path / "~draft" / "m"
+
+
+@pytest.mark.parametrize("text", ["search:", "search: {index: pages}"])
+def test_the_usual_search_source_needs_no_name(load, text):
+    assert load(text).search.name == "elasticsearch"
