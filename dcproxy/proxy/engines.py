@@ -64,9 +64,10 @@ class Engines:
         return next(profile for profile in profiles if profile.matches(index.split(",")))
 
     def for_preset(self, profile: Profile, preset: Preset) -> Engine:
-        """A preset on the profile's model. The first call for each one blocks."""
+        """A preset on the profile's model, under its rules. The first call for each one blocks."""
         if preset not in profile.presets:
-            method = MethodSettings(preset=preset)
+            rules = profile.engine.method.model_dump(include={"include", "exclude", "max_groups"})
+            method = MethodSettings(preset=preset, **rules)
             profile.presets[preset] = Engine(profile.engine.model, method, self._registry, self._store)
         return profile.presets[preset]
 

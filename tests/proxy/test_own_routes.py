@@ -160,3 +160,9 @@ def test_search_drills_down(described):
     assert {hit["id"] for hit in part["hits"]} == set(hits_under(node))
     assert part["answer"] == whole["answer"]
     assert proxy.ask("GET", "search?q=jaguar&category=nowhere").status == 400
+
+
+def test_another_preset_keeps_the_operators_rules(described):
+    proxy = described(method={"exclude": ["Animals"]})
+    answer = proxy.ask("POST", "classify?preset=paper", SEARCH).json
+    assert {hit["path"][0] for hit in answer["hits"]} <= {"Vehicles", "Games"}
