@@ -1,6 +1,7 @@
-"""Writes the manual's two reference pages from the code: `python -m tests.manual`."""
+"""Writes the manual's two reference pages from the code: `python -m tests.manual [FOLDER]`."""
 
 import inspect
+import sys
 from pathlib import Path
 
 import click
@@ -82,5 +83,6 @@ def commands_page():
 PAGES = {"settings.md": settings_page, "commands.md": commands_page}
 
 if __name__ == "__main__":
+    folder = Path(sys.argv[1]) if sys.argv[1:] else DOCS
     for name, page in PAGES.items():
-        (DOCS / name).write_text(page(), encoding="utf-8")
+        (folder / name).write_text(page(), encoding="utf-8")

@@ -1,6 +1,8 @@
 """The manual covers every setting, hook and command, and its links and examples hold."""
 
 import re
+import subprocess
+import sys
 
 import click
 import pytest
@@ -35,9 +37,11 @@ def links(page):
     return [((page.parent / path).resolve() if path else page, anchor) for path, _, anchor in targets]
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_the_reference_is_current(name):
-    assert text_of(DOCS / name) == PAGES[name](), "run `make docs`"
+def test_the_reference_is_current(tmp_path):
+    """In a new process, since click keeps a command's help flags from its first use."""
+    subprocess.run([sys.executable, "-m", "tests.manual", tmp_path], cwd=ROOT, check=True)
+    for name in PAGES:
+        assert text_of(DOCS / name) == text_of(tmp_path / name), "run `make docs`"
 
 
 def test_every_setting_has_help():
