@@ -19,7 +19,7 @@ from benchmarks.speed.scaling import STEADY_SEARCHES
 from benchmarks.speed.workspace import GENERATED, REAL, Workspace, data_option, open_engine, work_option
 
 STAGES = {
-    "Words not seen before": ["ChunkCache.__missing__"],
+    "Words not seen before": ["ChunkReader._remember"],
     "Text to terms and vectors": ["dcproxy.classify.reading"],
     "Candidates": ["Engine._select"],
     "Scores": ["Scorer.evidence"],

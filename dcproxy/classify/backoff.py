@@ -5,6 +5,7 @@ import numpy as np
 from dcproxy.contracts.method import Ids, Scores, Shortlists
 from dcproxy.directory.model import Model
 from dcproxy.directory.tree import ROOT
+from dcproxy.kernels import DoubleRows, Doubles, IntRows, Ints, kernel
 
 # How often a step to a category of which only the name is known proves right when it seems certain.
 _TRUST_IN_A_NAME = 0.65
@@ -19,38 +20,39 @@ def trust(model: Model, ancestry: Ids) -> Scores:
     return factors
 
 
-def subtree_probabilities(choices: Shortlists, ancestry: Ids) -> tuple[Ids, Scores]:
-    """(depths, hits, places) The categories on the path of each choice, and P(subtree | hit) for each.
-
-    Ids follow depth-first order, so once a hit's choices are sorted, those under one ancestor are adjacent.
-    """
-    hits, places = choices.categories.shape
-    order = choices.categories.argsort(axis=1, kind="stable") + np.arange(0, hits * places, places)[:, None]
-    paths = np.ascontiguousarray(ancestry.take(choices.categories.take(order).ravel(), axis=0).T)
-    paths = paths[: max(int(paths.any(axis=1).sum()), 1)]
-    starts_run = np.ones(paths.shape, np.bool)
-    starts_run[:, 1:] = paths[:, 1:] != paths[:, :-1]
-    starts_run[:, ::places] = True
-    runs = starts_run.ravel().cumsum()
-    probabilities = ((paths != ROOT) * choices.scores.take(order).ravel()).ravel()
-    shape = len(paths), hits, places
-    sums = np.asarray(np.bincount(runs, probabilities), np.float64)
-    return paths.reshape(shape), sums.take(runs).reshape(shape)
-
-
 def back_off(choices: Shortlists, ancestry: Ids, least: float) -> tuple[Ids, Scores]:
     """Each hit's category and its probability, from the probabilities of its choices.
 
     The category maximises Σ (P(subtree | hit) − least) over its path, so every step on the way is more
     likely than `least`. It is the root, at probability 0, when there is no such step.
     """
-    paths, probabilities = subtree_probabilities(choices, ancestry)
-    steps = probabilities > least
-    best = ((probabilities - least) * steps).sum(axis=0).argmax(axis=1)
-    hits = np.arange(len(best))
-    depths = steps[:, hits, best].sum(axis=0)
-    chosen = np.maximum(depths - 1, 0), hits, best
-    return paths[chosen] * (depths > 0), probabilities[chosen] * (depths > 0)
+    return _back_off(choices.categories, choices.scores, ancestry, least)
+
+
+@kernel
+def _back_off(
+    categories: IntRows, scores: DoubleRows, ancestry: IntRows, least: float
+) -> tuple[Ints, Doubles]:
+    """Of two categories that gain the same, the lower id wins."""
+    hits = len(categories)
+    chosen, confidences, subtrees = np.zeros(hits, np.int32), np.zeros(hits), np.empty(len(ancestry))
+    for hit in range(hits):
+        for category in categories[hit]:
+            for step in ancestry[category]:
+                subtrees[np.uint32(step)] = 0
+        for category, score in zip(categories[hit], scores[hit]):  # noqa: B905
+            for step in ancestry[category]:
+                subtrees[np.uint32(step)] += score
+        most = subtrees[0] = 0.0
+        for category in categories[hit]:
+            gain = 0.0
+            for step in ancestry[category]:
+                if subtrees[step] <= least:
+                    break
+                gain += subtrees[step] - least
+                if gain > most or (gain == most and step < chosen[hit]):
+                    most, chosen[hit], confidences[hit] = gain, step, subtrees[step]
+    return chosen, confidences
 
 
 def likeliest(choices: Shortlists) -> tuple[Ids, Scores]:

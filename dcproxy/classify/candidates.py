@@ -8,7 +8,7 @@ from dcproxy.classify.reading import Reading
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.method import Ids, Mask, Shortlists
 from dcproxy.directory.model import Model
-from dcproxy.directory.ranking import best_in_rows
+from dcproxy.directory.ranking import best_products
 from dcproxy.directory.tree import ROOT, Tree
 from dcproxy.errors import InputError
 
@@ -29,10 +29,7 @@ def query_candidates(model: Model, query_words: Ids, limit: int, allowed: Mask |
 
 def indexed_shortlists(model: Model, reading: Reading, limit: int, allowed: Mask | None) -> Shortlists:
     """The categories that match each hit best, as if it were a query."""
-    matches = reading.counts.astype(np.float32) @ model.index[reading.words]
-    if allowed is not None:
-        matches.data *= allowed[matches.indices]
-    return Shortlists(*best_in_rows(matches, limit))
+    return Shortlists(*best_products(reading.counts, model.index[reading.words], limit, allowed))
 
 
 def extended(shortlists: Shortlists, candidates: Ids) -> Shortlists:

@@ -24,6 +24,7 @@ from dcproxy.contracts.store import Store
 from dcproxy.directory.ancestry import ancestry
 from dcproxy.directory.kinds import is_taxonomy
 from dcproxy.directory.model import Model
+from dcproxy.kernels import compile_kernels
 from dcproxy.registry import Registry
 
 # Some steps compare all pairs of hits, so a longer window is taken in parts, and time stays linear.
@@ -50,6 +51,7 @@ class Engine:
         self._ancestry = ancestry(model.tree)
         self._taxonomy = is_taxonomy(model)
         self._trust = trust(model, self._ancestry)
+        compile_kernels()
 
     def classify(self, search: Search, explain: bool = False, live: Sequence[Listing] = ()) -> Answer:
         """`live` are the listings that a live directory gave for the query."""

@@ -46,10 +46,7 @@ class Reading:
     @cached_property
     def in_query(self) -> Mask:
         """(terms,) Those of `terms` that the query holds."""
-        found = np.zeros(len(self.terms.keys), np.bool)
-        if len(found):
-            places = np.minimum(self.terms.keys.searchsorted(self._query[0]), len(found) - 1)
-            found[places[self.terms.keys[places] == self._query[0]]] = True
+        found: Mask = np.isin(self.terms.keys, self._query[0])
         return found
 
     @property

@@ -1,12 +1,11 @@
 """Finds the hits of a search that are about the same thing, without the directory."""
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
-from scipy.spatial.distance import squareform
 
 from dcproxy.classify.reading import Reading
 from dcproxy.contracts.method import Ids, Scores
 from dcproxy.directory.vectors import unit, without
+from dcproxy.kernels import FloatRows, Floats, Ints, kernel
 
 VECTOR_SHARE = 0.4
 # Two groups merge while their hits' mean similarity is above this. The hits of a query have few senses;
@@ -14,26 +13,44 @@ VECTOR_SHARE = 0.4
 LEAST_SIMILARITY, LEAST_WITHOUT_QUERY = 0.045, 0.25
 # Statistics within a short list are unsure, so they count this many unrelated hits besides.
 _IMAGINED_HITS = 10
+_FAR = -2.0
 
 
 def term_similarity(reading: Reading) -> Scores:
-    """(hits, hits) Cosines, with each term weighted by its rarity in this list. The query's are left out.
-
-    Most terms are in one hit only and join no two, so the product skips them. The diagonal is zero.
-    """
+    """(hits, hits) Cosines, with each term weighted by its rarity in this list. The query's are left out."""
     weights = reading.terms.weights
     hits, terms = weights.shape
-    spread = np.bincount(weights.indices, minlength=terms)
-    rarity = (np.log((hits + _IMAGINED_HITS) / spread) * ~reading.in_query).astype(np.float32)
-    values = weights.data * rarity.take(weights.indices)
-    rows = np.arange(hits).repeat(weights.indptr[1:] - weights.indptr[:-1])
-    lengths = np.sqrt(np.bincount(rows, values * values, hits) + 1e-12).astype(np.float32)
-    columns = (spread > 1).cumsum() * (spread > 1)
-    dense = np.zeros((hits, columns.max(initial=0) + 1), np.float32)
-    dense[rows, columns.take(weights.indices)] = values / lengths.take(rows)
-    dense[:, 0] = 0
-    cosines = dense @ dense.T
-    np.fill_diagonal(cosines, 0)
+    rarity = (
+        np.log((hits + _IMAGINED_HITS) / np.bincount(weights.indices, minlength=terms)) * ~reading.in_query
+    )
+    return _cosines(weights.data, weights.indices, weights.indptr, rarity)
+
+
+@kernel
+def _cosines(weights: Floats, terms: Ints, starts: Ints, factors: Floats) -> FloatRows:
+    """Each entry is linked to its term's entry in an earlier row, so only rows that share a term meet.
+
+    The diagonal is zero.
+    """
+    rows = len(starts) - 1
+    cosines, values = np.zeros((rows, rows), np.float32), np.empty(len(weights), np.float32)
+    owners, earlier = np.empty(len(weights), np.int32), np.empty(len(weights), np.int32)
+    latest = np.zeros(len(factors), np.int32)
+    for row in range(rows):
+        squares = 1e-12
+        for entry in range(starts[row], starts[row + 1]):
+            values[entry] = weights[entry] * factors[terms[entry]]
+            squares += values[entry] * values[entry]
+        for entry in range(starts[row], starts[row + 1]):
+            if values[entry]:
+                values[entry] /= np.sqrt(squares)
+                other = latest[terms[entry]] - 1
+                owners[entry], earlier[entry], latest[terms[entry]] = row, other, entry + 1
+                while other >= 0:
+                    cosines[row, owners[other]] += values[entry] * values[other]
+                    other = earlier[other]
+        for before in range(row):
+            cosines[before, row] = cosines[row, before]
     return cosines
 
 
@@ -52,19 +69,50 @@ def find_senses(reading: Reading) -> Ids:
     hits = len(reading.search.hits)
     by_terms = term_similarity(reading)
     similarity = (1 - VECTOR_SHARE) * by_terms + VECTOR_SHARE * vector_similarity(reading)
-    merges = linkage(squareform(2 - similarity, checks=False), "average")
-    least = LEAST_SIMILARITY if reading.in_query.any() else LEAST_WITHOUT_QUERY
-    senses = _cut(merges[merges[:, 2] < 2 - least, :2].astype(np.intp), hits)
+    senses = _group(similarity, LEAST_SIMILARITY if reading.in_query.any() else LEAST_WITHOUT_QUERY)
     tied = ((by_terms > 0) & (senses == senses[:, None])).any(axis=1)
     senses = np.where(tied, senses, np.arange(hits))
     numbered: Ids = (np.bincount(senses) > 0).cumsum()[senses] - 1
     return numbered
 
 
-def _cut(merges: Ids, hits: int) -> Ids:
-    """Each hit's group after the merges, where merge i makes the group numbered `hits` + i."""
-    into = np.arange(hits + len(merges))
-    into[merges] = into[hits:, None]
-    for _ in range(hits.bit_length()):
-        into = into[into]
-    return into[:hits]
+@kernel
+def _group(similarity: FloatRows, least: float) -> Ints:
+    """Each row's group, named by its first member. Groups merge while their mean similarity is above `least`.
+
+    A chain leads from a group to its nearest until two are each other's nearest, and those merge. A mean
+    never exceeds its parts, so a group with none near enough is finished.
+    """
+    size = len(similarity)
+    means, members = np.empty((size, size), np.float32), np.zeros(size, np.float32)
+    groups, chain = np.empty(size, np.int32), np.empty(size, np.int32)
+    for row in range(size):
+        for other in range(row):
+            means[row, other] = means[other, row] = similarity[row, other]
+        groups[row], members[row], means[row, row] = row, 1, _FAR
+    for start in range(size):
+        length = 0
+        while members[start]:
+            if not length:
+                chain[0], length = start, 1
+            last = chain[length - 1]
+            nearest = before = chain[max(length - 2, 0)]
+            most = means[last, nearest]
+            for other in range(size):
+                if means[last, other] > most and members[other]:
+                    nearest, most = other, means[last, other]
+            if not most > least:
+                members[last], length = 0, length - 1
+            elif nearest != before:
+                chain[length], length = nearest, length + 1
+            else:
+                kept, gone = min(last, nearest), max(last, nearest)
+                share = members[gone] / (members[kept] + members[gone])
+                for other in range(size):
+                    mean = means[kept, other] + share * (means[gone, other] - means[kept, other])
+                    means[kept, other] = means[other, kept] = mean
+                members[kept] += members[gone]
+                members[gone], groups[gone], means[kept, kept], length = 0, kept, _FAR, length - 2
+    for row in range(size):
+        groups[row] = groups[groups[row]]
+    return groups

@@ -1,12 +1,13 @@
 """Lets the hits of one sense support each other, as far as the directory knows little about them."""
 
 import numpy as np
+from scipy import sparse
 
 from dcproxy.classify.posterior import Evidence
 from dcproxy.classify.reading import Reading
 from dcproxy.classify.senses import find_senses
 from dcproxy.contracts.method import Ids, Scores, Shortlists
-from dcproxy.directory.ranking import renumber
+from dcproxy.directory.ranking import best_products, renumber
 from dcproxy.directory.tree import ROOT
 
 # Between these means of the hits' best probabilities, a window goes from strange to familiar.
@@ -62,16 +63,14 @@ def pool(evidence: Evidence, senses: Ids, size: int) -> Evidence:
     scores = np.where(evidence.categories == ROOT, evidence.none, evidence.scores)
     floors = np.minimum(scores.min(axis=1), evidence.none[:, 0])
     margins = (scores - floors[:, None]) * (evidence.categories != ROOT)
-    categories, numbers = renumber(evidence.categories, size)
-    members = np.bincount(senses)
-    cells = senses[:, None] * len(categories) + numbers.take(evidence.categories)
-    sums = np.bincount(cells.ravel(), margins.ravel(), len(members) * len(categories))
-    sums = sums.reshape(len(members), -1)
-    best = np.argpartition(-sums, min(scores.shape[1], len(categories)) - 1, axis=1)[:, : scores.shape[1]]
-    sums = np.take_along_axis(sums, best, axis=1)
+    (hits, places), members = scores.shape, np.bincount(senses)
+    membership = np.ones(hits), senses.argsort(kind="stable"), np.append(0, members.cumsum())
+    by_hit = margins.ravel(), evidence.categories.ravel(), np.arange(hits + 1) * places
+    table = sparse.csr_array(by_hit, shape=(hits, size))
+    categories, sums = best_products(sparse.csr_array(membership, shape=(len(members), hits)), table, places)
     floor, none = ((np.bincount(senses, each) / members)[:, None] for each in (floors, evidence.none[:, 0]))
     none -= LARGE_SENSE_BONUS * np.minimum(members / LARGE_SENSE, 1)[:, None]
-    return Evidence(categories[best] * (sums > 0), floor + sums / members[:, None], none)
+    return Evidence(categories, floor + sums / members[:, None], none)
 
 
 def favour_the_window(evidence: Evidence, members: Ids, ancestry: Ids) -> Evidence:

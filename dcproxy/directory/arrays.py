@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from dcproxy.contracts.store import Arrays
+from dcproxy.kernels import Hashes, Ints, kernel
 
 
 def pack_matrix(name: str, matrix: sparse.csr_array) -> Arrays:
@@ -31,6 +32,28 @@ def unpack_matrix(name: str, arrays: Arrays, columns: int) -> sparse.csr_array:
 def fingerprint(text: str) -> bytes:
     """Eight bytes that stand for a string in a `Lookup`."""
     return blake2b(text.encode(errors="replace"), digest_size=8).digest()
+
+
+@kernel
+def find_keys(table: Hashes, keys: Hashes) -> Ints:
+    """Each key's position among the ascending fingerprints of `table`, or the table's length.
+
+    Fingerprints are spread evenly, so the gap between two tells how far apart they lie.
+    """
+    size = len(table)
+    places = np.zeros(len(keys), np.int32)
+    for _ in range(4 if size else 0):
+        for number in range(len(keys)):
+            steps = (np.float64(keys[number]) - np.float64(table[places[number]])) * size / 2.0**64
+            places[number] = min(max(places[number] + int(steps), 0), size - 1)
+    for number in range(len(keys) if size else 0):
+        place, key = places[number], keys[number]
+        while place > 0 and table[place] > key:
+            place -= 1
+        while place < size - 1 and table[place] < key:
+            place += 1
+        places[number] = place if table[place] == key else size
+    return places
 
 
 class Strings:
@@ -79,5 +102,5 @@ class Lookup:
         if not len(self._keys):
             return np.full(len(strings), -1, np.int32)
         keys = np.frombuffer(b"".join(map(fingerprint, strings)), "<u8")
-        places = np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1)
-        return np.where(self._keys[places] == keys, self._values[places], np.int32(-1))
+        places = find_keys(self._keys, keys)
+        return np.where(places < len(self._keys), self._values.take(places, mode="clip"), np.int32(-1))

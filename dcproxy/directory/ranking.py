@@ -6,42 +6,62 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from dcproxy.kernels import Flags, FloatRows, Floats, IntRows, Ints, kernel
+
 Values = NDArray[np.float32]
 Columns = NDArray[np.integer[Any]]
+_LEAST, _GREATEST = 2**32, 2**63 - 1
+_ALL = np.zeros(0, np.bool)
 
 
-def best_in_rows(matrix: sparse.csr_array, limit: int) -> tuple[Columns, Values]:
-    """(rows, limit) The columns and values of each row's greatest positive entries, padded with zeros.
+def best_products(
+    rows: sparse.csr_array, table: sparse.csr_array, limit: int, allowed: Flags | None = None
+) -> tuple[Columns, Values]:
+    """(rows, limit) The columns and values of the greatest positive entries in each row of rows × table.
 
-    A positive float32 sorts as its bits do, so value and column travel through the sort as one integer.
+    They come in descending order, the higher column first in a tie, and are padded with zeros.
     """
-    rows = len(matrix.indptr) - 1
-    kept, starts = _contenders(matrix, limit)
-    lengths = starts[1:] - starts[:-1]
-    width = max(int(lengths.max()), limit)
-    entries = matrix.data.take(kept).astype(np.float32, copy=False).view(np.int32).astype(np.int64) << 32
-    entries |= matrix.indices.take(kept)
-    padded = np.zeros((rows, width), np.int64)
-    padded[np.arange(width) < lengths[:, None]] = entries
-    padded.sort(axis=1)
-    best = padded[:, : -limit - 1 : -1]
-    return best & 0xFFFFFFFF, (best >> 32).astype(np.int32).view(np.float32)
+    parts = rows.data, rows.indices, rows.indptr, table.data, table.indices, table.indptr
+    return _best_products(*parts, table.shape[1], _ALL if allowed is None else allowed, limit)
 
 
-def _contenders(matrix: sparse.csr_array, limit: int) -> tuple[Columns, Columns]:
-    """The positions of the positive entries that may be among their row's best, and each row's first.
-
-    A row is cut into spans. `limit` of its entries reach the `limit`-th greatest of the spans' maxima,
-    so no entry below that can be among the best.
-    """
-    starts, spans = matrix.indptr[:-1], 2 * limit
-    lengths = matrix.indptr[1:] - starts
-    cuts = starts[:, None] + lengths[:, None] * np.arange(spans) // spans
-    maxima = np.maximum.reduceat(np.append(matrix.data, np.float32(0)), cuts.ravel()).reshape(cuts.shape)
-    maxima.sort(axis=1)
-    least = np.maximum(maxima[:, -limit] * (lengths >= spans), np.finfo(np.float32).tiny)
-    kept = (matrix.data >= least.repeat(lengths)).nonzero()[0]
-    return kept, kept.searchsorted(matrix.indptr)
+@kernel
+def _best_products(
+    inputs: Floats,
+    features: Ints,
+    row_starts: Ints,
+    weights: Floats,
+    columns: Ints,
+    starts: Ints,
+    width: int,
+    allowed: Flags,
+    limit: int,
+) -> tuple[IntRows, FloatRows]:
+    """A positive float32 sorts as its bits do, so a value and its column are ranked as one integer."""
+    rows = len(row_starts) - 1
+    best, values = np.empty((rows, limit), np.int32), np.empty((rows, limit), np.int32)
+    sums, ranked = np.zeros(width, np.float32), np.empty(limit, np.int64)
+    bits = sums.view(np.int32)
+    for row in range(rows):
+        for entry in range(row_starts[row], row_starts[row + 1]):
+            factor, first, end = inputs[entry], starts[features[entry]], starts[features[entry] + 1]
+            for column, weight in zip(columns[first:end], weights[first:end]):  # noqa: B905
+                sums[np.uint32(column)] += factor * weight
+        least = _LEAST
+        for place in range(limit):
+            ranked[place] = 0
+        for feature in features[row_starts[row] : row_starts[row + 1]]:
+            for column in columns[starts[feature] : starts[feature + 1]]:
+                key, bits[np.uint32(column)] = np.int64(bits[np.uint32(column)]) << 32 | column, 0
+                if key > least and (not len(allowed) or allowed[column]):
+                    above = _GREATEST
+                    for place in range(limit):
+                        held = ranked[place]
+                        ranked[place], above = max(held, min(above, key)), held
+                    least = max(_LEAST, ranked[-1])
+        for place in range(limit):
+            best[row, place], values[row, place] = ranked[place] & 0xFFFFFFFF, ranked[place] >> 32
+    return best, values.view(np.float32)
 
 
 def renumber(columns: Columns, size: int) -> tuple[Columns, NDArray[np.int32]]:

@@ -5,11 +5,8 @@ its fingerprint, so words that no directory holds still connect the hits of a se
 """
 
 import re
-import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain
-from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
@@ -17,7 +14,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from dcproxy.directory.arrays import fingerprint
-from dcproxy.directory.chunks import CAPACITY, MAX_CHARACTERS, ChunkCache
+from dcproxy.directory.chunks import CAPACITY, MAX_CHARACTERS, ChunkReader
+from dcproxy.directory.records import RECORD, WIDTH, pack_record, sum_terms, sum_vectors
 from dcproxy.directory.vectors import Vectors, unit, word_vectors
 from dcproxy.directory.words import Words
 
@@ -27,9 +25,6 @@ Keys = NDArray[np.uint64]
 FULL_FIELD = 15
 URL_WEIGHT = 0.7
 
-# One record for each piece of a token. The first also carries what concerns the whole token.
-_RECORD = np.dtype([("key", "<u8"), ("count", "<f4"), ("plain", "<i4"), ("piece", "<i4"), ("weight", "<f4")])
-_pack_record = struct.Struct("<8sfiif").pack
 # A plain word has this many letters for each piece.
 _PLAIN_LETTERS = 3
 _MAX_PIECES = 6
@@ -65,7 +60,7 @@ class Terms:
     """The terms and vectors of some texts."""
 
     keys: Keys
-    """(terms,) Fingerprints, ascending."""
+    """(terms,) Fingerprints, each once."""
     weights: sparse.csr_array
     """(texts, terms) The square root of a term's count, with each occurrence weighted by its field."""
     vectors: Vectors
@@ -80,43 +75,33 @@ class TermReader:
     def __init__(self, words: Words, capacity: int = CAPACITY) -> None:
         self._words = words
         self._vectors = word_vectors()
-        self._tokens = ChunkCache(self._encode_token, capacity)
-        self._text = ChunkCache(self._encode_chunk, capacity)
-        self._url = ChunkCache(self._encode_segment, capacity // 3)
+        self._text = ChunkReader(self._encode_text, words.joiners, capacity)
+        self._url = ChunkReader(self._encode_url, words.joiners + "%", capacity // 3)
 
     def read(
         self, titles: Sequence[str], descriptions: Sequence[str] = (), urls: Sequence[str] = ()
     ) -> Terms:
         """One row for each title. The other fields are as many, or absent."""
-        columns = [self._text.read(titles), *([self._text.read(descriptions)] if descriptions else [])]
-        columns += [self._url.read(urls, "/")] if urls else []
-        fields = list(chain.from_iterable(zip(*columns, strict=True)))
-        records = np.frombuffer(b"".join(fields), _RECORD)
-        record_starts = np.fromiter(accumulate(map(len, fields), initial=0), np.int32) // _RECORD.itemsize
-        firsts = (records["key"] != 0).nonzero()[0]
-        term_starts = firsts.searchsorted(record_starts).astype(np.int32)
-        shares = FULL_FIELD / np.maximum(term_starts[1:] - term_starts[:-1], FULL_FIELD).astype(np.float32)
-        shares = shares.reshape(len(titles), len(columns))
-        if urls:
-            shares[:, -1] *= URL_WEIGHT
-        keys, places = np.unique(records["key"][firsts], return_inverse=True)
-        weights = _rows(records["count"][firsts], places, len(keys), shares, term_starts)
-        weights.sum_duplicates()
-        np.sqrt(weights.data, out=weights.data)
-        pieces = _rows(records["weight"], records["piece"], len(self._vectors.table), shares, record_starts)
-        pieces.eliminate_zeros()
-        plain_before = (records["plain"] != 0).nonzero()[0].searchsorted(record_starts[:: len(columns)])
-        return Terms(keys, weights, pieces @ self._vectors.table, plain_before[1:] > plain_before[:-1])
+        values, starts = self._text.read([*titles, *descriptions])
+        fields = [1.0, 1.0] if descriptions else [1.0]
+        if any(urls):
+            url_values, url_starts = self._url.read(urls)
+            starts = np.concatenate([starts, url_starts[1:] + len(values)])
+            values, fields = np.concatenate([values, url_values]), [*fields, URL_WEIGHT]
+        records, starts = values.view(RECORD), starts // WIDTH
+        keys, weights, shares, plain = sum_terms(records, starts, np.array(fields), FULL_FIELD)
+        vectors = sum_vectors(records, starts, shares, self._vectors.table)
+        return Terms(keys, sparse.csr_array(weights, shape=(len(titles), len(keys))), vectors, plain)
 
     def read_query(self, query: str) -> tuple[Keys, Vectors]:
         """The keys of its terms, and its vector at length 1."""
-        records = np.frombuffer(self._text.read([query])[0], _RECORD)
+        records = self._text.read([query])[0].view(RECORD)
         return records["key"], unit(records["weight"][None] @ self._vectors.table[records["piece"]])[0]
 
     def tokens(self, text: str, url: str = "") -> list[str]:
         """The tokens that give the terms of a text and a URL, each once."""
         found = self._split(text[:MAX_CHARACTERS]) + self._split_url(url[:MAX_CHARACTERS])
-        return [token for token in dict.fromkeys(found) if self._tokens[token]]
+        return list(filter(self._words.word, dict.fromkeys(found)))
 
     def _split(self, text: str) -> list[str]:
         tokens = self._words.tokens(text)
@@ -128,13 +113,15 @@ class TermReader:
     def _split_url(self, url: str) -> list[str]:
         return [token for token in self._split(unquote(url)) if token not in _URL_NOISE]
 
-    def _encode_chunk(self, chunk: str) -> bytes:
-        return b"".join(map(self._tokens.__getitem__, self._split(chunk)))
+    def _encode_text(self, chunks: list[str]) -> list[bytes]:
+        return [b"".join(map(self._encode_token, self._split(chunk))) for chunk in chunks]
 
-    def _encode_segment(self, segment: str) -> bytes:
+    def _encode_url(self, chunks: list[str]) -> list[bytes]:
         """A URL is mostly names and codes, so it gives terms but adds nothing to the vector."""
-        words = filter(None, map(self._words.word, self._split_url(segment)))
-        return b"".join([_pack_record(fingerprint(word), 1, 0, 0, 0) for word in words])
+        by_chunk = (filter(None, map(self._words.word, self._split_url(chunk))) for chunk in chunks)
+        return [
+            b"".join([pack_record(fingerprint(word), 1, 0, 0, 0) for word in words]) for words in by_chunk
+        ]
 
     def _encode_token(self, token: str) -> bytes:
         """Numbers, codes and words of very many pieces have vectors that mean little."""
@@ -143,19 +130,7 @@ class TermReader:
         first, *others = pieces = self._vectors.pieces(token)[: _MAX_PIECES + 1]
         count = _FAINT if token in _FURNITURE else 1.0
         weight = count if token.isalpha() and len(pieces) <= _MAX_PIECES else _FAINT
-        rest = [_pack_record(b"", 0, 0, piece, weight) for piece in others]
+        scales = self._vectors.scales
+        rest = [pack_record(b"", 0, 0, piece, weight * scales[piece]) for piece in others]
         plain = token.isalpha() and len(token) >= _PLAIN_LETTERS * len(pieces)
-        return _pack_record(fingerprint(word), count, plain, first, weight) + b"".join(rest)
-
-
-def _rows(
-    values: NDArray[Any], columns: NDArray[Any], width: int, shares: NDArray[Any], starts: NDArray[Any]
-) -> sparse.csr_array:
-    """(texts, width) The entries of each field begin at `starts` and count by (texts, fields) `shares`."""
-    texts, fields = shares.shape
-    parts = (
-        values * shares.repeat(starts[1:] - starts[:-1]),
-        columns.astype(np.int32),
-        starts[::fields].copy(),
-    )
-    return sparse.csr_array(parts, shape=(texts, width))
+        return pack_record(fingerprint(word), count, plain, first, weight * scales[first]) + b"".join(rest)

@@ -27,14 +27,22 @@ def without(vectors: Vectors, direction: Vectors, share: float = 1.0) -> Vectors
     return rest
 
 
+def quantise(vectors: Vectors) -> tuple[NDArray[np.int8], Vectors]:
+    """Bytes and a scale for each row, whose product is close to the row."""
+    scales = np.maximum(np.abs(vectors).max(axis=1), np.float32(1e-12)) / 127
+    return np.rint(vectors / scales[:, None]).astype(np.int8), scales
+
+
 class WordVectors:
     """The table of pieces and the tokenizer that cuts a word into them."""
 
     def __init__(self) -> None:
         folder = distribution("wordllama").locate_file("wordllama")
         weights = load_file(str(folder / "weights" / "l2_supercat_256.safetensors"))
-        self.table: Vectors = weights["embedding.weight"].astype(np.float32)
-        """(pieces, DIMENSIONS)"""
+        self.table, scales = quantise(weights["embedding.weight"].astype(np.float32))
+        """(pieces, DIMENSIONS) In bytes, so that a window's rows fit the processor's cache."""
+        self.scales: list[float] = scales.tolist()
+        """(pieces,) The factor on each row."""
         file = folder / "tokenizers" / "l2_supercat_tokenizer_config.json"
         self._tokenizer = Tokenizer.from_file(str(file)).compile()
 
@@ -44,7 +52,9 @@ class WordVectors:
     def common_words(self) -> Vectors:
         """(words, DIMENSIONS) The vectors of the lower-case words that are one piece."""
         names = self._tokenizer.decode_tokens(list(range(len(self.table))))
-        return self.table[[_is_word(name) for name in names]]
+        words = [_is_word(name) for name in names]
+        vectors: Vectors = self.table[words] * np.array(self.scales, np.float32)[words, None]
+        return vectors
 
 
 def _is_word(piece: str) -> bool:

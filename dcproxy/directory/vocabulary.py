@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from scipy import sparse
 
 from dcproxy.contracts.store import Arrays
 from dcproxy.directory.arrays import Lookup, Strings, fingerprint
-from dcproxy.directory.chunks import ChunkCache
+from dcproxy.directory.chunks import ChunkReader
 from dcproxy.directory.terms import TermReader
 from dcproxy.directory.words import Words
 
@@ -21,8 +22,7 @@ class Vocabulary:
         self.words = words
         self._strings = Strings("vocabulary.words", arrays)
         self._lookup = Lookup("vocabulary.ids", arrays)
-        self._tokens = ChunkCache(lambda token: self._lookup.find([words.word(token)]).tobytes())
-        self._chunks = ChunkCache(self._known_words)
+        self._chunks = ChunkReader(self._known_words, words.joiners)
 
     @cached_property
     def terms(self) -> TermReader:
@@ -42,17 +42,19 @@ class Vocabulary:
 
     def ids(self, tokens: Sequence[str]) -> NDArray[np.int32]:
         """Each token's word id, or -1."""
-        return np.frombuffer(b"".join(map(self._tokens.__getitem__, tokens)), np.int32)
+        return self._lookup.find(list(map(self.words.word, tokens)))
 
     def count(self, texts: Sequence[str]) -> tuple[NDArray[np.int32], sparse.csr_array]:
         """The ids of the texts' known words, ascending, and (texts, words) how often each text holds them."""
-        read = self._chunks.read(texts)
-        words, columns = np.unique(np.frombuffer(b"".join(read), np.int32), return_inverse=True)
-        starts = np.cumsum([0, *map(len, read)]) // words.itemsize
+        ids, starts = self._chunks.read(texts)
+        words, columns = np.unique(ids, return_inverse=True)
         counts = sparse.csr_array((np.ones(len(columns)), columns, starts), shape=(len(texts), len(words)))
         counts.sum_duplicates()
         return words, counts
 
-    def _known_words(self, chunk: str) -> bytes:
-        ids = self.ids(self.words.tokens(chunk))
-        return ids[ids >= 0].tobytes()
+    def _known_words(self, chunks: list[str]) -> list[bytes]:
+        tokens = list(map(self.words.tokens, chunks))
+        ids = self.ids(list(chain.from_iterable(tokens)))
+        bounds = np.concatenate([[0], (ids >= 0).cumsum()])[list(accumulate(map(len, tokens), initial=0))]
+        known = ids[ids >= 0].tobytes()
+        return [known[start:end] for start, end in pairwise((bounds * ids.itemsize).tolist())]

@@ -11,10 +11,11 @@ from dcproxy.directory.stop_words import stop_word_test
 MAX_TOKEN_LENGTH = 64
 
 _RULES = {
-    "default": re.compile(r"[^\W_]+(?:\+\+|#(?!\w))?"),
+    "default": re.compile(r"[^\W_]+(?:\+\+|#(?![^\W_]))?"),
     # Letters, digits and hyphens, neither starting nor ending with a hyphen.
     "paper": re.compile(r"[^\W_]+(?:-+[^\W_]+)*"),
 }
+_JOINERS = {"default": "+#", "paper": "-"}
 
 
 class Words:
@@ -22,6 +23,8 @@ class Words:
 
     def __init__(self, settings: WordSettings) -> None:
         self._rule = _RULES[settings.rule]
+        self.joiners = _JOINERS[settings.rule]
+        """The ASCII signs that a token may hold. A text can be cut at all others."""
         self._is_stop_word = stop_word_test(settings)
         self._stemmer = Stemmer.Stemmer(settings.language, 0) if settings.stem else None
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from dcproxy.directory.ranking import best_in_rows, keep_best, renumber, unit_rows
+from dcproxy.directory.ranking import best_products, keep_best, renumber, unit_rows
 
 
 @pytest.fixture(params=range(15))
@@ -14,9 +14,12 @@ def dense(request):
 
 
 @pytest.mark.parametrize("limit", [1, 5, 40])
-def test_best_in_rows_agrees_with_a_sort(dense, limit):
-    columns, values = best_in_rows(sparse.csr_array(dense), limit)
-    for row, *found in zip(dense, values.tolist(), columns.tolist(), strict=True):
+@pytest.mark.parametrize("allowed", [None, np.arange(30) % 3 > 0])
+def test_best_products_agrees_with_a_sorted_product(dense, limit, allowed):
+    rows = dense[:5, :8]
+    columns, values = best_products(sparse.csr_array(rows), sparse.csr_array(dense), limit, allowed)
+    products = rows @ dense * (1 if allowed is None else allowed)
+    for row, *found in zip(products, values.tolist(), columns.tolist(), strict=True):
         ranked = sorted(((value, column) for column, value in enumerate(row) if value > 0), reverse=True)
         assert list(zip(*found, strict=True)) == (ranked + [(0, 0)] * limit)[:limit]
 

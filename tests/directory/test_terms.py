@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from dcproxy.config.words import WordSettings
-from dcproxy.directory.chunks import MAX_CHARACTERS, ChunkCache
+from dcproxy.directory.chunks import MAX_CHARACTERS
 from dcproxy.directory.terms import FULL_FIELD, URL_WEIGHT, TermReader
 from dcproxy.directory.vectors import unit
 from dcproxy.directory.words import Words
@@ -43,11 +43,7 @@ def test_related_words_have_near_vectors():
     assert boots @ shoes > 0.3 > abs(boots @ tax)
 
 
-def test_a_small_cache_stays_small_and_changes_nothing():
-    cache = ChunkCache(str.encode, capacity=3)
-    assert cache.read(["a b c d e", "", f"a {'x' * 500}"]) == [b"abcde", b"", b"a" + b"x" * 500]
-    assert len(cache) <= 3
-    assert max(map(len, cache)) == 1
+def test_a_small_table_changes_nothing():
     titles = ["Big cats hunt", "cats of the big rainforest"]
     forgetful = TermReader(Words(WordSettings()), capacity=3)
     assert np.array_equal(forgetful.read(titles).vectors, READER.read(titles).vectors)

@@ -15,7 +15,7 @@ from dcproxy.contracts.plugin import Options
 from dcproxy.contracts.store import Arrays
 from dcproxy.directory.kinds import is_taxonomy, is_thin
 from dcproxy.directory.model import Model
-from dcproxy.directory.ranking import best_in_rows
+from dcproxy.directory.ranking import best_products
 from dcproxy.directory.tree import ROOT
 from dcproxy.directory.vectors import Vectors, unit, without
 from dcproxy_plugins.classifiers.linear.features import Features
@@ -56,10 +56,7 @@ class Linear(Classifier):
     def shortlist(self, reading: Reading, limit: int, allowed: Mask | None) -> Shortlists:
         """The best categories by their own weights, and by vector of those that have only a name."""
         rows, vectors = self._inputs(reading)
-        products = rows @ self._weights.own
-        if allowed is not None:
-            products.data *= allowed[products.indices]
-        categories, scores = best_in_rows(products, limit)
+        categories, scores = best_products(rows, self._weights.own, limit, allowed)
         if not len(self._landmarks):
             return Shortlists(categories, scores)
         nearest = self._nearest_landmarks(vectors, limit, allowed) * reading.terms.plain[:, None]

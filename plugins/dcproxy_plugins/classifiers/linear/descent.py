@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.special import softmax
 
 from dcproxy.contracts.method import Ids, Mask, Scores
-from dcproxy.directory.ranking import best_in_rows, renumber
+from dcproxy.directory.ranking import best_products, renumber
 from dcproxy.directory.tree import ROOT
 from dcproxy_plugins.classifiers.linear.corpus import Sample
 
@@ -34,22 +34,13 @@ class Tables(NamedTuple):
     branch: sparse.csr_array
 
 
-def shortlists(rows: sparse.csr_array, own: sparse.csr_array, limit: int) -> Ids:
-    """(rows, limit) Each row's best categories."""
-    starts = range(0, rows.shape[0], 4 * BATCH)
-    found = [
-        best_in_rows(rows[start : start + 4 * BATCH] @ own, limit)[0].astype(np.int32) for start in starts
-    ]
-    return np.concatenate(found)
-
-
 def train_weights(sample: Sample, centroids: Tables, branches: Ids) -> Tables:
     """Weights at the entries of the centroids. `branches` holds the inner categories on each path."""
     rows, categories, size = sample.rows, sample.categories, len(branches)
     table = sparse.hstack(centroids, format="csr")
     table.data = np.zeros_like(table.data)
     if len(categories):
-        rivals = shortlists(rows, centroids.own, RIVALS)
+        rivals = best_products(rows, centroids.own, RIVALS)[0]
         missed = (rivals != categories[:, None]).all(axis=1)
         rivals[missed, -1] = categories[missed]
         columns = np.column_stack([np.arange(size, dtype=np.int32), (branches + size) * (branches != ROOT)])

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from dcproxy.contracts.method import Scores
+from dcproxy.directory.arrays import find_keys
 from dcproxy.directory.ranking import unit_rows
 from dcproxy.directory.terms import Keys, Terms
 
@@ -22,10 +23,7 @@ class Features:
 
     def find(self, keys: Keys) -> NDArray[np.int32]:
         """Each key's feature."""
-        places = self.keys.searchsorted(keys).astype(np.int32)
-        if len(self.keys):
-            places[self.keys.take(places, mode="clip") != keys] = len(self.keys)
-        return places
+        return find_keys(self.keys, keys)
 
     def rows(self, terms: Terms, emphasis: Scores | float = 1.0) -> sparse.csr_array:
         """(texts, features) TF-IDF at length 1. Unknown terms add to the length, so they lower scores."""

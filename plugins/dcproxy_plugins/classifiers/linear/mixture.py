@@ -6,7 +6,6 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from dcproxy.classify.backoff import subtree_probabilities
 from dcproxy.classify.posterior import Evidence
 from dcproxy.contracts.method import Ids, Scores
 from dcproxy.directory.tree import ROOT
@@ -68,7 +67,8 @@ def _fit_confidence(scores: Scores, shortlists: Ids, truth: Ids, ancestry: Ids) 
     """
     listings = np.arange(len(truth))
     best = shortlists[listings, np.where(shortlists == ROOT, -np.inf, scores).argmax(axis=1)]
-    places = (np.sort(shortlists, axis=1) == best[:, None]).argmax(axis=1)
+    paths = ancestry[best]
+    beneath, right = ancestry[shortlists] == paths[:, None, :], paths == ancestry[truth]
 
     def settings(moves: Scores) -> list[float]:
         sharpness = float(np.exp(moves[0] / 3))
@@ -79,10 +79,7 @@ def _fit_confidence(scores: Scores, shortlists: Ids, truth: Ids, ancestry: Ids) 
         sharpness, *none = settings(moves)
         sharpened = sharpness * scores
         choices = Evidence(shortlists, sharpened, none_scores(shortlists, sharpened, *none)).probabilities()
-        paths, probabilities = (
-            each[:, listings, places] for each in subtree_probabilities(choices, ancestry)
-        )
-        right = paths == ancestry[truth].T[: len(paths)]
+        probabilities = np.einsum("lp,lpd->ld", choices.scores, beneath, dtype=np.float64)
         likelihoods = np.where(right, probabilities, 1 - probabilities)[paths != ROOT]
         return float(_STIFFNESS * moves @ moves - np.log(likelihoods.clip(1e-3)).sum())
 

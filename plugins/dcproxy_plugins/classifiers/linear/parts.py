@@ -5,13 +5,13 @@ from scipy import sparse
 
 from dcproxy.contracts.method import Ids, Scores
 from dcproxy.directory.tree import Tree
-from dcproxy.directory.vectors import Vectors
+from dcproxy.directory.vectors import Vectors, quantise
 from dcproxy_plugins.classifiers.linear.corpus import Corpus, Sample, members
 from dcproxy_plugins.classifiers.linear.descent import Tables, train_weights
 from dcproxy_plugins.classifiers.linear.mixture import Mixture
 from dcproxy_plugins.classifiers.linear.profiles import Profiles
-from dcproxy_plugins.classifiers.linear.tables import scores_at
-from dcproxy_plugins.classifiers.linear.weights import Weights, branches_on_paths, quantise
+from dcproxy_plugins.classifiers.linear.tables import path_scores, scores_at
+from dcproxy_plugins.classifiers.linear.weights import Weights, branches_on_paths
 
 # Of a taxonomy's names, a leaf's is the likelier home: back-off reaches the inner ones anyway.
 _INNER_NAME_PENALTY = 2
@@ -33,9 +33,9 @@ class Parts:
 
     def scores(self, rows: sparse.csr_array, vectors: Vectors, places: Ids) -> Scores:
         """(rows, places, parts) In the order of `Mixture`."""
-        both, paths = (self._centroids, self.trained), self._branches[places]
+        both = self._centroids, self.trained
         own, trained = (scores_at(rows, tables.own, places) for tables in both)
-        branch, trained_branch = (scores_at(rows, tables.branch, paths).sum(axis=2) for tables in both)
+        branch, trained_branch = (path_scores(rows, tables.branch, places, self._branches) for tables in both)
         cosines = [np.einsum("rd,rpd->rp", vectors, each[places]) for each in self._vectors]
         priors = [each[places] for each in self._priors]
         return np.stack([own, branch, trained + trained_branch, *cosines, *priors], axis=2)

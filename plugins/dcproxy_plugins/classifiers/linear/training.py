@@ -9,9 +9,10 @@ from dcproxy.contracts.method import Mask
 from dcproxy.contracts.store import Arrays
 from dcproxy.directory.ancestry import ancestry
 from dcproxy.directory.model import Model
+from dcproxy.directory.ranking import best_products
 from dcproxy.directory.tree import Tree
 from dcproxy_plugins.classifiers.linear.corpus import Corpus, Sample, members, read_corpus
-from dcproxy_plugins.classifiers.linear.descent import Tables, shortlists
+from dcproxy_plugins.classifiers.linear.descent import Tables
 from dcproxy_plugins.classifiers.linear.mixture import UNFITTED, Mixture, fit_mixture
 from dcproxy_plugins.classifiers.linear.parts import Parts
 
@@ -49,7 +50,7 @@ def _fit(tree: Tree, corpus: Corpus, held_out: Mask) -> tuple[Mixture, Tables | 
     sums = whole.vector_sums - members(truth, len(tree)) @ vectors
     sums[np.bincount(rest, minlength=len(tree)) == 0] = 0
     parts = Parts(tree, corpus, Sample(whole.rows[~held_out], rest, sums))
-    places = shortlists(rows, parts.mixed_own(UNFITTED), _PLACES)
+    places = best_products(rows, parts.mixed_own(UNFITTED), _PLACES)[0]
     spans = [slice(start, start + _LISTINGS_AT_ONCE) for start in range(0, len(truth), _LISTINGS_AT_ONCE)]
     scores = np.concatenate([parts.scores(rows[span], vectors[span], places[span]) for span in spans])
     mixture = fit_mixture(scores, places, truth, ancestry(tree))

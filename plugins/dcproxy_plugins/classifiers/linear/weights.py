@@ -13,7 +13,8 @@ from dcproxy.directory.ancestry import ancestry
 from dcproxy.directory.arrays import pack_matrix, unpack_matrix
 from dcproxy.directory.tree import ROOT, Tree
 from dcproxy.directory.vectors import Vectors
-from dcproxy_plugins.classifiers.linear.tables import scores_at
+from dcproxy.kernels import ByteRows, FloatRows, Floats, IntRows, kernel
+from dcproxy_plugins.classifiers.linear.tables import path_scores
 
 
 def branches_on_paths(tree: Tree) -> Ids:
@@ -27,12 +28,6 @@ def none_scores(categories: Ids, scores: Scores, base: float, slope: float) -> S
     """(hits, 1) The score of "none of these". The slope is below 1, so it gains on weak evidence."""
     none: Scores = base + slope * (scores * (categories != ROOT)).max(axis=1, keepdims=True)
     return none
-
-
-def quantise(vectors: Vectors) -> tuple[NDArray[np.int8], Scores]:
-    """Bytes and a scale for each row, whose product is close to the row."""
-    scales = np.maximum(np.abs(vectors).max(axis=1), np.float32(1e-12)) / 127
-    return np.rint(vectors / scales[:, None]).astype(np.int8), scales
 
 
 @dataclass(frozen=True)
@@ -77,15 +72,23 @@ class Weights:
         """(hits, places) for (hits, places) categories."""
         if not self.branch.nnz:
             return np.zeros(categories.shape, np.float32)
-        parts = scores_at(rows, self.branch, self.branches.take(categories, axis=0))
-        scores: Scores = parts @ np.ones(parts.shape[2], np.float32)
-        return scores
+        return path_scores(rows, self.branch, categories, self.branches)
 
     def vector_scores(self, vectors: Vectors, categories: Ids) -> Scores:
         """(hits, places) for (hits, places) categories."""
-        chosen = self.vectors.take(categories, axis=0).astype(np.float32)
-        scores: Scores = (chosen @ vectors[:, :, None])[:, :, 0] * self.scales.take(categories)
-        return scores
+        return _vector_scores(vectors, categories, self.vectors, self.scales)
 
     def category_vectors(self, categories: Ids) -> Vectors:
         return np.multiply(self.vectors[categories], self.scales[categories, None], dtype=np.float32)
+
+
+@kernel
+def _vector_scores(vectors: FloatRows, categories: IntRows, table: ByteRows, scales: Floats) -> FloatRows:
+    scores = np.empty(categories.shape, np.float32)
+    for row in range(len(categories)):
+        for place in range(categories.shape[1]):
+            vector, chosen, score = vectors[row], table[categories[row, place]], np.float32(0)
+            for dimension in range(min(len(vector), len(chosen))):
+                score += vector[dimension] * np.float32(chosen[dimension])
+            scores[row, place] = score * scales[categories[row, place]]
+    return scores

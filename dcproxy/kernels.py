@@ -1,0 +1,83 @@
+"""Loops that numba compiles to machine code, where array operations would spend their time on overhead.
+
+A kernel's annotations give its one signature, so it compiles once and never in the middle of a search.
+Indices are checked: a damaged model or a plugin's wrong id raises IndexError. The code is cached on disk
+until the kernel's own file changes, so a kernel must not use functions or constants of other modules.
+numba compiles neither `:=` nor `zip(strict=True)`.
+"""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Annotated, Any, TypeVar, cast, get_type_hints
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Bytes = Annotated[NDArray[Any], np.uint8, 1]
+ByteRows = Annotated[NDArray[Any], np.int8, 2]
+Flags = Annotated[NDArray[Any], np.bool, 1]
+Ints = Annotated[NDArray[Any], np.int32, 1]
+IntRows = Annotated[NDArray[Any], np.int32, 2]
+Hashes = Annotated[NDArray[Any], np.uint64, 1]
+Floats = Annotated[NDArray[Any], np.float32, 1]
+FloatRows = Annotated[NDArray[Any], np.float32, 2]
+Doubles = Annotated[NDArray[Any], np.float64, 1]
+DoubleRows = Annotated[NDArray[Any], np.float64, 2]
+
+WRITTEN = "written"
+"""Ends the annotation of an array that the kernel changes. The caller must pass it in that very type."""
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+_compilers: list[Callable[[], object]] = []
+
+
+def kernel(function: _Function) -> _Function:
+    """The function, compiled at its first call. Arguments are positional, and are cast to their types."""
+    return _kernel(function, checked=True)
+
+
+def unchecked_kernel(function: _Function) -> _Function:
+    """A kernel whose indices cannot come from a model or a plugin. Its inner loops vectorise better."""
+    return _kernel(function, checked=False)
+
+
+def compile_kernels() -> None:
+    """Compile or load the kernels of all imported modules now."""
+    for compiled in _compilers:
+        compiled()
+
+
+def _kernel(function: _Function, checked: bool) -> _Function:
+    hints = get_type_hints(function, include_extras=True)
+    del hints["return"]
+    forms = [getattr(hint, "__metadata__", (hint, 0)) for hint in hints.values()]
+    casts = [form[0] if form[1:] in ((1,), (2,)) else None for form in forms]
+
+    @cache
+    def compiled() -> Any:
+        return _compile(function, tuple(_numba_type(*form) for form in forms), checked)
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        pairs = zip(arguments, casts, strict=True)
+        return compiled()(*[value if to is None else np.ascontiguousarray(value, to) for value, to in pairs])
+
+    _compilers.append(compiled)
+    return cast(_Function, call)
+
+
+def _numba_type(dtype: DTypeLike, dimensions: int, written: str = "") -> Any:
+    import numba
+
+    element = numba.from_dtype(np.dtype(dtype))
+    return numba.types.Array(element, dimensions, "C", readonly=not written) if dimensions else element
+
+
+def _compile(function: Callable[..., Any], signature: tuple[Any, ...], checked: bool) -> Any:
+    import numba
+
+    try:
+        return numba.njit(signature, cache=True, boundscheck=checked, **_OPTIONS)(function)
+    except (RuntimeError, OSError):  # No folder for the cache can be written.
+        return numba.njit(signature, boundscheck=checked, **_OPTIONS)(function)
