@@ -4,7 +4,7 @@ import re
 
 from dcproxy.contracts.answer import Hit
 from dcproxy.contracts.search import Document, Fields
-from dcproxy.wire.fields import USUAL, chosen_text, texts
+from dcproxy.wire.fields import USUAL, chosen_texts, texts
 from dcproxy.wire.markup import plain_text
 
 _MARKUP_ALLOWANCE = 20
@@ -14,19 +14,11 @@ _UNSAFE_IN_HEADER = re.compile(r"[^\w.@-]", re.ASCII)
 
 
 def read_hits(documents: list[Document], fields: Fields, characters: int) -> list[Hit]:
-    hits, taken = [], set()
-    for rank, document in enumerate(documents):
-        name = str(rank if document.id is None else document.id)
-        while name in taken:
-            name = f"{name}#{rank}"
-        taken.add(name)
-        values = document.values
-        title = _plain(chosen_text(values, fields.title, USUAL.title), characters)
-        snippet = _plain(chosen_text(values, fields.snippet, USUAL.snippet), characters)
-        hits.append(
-            Hit(name, title, snippet, chosen_text(values, fields.url, USUAL.url)[:characters].strip())
-        )
-    return hits
+    values = [document.values for document in documents]
+    titles = _plain(chosen_texts(values, fields.title, USUAL.title), characters)
+    snippets = _plain(chosen_texts(values, fields.snippet, USUAL.snippet), characters)
+    urls = [url[:characters].strip() for url in chosen_texts(values, fields.url, USUAL.url)]
+    return list(map(Hit, _unique_ids(documents), titles, snippets, urls))
 
 
 def fields_with_text(documents: list[Document]) -> str:
@@ -35,5 +27,19 @@ def fields_with_text(documents: list[Document]) -> str:
     return ", ".join(_UNSAFE_IN_HEADER.sub("?", path[:60]) for path in list(paths)[:_MAX_FIELDS_NAMED])
 
 
-def _plain(text: str, characters: int) -> str:
-    return plain_text(text[: characters * (_MARKUP_ALLOWANCE if "<" in text else 2)])[:characters]
+def _unique_ids(documents: list[Document]) -> list[str]:
+    names = [str(rank if document.id is None else document.id) for rank, document in enumerate(documents)]
+    if len(set(names)) < len(names):
+        taken = set()
+        for rank in range(len(names)):
+            while names[rank] in taken:
+                names[rank] += f"#{rank}"
+            taken.add(names[rank])
+    return names
+
+
+def _plain(marked_up: list[str], characters: int) -> list[str]:
+    return [
+        plain_text(text[: characters * (_MARKUP_ALLOWANCE if "<" in text else 2)])[:characters]
+        for text in marked_up
+    ]

@@ -59,6 +59,9 @@ class Threads:
             self._jobs.put(None)
 
     async def _take_turn(self) -> None:
+        if not self._turns.locked():
+            await self._turns.acquire()
+            return
         self._waiting.append(since := monotonic())
         try:
             async with asyncio.timeout(self._patience):

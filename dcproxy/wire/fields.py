@@ -48,6 +48,8 @@ def text_at(values: Mapping[str, Any], path: str) -> str:
         return direct
     if direct is None and "." not in path:
         return ""
+    if type(direct) is list and len(direct) == 1 and isinstance(direct[0], str):  # As Solr's often are.
+        return direct[0]
     return " ".join(text for _, text in texts(values_at(values, path)))
 
 
@@ -59,6 +61,16 @@ def chosen_text(values: Mapping[str, Any], chosen: tuple[str, ...], usual: tuple
         if name in values and (text := text_at(values, name)) and not text.isspace():
             return text
     return ""
+
+
+def chosen_texts(
+    documents: list[Mapping[str, Any]], chosen: tuple[str, ...], usual: tuple[str, ...]
+) -> list[str]:
+    """`chosen_text` of each document, which is quicker where one chosen field holds a string."""
+    if len(chosen) != 1:
+        return [chosen_text(values, chosen, usual) for values in documents]
+    path = chosen[0]
+    return [text if type(text := values.get(path)) is str else text_at(values, path) for values in documents]
 
 
 def texts(value: Any, path: str = "") -> Iterator[tuple[str, str]]:

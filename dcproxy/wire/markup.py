@@ -12,4 +12,8 @@ def plain_text(text: str) -> str:
     """`text` without tags, entities or runs of spaces. A highlight inside a word does not split it."""
     if "<" in text:
         text = _TAG.sub(" ", _INLINE_TAG.sub("", _UNSEEN.sub(" ", text)))
-    return " ".join(html.unescape(text).split())
+    if "&" in text:
+        text = html.unescape(text)
+    if text.isprintable() and "  " not in text:  # No white space is printable but the space itself.
+        return text.strip()
+    return " ".join(text.split())

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from dcproxy.wire.fields import guess_fields, text_at
@@ -32,6 +34,11 @@ def test_lucene_words(query, words):
 )
 def test_plain_text(text, plain):
     assert plain_text(text) == plain
+
+
+def test_every_kind_of_white_space_becomes_one_space():
+    spaces = [*filter(str.isspace, map(chr, range(sys.maxunicode + 1))), "  "]
+    assert {plain_text(f" a{space}b ") for space in spaces} == {"a b"}
 
 
 def test_paths_cross_arrays_and_dotted_keys():
