@@ -1,6 +1,7 @@
 """Step 5: takes results out of the backend's replies, and puts them back with their answers."""
 
 import msgspec
+from aiohttp.hdrs import CONTENT_ENCODING, CONTENT_TYPE
 
 from dcproxy.config.proxy import Limits
 from dcproxy.contracts.search import Place, SearchRequest, Skip
@@ -11,6 +12,7 @@ from dcproxy.proxy.headers import ABOUT_THE_BYTES
 from dcproxy.wire.splice import value_at
 
 _check_json = msgspec.json.Decoder(msgspec.Raw).decode
+_ANSWER_START = 16
 
 
 def readable(reply: Reply, limits: Limits) -> bytes:
@@ -19,8 +21,8 @@ def readable(reply: Reply, limits: Limits) -> bytes:
         raise Skip("backend-error" if reply.status >= 400 else "backend-status")
     if reply.rest is not None:
         raise Skip("too-large")
-    body = decompress(reply.body, reply.headers.get("Content-Encoding", ""), limits.response_bytes)
-    if not is_json_object(body, reply.headers.get("Content-Type", "")):
+    body = decompress(reply.body, reply.headers.get(CONTENT_ENCODING, ""), limits.response_bytes)
+    if not is_json_object(body, reply.headers.get(CONTENT_TYPE, "")):
         raise Skip("format")
     return body
 
@@ -36,11 +38,22 @@ def with_answer(search: SearchRequest, result: bytes, answer: bytes) -> bytes:
     """The source's work, checked: a fault here would reach the caller in place of its hits."""
     added = search.add_answer(result, answer)
     try:
-        if isinstance(added, bytes) and len(added) > len(result) and _check_json(added):
+        if isinstance(added, bytes) and len(added) > len(result) and _check_json(_abridged(added, answer)):
             return added
     except ValueError:
         pass
     raise PluginError("the search source must return the result's JSON with the answer added")
+
+
+def _abridged(added: bytes, answer: bytes) -> bytes:
+    """`added` with a tiny object for the answer, which is valid JSON and most of the bytes to check.
+
+    That object's quotes fit in no string, so the two are valid together or not at all.
+    """
+    start = added.find(answer[:_ANSWER_START])
+    if start < 0 or not added.startswith(answer, start):
+        return added
+    return b'%b{"":0}%b' % (added[:start], added[start + len(answer) :])
 
 
 def with_body(reply: Reply, body: bytes) -> Reply:
@@ -48,4 +61,4 @@ def with_body(reply: Reply, body: bytes) -> Reply:
     headers = reply.headers.copy()
     for name in ABOUT_THE_BYTES:
         headers.popall(name, None)
-    return Reply(reply.status, reply.reason, headers, compress(body, headers.get("Content-Encoding", "")))
+    return Reply(reply.status, reply.reason, headers, compress(body, headers.get(CONTENT_ENCODING, "")))
