@@ -146,6 +146,11 @@ class SearchSource(Plugin, ABC):
 
     nonblocking: ClassVar[bool] = False
     """True promises that no method waits, which saves a thread's cost. Subclasses do not inherit it."""
+    repeatable: ClassVar[bool] = False
+    """True lets the searches of one request serve an equal one. Subclasses do not inherit it.
+
+    It promises that they never change and depend on the request alone, which may lack its tracing headers.
+    """
 
     @abstractmethod
     def recognises(self, method: str, path: str) -> bool:

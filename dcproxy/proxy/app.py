@@ -1,6 +1,7 @@
 """The aiohttp application: the proxy's own routes, and the backend behind every other path."""
 
 from collections.abc import AsyncIterator, Sequence
+from functools import partial
 from typing import Any
 
 from aiohttp import web
@@ -41,7 +42,7 @@ def create_app(
         if isinstance(proxy.source, EmbeddedSource):
             app.router.add_get("/", _to_page)
     add_own_routes(app)
-    app.router.add_route("*", r"/{tail:[\s\S]*}", forward)
+    app.router.add_route("*", "/{tail:(?s:.*)}", partial(forward, proxy))
     return app
 
 

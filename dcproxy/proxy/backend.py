@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterable
 
 import aiohttp
+from aiohttp import hdrs
 from msgspec import Struct
 from multidict import CIMultiDict
 from yarl import URL
@@ -101,7 +102,7 @@ class Upstream(Backend):
 
     async def _exchange(self, message: Message, hold: int) -> Reply:
         session = self._session = self._session or self._open()
-        unlabelled = "Content-Type" not in message.headers and (message.method != "GET" or message.body)
+        unlabelled = (message.method != "GET" or message.body) and hdrs.CONTENT_TYPE not in message.headers
         response = await session.request(
             message.method,
             self._url(message),
@@ -110,13 +111,18 @@ class Upstream(Backend):
             skip_auto_headers=_AUTOMATIC if unlabelled else None,
             allow_redirects=False,
         )
-        length = response.content_length
+        content = response.content
         try:
-            body = await read_up_to(response.content, hold or SMALL_BYTES, length) if hold or length else b""
+            if not hold and hdrs.CONTENT_LENGTH not in response.headers:
+                body = b""
+            elif content.is_eof():  # The whole body came with the headers, as a small one does.
+                body = content.read_nowait()
+            else:
+                body = await read_up_to(content, hold or SMALL_BYTES, response.content_length)
         except BaseException:
             response.close()
             raise
-        rest = None if response.content.at_eof() else response
+        rest = None if content.at_eof() else response
         return Reply(response.status, response.reason, end_to_end(response.headers), body, rest)
 
     def _url(self, message: Message) -> URL:

@@ -9,7 +9,8 @@ from dcproxy.contracts.answer import Answer, Node
 from dcproxy.contracts.search import DrillDown
 from dcproxy.proxy.backend import Reply
 from dcproxy.proxy.outcome import Failure, Refusal
-from dcproxy.proxy.plan import Plan, checked
+from dcproxy.proxy.plan import Plan
+from dcproxy.proxy.planning import checked
 from dcproxy.proxy.results import readable, result_at
 from dcproxy.proxy.state import Proxy
 from dcproxy.proxy.windows import Classified, send_on_behalf

@@ -11,20 +11,29 @@ from dcproxy.proxy.headers import forwarded
 from dcproxy.proxy.options import check_options, take_from_headers, take_from_parameters
 from dcproxy.proxy.outcome import STATUS_HEADER, Outcome, Refusal
 from dcproxy.proxy.pipeline import Pipeline
-from dcproxy.proxy.relay import receive, respond
-from dcproxy.proxy.state import PROXY, Proxy
+from dcproxy.proxy.relay import receive, stream, whole
+from dcproxy.proxy.state import Proxy
+from dcproxy.proxy.under_way import mark_under_way
 
 CALLER_GONE = 499
 """The status that is logged for a caller who left before the response."""
 
 
-async def forward(request: web.Request) -> web.StreamResponse:
-    proxy, start = request.app[PROXY], perf_counter()
+async def forward(proxy: Proxy, request: web.Request) -> web.StreamResponse:
+    mark_under_way()
+    start = perf_counter()
     outcome = Outcome("pass", request.method, request.rel_url.raw_path, CALLER_GONE)
     reply = None
     try:
         try:
-            reply = await _reply(proxy, request, outcome)
+            given: dict[str, str] = {}
+            message = _message(proxy, request, given)
+            if await _is_search(proxy, message, outcome):
+                reply = await _search(proxy, request, message, given, outcome)
+            else:
+                if request.body_exists:
+                    message.body = await receive(request, SMALL_BYTES)
+                reply = await proxy.backend.send(message)
         except Refusal as refusal:
             outcome.refuse(refusal)
             reply = await _error(proxy, refusal)
@@ -33,7 +42,9 @@ async def forward(request: web.Request) -> web.StreamResponse:
         if outcome.kind == "search":
             outcome.timings["total"] = perf_counter() - start
             reply.headers.add("Server-Timing", outcome.server_timing)
-        return await respond(request, reply, outcome)
+        if reply.rest is None:
+            return whole(request, reply)
+        return await stream(request, reply, reply.rest.content, outcome)
     finally:
         if reply is not None:
             reply.close()
@@ -41,18 +52,20 @@ async def forward(request: web.Request) -> web.StreamResponse:
         proxy.report(outcome)
 
 
-async def _reply(proxy: Proxy, request: web.Request, outcome: Outcome) -> Reply:
-    given: dict[str, str] = {}
-    headers = forwarded(request, proxy.config.upstream.preserve_host)
+def _message(proxy: Proxy, request: web.Request, given: dict[str, str]) -> Message:
+    """The request as the backend gets it, as yet without its body. Its options move to `given`."""
+    headers, url = forwarded(request, proxy.config.upstream.preserve_host), request.rel_url
     take_from_headers(headers, given)
-    query = take_from_parameters(request.rel_url.raw_query_string, given)
-    message = Message(request.method, outcome.path, query, headers)
-    if not await _is_search(proxy, message, outcome):
-        message.body = await receive(request, SMALL_BYTES)
-        return await proxy.backend.send(message)
+    return Message(request.method, url.raw_path, take_from_parameters(url.raw_query_string, given), headers)
+
+
+async def _search(
+    proxy: Proxy, request: web.Request, message: Message, given: dict[str, str], outcome: Outcome
+) -> Reply:
     outcome.kind = "search"
-    message.body = await receive(request, proxy.config.proxy.limits.request_bytes)
-    _take_from_form(message, given)
+    if request.body_exists:
+        message.body = await receive(request, proxy.config.proxy.limits.request_bytes)
+        _take_from_form(message, given)
     options = check_options(given)
     if options.enabled is False:
         outcome.blame(Skip("disabled"))
@@ -61,8 +74,9 @@ async def _reply(proxy: Proxy, request: web.Request, outcome: Outcome) -> Reply:
 
 
 async def _is_search(proxy: Proxy, message: Message, outcome: Outcome) -> bool:
+    recognises, method, path = proxy.source.recognises, message.method, message.path
     try:
-        if await proxy.translate(proxy.source.recognises, message.method, message.path):
+        if recognises(method, path) if proxy.nonblocking else await proxy.translate(recognises, method, path):
             return True
         outcome.state, outcome.reason = "skipped", "not-a-search"
     except Exception as error:

@@ -2,54 +2,64 @@
 
 from collections.abc import Iterable, Mapping
 
-from aiohttp import web
-from multidict import CIMultiDict, CIMultiDictProxy
+from aiohttp import hdrs, web
+from multidict import CIMultiDict, CIMultiDictProxy, istr
 
-_HOP_BY_HOP = frozenset(
-    (
-        *("connection", "keep-alive", "proxy-authenticate", "proxy-authorization", "proxy-connection"),
-        *("te", "trailer", "transfer-encoding", "upgrade"),
-    )
+
+def _names(*names: str) -> tuple[istr, ...]:
+    """In the form that is quickest to look up."""
+    return tuple(map(istr, names))
+
+
+_HOP_BY_HOP = _names(
+    *("connection", "keep-alive", "proxy-authenticate", "proxy-authorization", "proxy-connection"),
+    *("te", "trailer", "transfer-encoding", "upgrade"),
 )
-ABOUT_THE_BYTES = ("Content-Length", "Content-MD5", "Content-Digest", "Repr-Digest", "Digest", "ETag")
+_FOR, _HOST, _PROTO = _names("X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto")
+ABOUT_THE_BYTES = _names("Content-Length", "Content-MD5", "Content-Digest", "Repr-Digest", "Digest", "ETag")
 """Wrong as soon as a body changes."""
-_CALLERS_ALONE = (
-    *ABOUT_THE_BYTES,
+_CALLERS_ALONE = ABOUT_THE_BYTES + _names(
     *("Content-Encoding", "Accept-Encoding", "Range", "If-Range"),
     *("If-Match", "If-None-Match", "If-Modified-Since", "If-Unmodified-Since"),
 )
-_HARMLESS = frozenset(
+TRACING = frozenset(
     (
-        *(name.lower() for name in _CALLERS_ALONE),
-        *("host", "accept", "content-type", "user-agent", "cache-control", "pragma", "priority", "dnt"),
-        *("via", "x-forwarded-for", "x-real-ip", "x-forwarded-host", "x-forwarded-port", "x-forwarded-proto"),
+        *("via", "x-forwarded-for", "x-real-ip", "referer"),
         *("x-request-id", "x-correlation-id", "x-opaque-id", "x-amzn-trace-id", "x-cloud-trace-context"),
         *("traceparent", "tracestate", "sentry-trace", "b3", "x-b3-traceid", "x-b3-spanid"),
-        *("x-b3-parentspanid", "x-b3-sampled", "x-elastic-client-meta", "x-meilisearch-client", "referer"),
+        *("x-b3-parentspanid", "x-b3-sampled"),
     )
 )
+"""They tell where a request came from, and not what it asks for."""
+_HARMLESS = TRACING | {
+    *(name.lower() for name in _CALLERS_ALONE),
+    *("host", "accept", "content-type", "user-agent", "cache-control", "pragma", "priority", "dnt"),
+    *("x-forwarded-host", "x-forwarded-port", "x-forwarded-proto"),
+    *("x-elastic-client-meta", "x-meilisearch-client"),
+}
 
 
 def end_to_end(received: CIMultiDictProxy[str]) -> CIMultiDict[str]:
     """The headers without those meant for one connection."""
     headers = received.copy()
-    for listed in received.getall("Connection", ()):
+    for listed in received.getall(hdrs.CONNECTION, ()):
         for name in listed.split(","):
             headers.popall(name.strip(), None)
     for name in _HOP_BY_HOP:
-        headers.popall(name, None)
+        if name in headers:
+            del headers[name]
     return headers
 
 
 def forwarded(request: web.Request, preserve_host: bool) -> CIMultiDict[str]:
     """The caller's headers as the backend gets them."""
     headers = _one_spelling(end_to_end(request.headers))
-    headers.popall("Expect", None)  # The listener has answered it.
-    if host := headers.get("Host") if preserve_host else headers.pop("Host", None):
-        headers.setdefault("X-Forwarded-Host", host)
-    headers.setdefault("X-Forwarded-Proto", request.scheme)
-    if request.remote:
-        headers["X-Forwarded-For"] = ", ".join([*headers.getall("X-Forwarded-For", ()), request.remote])
+    headers.popall(hdrs.EXPECT, None)  # The listener has answered it.
+    if host := headers.get(hdrs.HOST) if preserve_host else headers.pop(hdrs.HOST, None):
+        headers.setdefault(_HOST, host)
+    headers.setdefault(_PROTO, request.scheme)
+    if remote := request.remote:
+        headers[_FOR] = ", ".join([*headers.getall(_FOR), remote]) if _FOR in headers else remote
     return headers
 
 

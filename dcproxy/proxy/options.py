@@ -1,14 +1,14 @@
 """Per-request options: `dc.NAME` parameters and `X-Dcproxy-NAME` headers."""
 
 from msgspec import Struct
-from multidict import CIMultiDict
+from multidict import CIMultiDict, istr
 
 from dcproxy.proxy.outcome import Refusal
 from dcproxy.wire.parameters import drop_parameters, read_parameters
 
 NAMES = ("enabled", "query", "window", "category", "explain")
 _PARAMETERS = {f"dc.{name}": name for name in NAMES}
-_HEADERS = {f"X-Dcproxy-{name}": name for name in NAMES}
+_HEADERS = {istr(f"X-Dcproxy-{name}"): name for name in NAMES}
 _TRUTH = {
     **dict.fromkeys(("true", "1", "yes", "on", ""), True),
     **dict.fromkeys(("false", "0", "no", "off"), False),

@@ -6,13 +6,17 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from multidict import istr
 
 from dcproxy.classify.engine import Engine
 from dcproxy.contracts.answer import Answer
 from dcproxy.contracts.search import Skip
 from dcproxy.errors import DcproxyError
 
-STATUS_HEADER = "X-Dcproxy-Status"
+Kind = Literal["pass", "search", "own"]
+Stage = Literal["backend", "window", "classify", "total"]
+
+STATUS_HEADER = istr("X-Dcproxy-Status")
 _REASON = re.compile(r"[a-z][a-z0-9-]{0,39}")
 
 
@@ -36,7 +40,7 @@ class Refusal(Exception):
 class Outcome(Struct):
     """Filled in while a request is handled, then given to the observers."""
 
-    kind: Literal["pass", "search", "own"]
+    kind: Kind
     method: str
     path: str
     http_status: int = 0
@@ -44,8 +48,8 @@ class Outcome(Struct):
     reason: str = ""
     detail: str = ""
     query: str = ""
-    timings: dict[str, float] = {}
-    """Seconds by stage: backend, window, classify and total."""
+    timings: dict[Stage, float] = {}
+    """Seconds."""
     classified: list[tuple[Engine, Answer]] = []
     """The answers that were computed for this request, not those from a cache."""
     cached: bool = False

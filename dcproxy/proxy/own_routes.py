@@ -24,10 +24,11 @@ from dcproxy.proxy.options import (
 )
 from dcproxy.proxy.outcome import STATUS_HEADER, Outcome, Refusal
 from dcproxy.proxy.plain_search import BackendRefusal, PlainSearch
-from dcproxy.proxy.plan import MAX_QUERY_CHARACTERS
+from dcproxy.proxy.planning import MAX_QUERY_CHARACTERS
 from dcproxy.proxy.refusals import refusal_for
 from dcproxy.proxy.relay import receive
 from dcproxy.proxy.state import PROXY, Proxy
+from dcproxy.proxy.under_way import mark_under_way
 from dcproxy.proxy.windows import admitted, classify
 from dcproxy.searches import read_search
 
@@ -96,6 +97,7 @@ async def _unknown(request: web.Request) -> web.Response:
 
 def _observed(handle: Callable[[Proxy, web.Request, Outcome], Awaitable[Any]]) -> Handler:
     async def handler(request: web.Request) -> web.Response:
+        mark_under_way()
         proxy, start = request.app[PROXY], perf_counter()
         outcome = Outcome("own", request.method, request.path, CALLER_GONE)
         try:

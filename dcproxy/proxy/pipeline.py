@@ -12,7 +12,8 @@ from dcproxy.proxy.drill_down import choose, fetch_chosen, unknown_category
 from dcproxy.proxy.hits import fields_with_text
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.outcome import Failure, Outcome, Refusal
-from dcproxy.proxy.plan import Plan, plan_searches
+from dcproxy.proxy.plan import Plan
+from dcproxy.proxy.planning import plan_searches
 from dcproxy.proxy.results import readable, result_at, with_answer, with_body
 from dcproxy.proxy.state import Proxy
 from dcproxy.proxy.windows import Classified, classified_window, unpack
@@ -40,7 +41,7 @@ class Pipeline:
     async def run(self) -> Reply:
         # 1. The search source reads the request.
         try:
-            plans = await self.proxy.translate(plan_searches, self.proxy, self.message, self.options)
+            plans = await self._plans()
         except Exception as error:
             self.outcome.blame(error)
             return await self.proxy.backend.send(self.message)
@@ -59,6 +60,16 @@ class Pipeline:
             for task in self._tasks:
                 if not task.cancel() and not task.cancelled():
                     task.exception()  # Seen, so that asyncio does not log it.
+
+    async def _plans(self) -> list[Plan]:
+        proxy, memo = self.proxy, self.proxy.plans
+        if not (key := memo.key(self.message, self.options)):
+            return await proxy.translate(plan_searches, proxy, self.message, self.options)
+        if not (plans := memo.recall(key)):
+            message = memo.untraced(self.message)
+            plans = await proxy.translate(plan_searches, proxy, message, self.options)
+            memo.keep(key, message, plans)
+        return plans
 
     def _begin(self, plan: Plan, result: bytes | None = None) -> Pending:
         if (cached := self.proxy.caches.windows.peek(plan.key)) is not None:

@@ -15,7 +15,7 @@ from dcproxy.proxy.engines import Preset, Profile
 from dcproxy.proxy.hits import fields_with_text
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.outcome import Outcome, Refusal
-from dcproxy.proxy.plan import checked, window_for
+from dcproxy.proxy.planning import checked, window_for
 from dcproxy.proxy.results import readable, result_at
 from dcproxy.proxy.state import Proxy
 from dcproxy.proxy.windows import admitted, classify, read_window, send_on_behalf
@@ -76,7 +76,9 @@ class PlainSearch:
         if options.category:
             hits = _under(options.category, hits, answer)
         timings = {**self._outcome.timings, "total": perf_counter() - start}
-        milliseconds = {stage: round(seconds * 1000, 1) for stage, seconds in timings.items()}
+        milliseconds: dict[str, float] = {
+            stage: round(seconds * 1000, 1) for stage, seconds in timings.items()
+        }
         return Found(query, index, preset, hits, msgspec.Raw(answer), milliseconds, self._outcome.cached)
 
     def _read(self, query: str, index: str) -> tuple[Request, SearchRequest]:

@@ -13,6 +13,7 @@ from dcproxy.proxy.backend import Backend, Embedded, Upstream
 from dcproxy.proxy.engines import Engines
 from dcproxy.proxy.live import Live
 from dcproxy.proxy.outcome import Outcome
+from dcproxy.proxy.plan_memo import PlanMemo
 from dcproxy.proxy.threads import Threads
 from dcproxy.registry import Registry
 
@@ -41,6 +42,7 @@ class Proxy:
         )
         self.caches = Caches(config.cache, cache_observer)
         self.engines = Engines(config, registry, source.options.fields, self.caches.store)
+        self.plans = PlanMemo(config, source, self.engines)
         self.live = Live(config, registry, self.caches.live)
         self.budget = config.proxy.budget_ms / 1000
         self.classifying = Threads(config.proxy.threads, max(self.budget, _LEAST_PATIENCE))

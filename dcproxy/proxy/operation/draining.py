@@ -5,9 +5,9 @@ import logging
 import time
 
 from aiohttp import web
-from aiohttp.typedefs import Handler
 
 from dcproxy.config.operation import ListenSettings
+from dcproxy.proxy.under_way import count_under_way
 
 logger = logging.getLogger("dcproxy.serve")
 
@@ -21,19 +21,7 @@ class Drain:
     def __init__(self, app: web.Application, settings: ListenSettings) -> None:
         self._settings = settings
         self._draining = False
-        self._under_way = 0
-        app.middlewares.insert(0, self._count)
         app.on_response_prepare.append(self._close_after)
-
-    @web.middleware
-    async def _count(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        if task := asyncio.current_task():  # It ends when the last byte of the response is written.
-            self._under_way += 1
-            task.add_done_callback(self._uncount)
-        return await handler(request)
-
-    def _uncount(self, _: object) -> None:
-        self._under_way -= 1
 
     async def _close_after(self, _: web.Request, response: web.StreamResponse) -> None:
         if self._draining:
@@ -50,7 +38,7 @@ class Drain:
         while (waited := time.monotonic() - start) < self._settings.drain_seconds:
             await asyncio.sleep(0.02)
             connected = runner.server and runner.server.connections
-            if not self._under_way and (waited > IDLE_SECONDS or not connected):
+            if not count_under_way() and (waited > IDLE_SECONDS or not connected):
                 return
-        if self._under_way:
-            logger.warning("the time to drain ran out", extra={"fields": {"cut_off": self._under_way}})
+        if cut_off := count_under_way():
+            logger.warning("the time to drain ran out", extra={"fields": {"cut_off": cut_off}})

@@ -11,16 +11,17 @@ from tempfile import TemporaryDirectory
 from typing import get_args
 
 from aiohttp import web
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest, values
+from prometheus_client import CollectorRegistry, Counter, Gauge, generate_latest, values
 from prometheus_client.multiprocess import MultiProcessCollector, mark_process_dead
 
 from dcproxy.cache import observer
 from dcproxy.proxy.live import OUTCOMES
 from dcproxy.proxy.operation.drift import DriftCollector, RecentAssignments, forget_assignments
+from dcproxy.proxy.operation.traffic import Traffic, TrafficCollector
 from dcproxy.proxy.outcome import Outcome
+from dcproxy.proxy.under_way import mark_under_way
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
-BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
 
 def _counter(name: str, description: str, *labels: str) -> Callable[..., Counter]:
@@ -60,7 +61,9 @@ class Metrics(observer.Observer):
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
         values.ValueClass = values.MultiProcessValue(lambda: worker)  # type: ignore[no-untyped-call]
         self.recent = RecentAssignments(folder, worker, recent_hits, workers)
+        self._traffic = Traffic(folder, worker)
         self._registry = CollectorRegistry()
+        self._registry.register(TrafficCollector(folder))
         self._registry.register(DriftCollector(folder))
         MultiProcessCollector(self._registry, str(folder))  # type: ignore[no-untyped-call]
         self._declare()
@@ -68,7 +71,6 @@ class Metrics(observer.Observer):
         _counter("worker_starts", "Workers started, replacements included.")().inc()
 
     def _declare(self) -> None:
-        self._requests = _counter("requests", "Requests, by kind and HTTP status.", "kind", "code")
         self._searches = _counter("searches", "Searches, by what became of them.", "state", "reason")
         self._hits = _counter("hits", "Hits classified.")()
         self._other = _counter("other_hits", "Classified hits that stood under no topic.")()
@@ -80,10 +82,6 @@ class Metrics(observer.Observer):
         self._reloads = _counter("reloads", "Reloads by a worker.", "what", "result")
         self._refused = _gauge("reload_refused", "1 while the newest files are refused.", "what")
         self._breaker = _gauge("redis_breaker_open", "1 while any worker leaves Redis alone.")
-        stages = Histogram(
-            "dcproxy_stage_seconds", "Time by stage.", ["kind", "stage"], registry=None, buckets=BUCKETS
-        )
-        self._stages = cache(stages.labels)
 
     def _start_at_zero(self) -> None:
         """A rate misses the first increase of a series that was absent before."""
@@ -93,9 +91,7 @@ class Metrics(observer.Observer):
             self._live(outcome)
 
     def record(self, outcome: Outcome) -> None:
-        self._requests(outcome.kind, outcome.http_status).inc()
-        for stage, seconds in outcome.timings.items():
-            self._stages(outcome.kind, stage).observe(seconds)
+        self._traffic.add(outcome)
         if outcome.state and outcome.kind != "pass":
             self._searches(outcome.state, outcome.reason).inc()
         for engine, answer in outcome.classified:
@@ -120,5 +116,6 @@ class Metrics(observer.Observer):
         self._breaker.set(is_open)
 
     async def scrape(self, _: web.Request) -> web.Response:
+        mark_under_way()
         body = await asyncio.to_thread(generate_latest, self._registry)
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE, "Cache-Control": "no-store"})

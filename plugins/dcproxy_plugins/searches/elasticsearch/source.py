@@ -29,6 +29,7 @@ class Elasticsearch(SearchSource):
     options_model = ElasticsearchOptions
     options: ElasticsearchOptions
     nonblocking = True
+    repeatable = True
 
     def recognises(self, method: str, path: str) -> bool:
         return "search" in path and method in ("GET", "POST") and bool(_SEARCH.fullmatch(path))
@@ -76,3 +77,4 @@ class OpenSearch(Elasticsearch):
 
     name = "opensearch"
     nonblocking = True
+    repeatable = True

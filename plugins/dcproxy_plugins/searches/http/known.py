@@ -20,6 +20,7 @@ class Meilisearch(Http):
     name = "meilisearch"
     options_model = MeilisearchOptions
     nonblocking = True
+    repeatable = True
 
     @classmethod
     async def detect(cls, fetch: Fetch) -> dict[str, Any] | None:
@@ -44,6 +45,7 @@ class Typesense(Http):
     name = "typesense"
     options_model = TypesenseOptions
     nonblocking = True
+    repeatable = True
 
     @classmethod
     async def detect(cls, fetch: Fetch) -> dict[str, Any] | None:
@@ -70,6 +72,7 @@ class Searxng(Http):
     name = "searxng"
     options_model = SearxngOptions
     nonblocking = True
+    repeatable = True
 
     @classmethod
     async def detect(cls, fetch: Fetch) -> dict[str, Any] | None:

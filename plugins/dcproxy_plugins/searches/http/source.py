@@ -26,6 +26,7 @@ class Http(SearchSource):
     options_model = HttpOptions
     options: HttpOptions
     nonblocking = True
+    repeatable = True
 
     def __init__(self, options: HttpOptions) -> None:
         super().__init__(options)

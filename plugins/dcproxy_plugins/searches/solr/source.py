@@ -27,18 +27,20 @@ class Solr(SearchSource):
     options_model = SolrOptions
     options: SolrOptions
     nonblocking = True
+    repeatable = True
 
     def __init__(self, options: SolrOptions) -> None:
         super().__init__(options)
         self._context = f"/{options.context.strip('/')}".rstrip("/")
         self._handlers = [quote(handler.strip("/")) for handler in options.handlers]
+        self._endings = tuple(f"/{handler}{slash}" for handler in self._handlers for slash in ("", "/"))
         roots = rf"{re.escape(self._context)}|/solr|(?:/api|/v2|/solr/____v2)/(?:c|collections|cores)"
         self._path = re.compile(
             rf"(?:{roots})?(?:/([^/]+))?/(?:{'|'.join(map(re.escape, self._handlers))})/?"
         )
 
     def recognises(self, method: str, path: str) -> bool:
-        return method in ("GET", "POST") and self._path.fullmatch(path) is not None
+        return path.endswith(self._endings) and method in ("GET", "POST") and bool(self._path.fullmatch(path))
 
     def read(self, request: Request) -> list[SearchRequest]:
         parameters = Parameters(request)

@@ -1,0 +1,89 @@
+"""Remembers the plans of recent requests, so that a request which is repeated is not read again."""
+
+from collections.abc import Callable
+from functools import partial
+
+import msgspec
+from multidict import CIMultiDict
+
+from dcproxy.cache.memory import Memory
+from dcproxy.config.root import Config
+from dcproxy.contracts.search import SearchSource
+from dcproxy.proxy.backend import Message
+from dcproxy.proxy.engines import Engines, Profile
+from dcproxy.proxy.headers import TRACING
+from dcproxy.proxy.options import RequestOptions
+from dcproxy.proxy.plan import Plan
+
+CAPACITY_BYTES = 16_000_000
+"""Plans are charged for the worst case, so usual ones take about a third of this."""
+MAX_REQUEST_BYTES = 8192
+_PLAN_BYTES = 2000
+_HEADER_BYTES = 200
+_PARSED = 50
+"""The most that a byte of JSON takes once it is parsed, as in nested empty arrays."""
+_WIDEST = 4
+"""The most bytes that a character takes."""
+
+_Kept = tuple[str, bytes, Callable[[Profile], Plan]]
+"""A plan's index, its profile's fingerprint, and the rest. The profile would keep a replaced model mapped."""
+
+_encode = msgspec.msgpack.Encoder().encode
+
+
+class PlanMemo:
+    """It serves only a source that is `repeatable`, and only where windows are cached."""
+
+    def __init__(self, config: Config, source: SearchSource, engines: Engines) -> None:
+        self._engines = engines
+        self._enabled = config.cache.windows.enabled and bool(vars(type(source)).get("repeatable"))
+        self._lifetime = config.cache.windows.lifetime_seconds
+        self._unread = TRACING - {name.lower() for name in config.proxy.credential_headers or ()}
+        self._memory: Memory[list[_Kept]] = Memory(CAPACITY_BYTES)
+
+    def key(self, message: Message, options: RequestOptions) -> bytes | None:
+        """The whole request but for its tracing headers. None if its plans are not to be remembered."""
+        body = message.body
+        if not self._enabled or not isinstance(body, bytes) or len(body) > MAX_REQUEST_BYTES:
+            return None
+        if body and "Content-Encoding" in message.headers:  # Its size says nothing about its plans'.
+            return None
+        try:
+            key = _encode((message.method, message.path, message.query, body, self._read(message), options))
+        except (UnicodeError, OverflowError):
+            return None
+        return key if len(key) <= MAX_REQUEST_BYTES else None
+
+    def untraced(self, message: Message) -> Message:
+        """The request to plan from. It has only what the key has, so a plan holds no more of a caller."""
+        return msgspec.structs.replace(message, headers=CIMultiDict(self._read(message)))
+
+    def recall(self, key: bytes) -> list[Plan]:
+        """No plans if the request is new, or if a model has changed since."""
+        plans = []
+        for index, fingerprint, plan_with in self._memory.get(key) or ():
+            profile = self._engines.profile(index)
+            if profile.fingerprint != fingerprint:
+                return []
+            plans.append(plan_with(profile))
+        return plans
+
+    def keep(self, key: bytes, message: Message, plans: list[Plan]) -> None:
+        parsed = len(message.query) + (len(message.body) if isinstance(message.body, bytes) else 0)
+        size = _PARSED * parsed + _WIDEST * len(key) + _HEADER_BYTES * len(message.headers)
+        self._memory.put(key, list(map(_kept, plans)), size + sum(map(_size, plans)), self._lifetime)
+
+    def _read(self, message: Message) -> list[tuple[str, str]]:
+        headers, unread = message.headers.items(), self._unread
+        return [(low, value) for name, value in headers if (low := name.lower()) not in unread]
+
+
+def _size(plan: Plan) -> int:
+    search, request = plan.search, plan.window_request
+    texts = plan.query, search.query, search.index, request.path, request.query
+    return _PLAN_BYTES + _WIDEST * sum(map(len, texts)) + len(request.body)
+
+
+def _kept(plan: Plan) -> _Kept:
+    rest = plan.search, plan.query, plan.explain, plan.window, plan.window_request, plan.covered, plan.key
+    return plan.search.index, plan.profile.fingerprint, partial(Plan, *rest)

@@ -1,0 +1,80 @@
+"""Step 1: reads a caller's request into the searches to classify."""
+
+from hashlib import blake2b
+
+import msgspec
+
+from dcproxy.contracts.search import Request, SearchRequest, Skip, Window
+from dcproxy.errors import PluginError
+from dcproxy.proxy.backend import Message
+from dcproxy.proxy.bodies import check_nesting, decompress
+from dcproxy.proxy.engines import Profile
+from dcproxy.proxy.headers import credentials, is_signed
+from dcproxy.proxy.options import RequestOptions
+from dcproxy.proxy.plan import Plan
+from dcproxy.proxy.state import Proxy
+
+MAX_QUERY_CHARACTERS = 1000
+
+
+def plan_searches(proxy: Proxy, message: Message, options: RequestOptions) -> list[Plan]:
+    """A plan for each search that gets an answer. Skip, with the first one's reason, if none does."""
+    plans, skips = [], []
+    for search in _read(proxy, message):
+        try:
+            plans.append(_plan(proxy, search, message, options))
+        except Skip as skip:
+            skips.append(skip)
+        if len(plans) == proxy.config.proxy.limits.searches:
+            break
+    if not plans:
+        raise skips[0] if skips else Skip("no-query")
+    return plans
+
+
+def _read(proxy: Proxy, message: Message) -> list[SearchRequest]:
+    limits = proxy.config.proxy.limits
+    if not isinstance(message.body, bytes):
+        raise Skip("too-large")
+    body = decompress(message.body, message.headers.get("Content-Encoding", ""), limits.request_bytes)
+    check_nesting(body, limits.nesting)
+    try:
+        return proxy.source.read(Request(message.method, message.path, message.query, body, message.headers))
+    except RecursionError:
+        raise Skip("too-deep") from None
+    except (ValueError, OverflowError):
+        raise Skip("unreadable") from None
+
+
+def _plan(proxy: Proxy, search: SearchRequest, message: Message, options: RequestOptions) -> Plan:
+    profile = proxy.engines.profile(search.index)
+    if profile.mode == "never":
+        raise Skip("disabled")
+    if profile.mode == "on-request" and not options.enabled:
+        raise Skip("not-requested")
+    if not (query := (options.query or search.query)[:MAX_QUERY_CHARACTERS].strip()):
+        raise Skip("no-query")
+    window = window_for(proxy, profile, options)
+    covered = not options.category and search.covers(window)
+    if not covered and is_signed(message.headers):
+        raise Skip("signed")
+    request = checked(search.window_request(window))
+    caller = credentials(message.headers, proxy.config.proxy.credential_headers)
+    texts = ascii((request.method, request.path, request.query, query, window.size, options.explain, caller))
+    key = blake2b(msgspec.msgpack.encode((profile.fingerprint, texts, request.body)), digest_size=32).digest()
+    return Plan(search, query, options.explain, window, request, covered, key, profile)
+
+
+def window_for(proxy: Proxy, profile: Profile, options: RequestOptions) -> Window:
+    if options.window is None:
+        return profile.window
+    if options.window > proxy.config.proxy.limits.window:
+        raise Skip("window-too-large")
+    return Window(options.window, profile.window.fields)
+
+
+def checked(request: Request) -> Request:
+    """A request that a search source made."""
+    if not (isinstance(request, Request) and request.path.startswith("/") and type(request.body) is bytes):
+        raise PluginError("the search source must return a Request with an absolute path and a body of bytes")
+    return request
