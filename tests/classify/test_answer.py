@@ -1,8 +1,10 @@
 import random
+from collections import Counter
 
 import pytest
 
 from dcproxy.classify.answer import assemble, node_id
+from dcproxy.classify.grouping import roll_up
 from dcproxy.contracts.answer import Placement
 
 
@@ -36,6 +38,26 @@ def test_the_tree_keeps_the_contract(seed):
         assert node.path == (*above, *node.label.split(" > "))
         assert node.id == node_id(node.path)
         assert all(paths[int(hit)][: len(node.path)] == node.path for hit in node.hits)
+
+
+def plain_roll_up(paths, max_groups):
+    sizes = Counter(filter(None, paths))
+    while len(sizes) > max_groups:
+        path = min(sizes, key=lambda path: (sizes[path], -len(path), path))
+        size, target = sizes.pop(path), path[:-1]
+        while target and all(other[: len(target)] != target for other in sizes):
+            target = target[:-1]
+        if target:
+            sizes[target] += size
+    return set(sizes)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_groups_are_those_of_a_plain_statement_of_the_rule(seed):
+    dice = random.Random(seed)
+    paths = [tuple(dice.choices("ABC", k=dice.randint(0, 5))) for _ in range(dice.randint(0, 80))]
+    max_groups = dice.randint(1, 25)
+    assert set(roll_up(paths, max_groups)) - {()} == plain_roll_up(paths, max_groups)
 
 
 def test_small_groups_roll_up_and_large_ones_stay():
