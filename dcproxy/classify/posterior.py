@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dcproxy.contracts.method import Ids, Scores, Selection, Shortlists
-from dcproxy.directory.tree import ROOT
-
-_NEVER = -1e9
+from dcproxy.kernels import DoubleRows, IntRows, kernel
 
 
 @dataclass(frozen=True)
@@ -22,10 +20,26 @@ class Evidence:
     """(hits, 1)"""
 
     def probabilities(self) -> Shortlists:
-        scores = np.where(self.categories == ROOT, _NEVER, self.scores)
-        top = np.maximum(scores.max(axis=1, keepdims=True), self.none)
-        odds = np.exp(np.maximum(scores - top, -50)) * (self.categories != ROOT)
-        return Shortlists(self.categories, odds / (odds.sum(axis=1, keepdims=True) + np.exp(self.none - top)))
+        return Shortlists(self.categories, _probabilities(self.categories, self.scores, self.none))
+
+
+@kernel
+def _probabilities(categories: IntRows, scores: DoubleRows, none: DoubleRows) -> DoubleRows:
+    """A softmax over each row's places that are not 0, the root, and its `none`."""
+    odds = np.zeros(scores.shape)
+    for row in range(len(scores)):
+        top = none[row, 0]
+        for place in range(scores.shape[1]):
+            if categories[row, place]:
+                top = max(top, scores[row, place])
+        total = np.exp(none[row, 0] - top)
+        for place in range(scores.shape[1]):
+            if categories[row, place]:
+                odds[row, place] = np.exp(max(scores[row, place] - top, -50))
+                total += odds[row, place]
+        for place in range(scores.shape[1]):
+            odds[row, place] /= total
+    return odds
 
 
 def log_softmax_by_contest(scores: Scores, selection: Selection) -> Scores:

@@ -1,12 +1,12 @@
 """Sparse matrices, lists of strings and look-up tables as flat arrays that can be memory-mapped."""
 
 from collections.abc import Iterable, Sequence
-from hashlib import blake2b
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from xxhash import xxh3_64_digest
 
 from dcproxy.contracts.store import Arrays
 from dcproxy.kernels import Hashes, Ints, kernel
@@ -31,7 +31,7 @@ def unpack_matrix(name: str, arrays: Arrays, columns: int) -> sparse.csr_array:
 
 def fingerprint(text: str) -> bytes:
     """Eight bytes that stand for a string in a `Lookup`."""
-    return blake2b(text.encode(errors="replace"), digest_size=8).digest()
+    return xxh3_64_digest(text.encode(errors="replace"))
 
 
 @kernel

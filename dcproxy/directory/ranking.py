@@ -85,8 +85,18 @@ def keep_best(matrix: sparse.csr_array, limit: int) -> sparse.csr_array:
 
 def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
     """The matrix, changed in place, with each row at length 1."""
-    lengths = matrix.indptr[1:] - matrix.indptr[:-1]
-    filled = lengths > 0
-    squares = np.add.reduceat(np.square(matrix.data), matrix.indptr[:-1][filled])
-    matrix.data /= np.sqrt(np.maximum(squares, 1e-24)).repeat(lengths[filled])
+    matrix.data = _unit_values(matrix.data, matrix.indptr)
     return matrix
+
+
+@kernel
+def _unit_values(values: Floats, starts: Ints) -> Floats:
+    scaled = np.empty(len(values), np.float32)
+    for row in range(len(starts) - 1):
+        squares = 1e-24
+        for value in values[starts[row] : starts[row + 1]]:
+            squares += value * value
+        factor = 1 / np.sqrt(squares)
+        for entry in range(starts[row], starts[row + 1]):
+            scaled[entry] = values[entry] * factor
+    return scaled

@@ -21,11 +21,12 @@ Records = Annotated[NDArray[Any], RECORD, 1]
 
 @kernel
 def sum_terms(
-    records: Records, starts: Ints, fields: Floats, full_field: int
+    records: Records, starts: Ints, fields: Floats, full_field: int, salt: int
 ) -> tuple[Hashes, tuple[Floats, Ints, Ints], FloatRows, Flags]:
     """The distinct keys; (texts, keys) √count in CSR parts; (fields, texts) shares; (texts,) any plain word.
 
     An occurrence counts by its share: its field's weight, less if the field has over `full_field` terms.
+    `salt` is odd and secret, so that no text can be made to crowd the table of keys. It changes no result.
     """
     texts, size = (len(starts) - 1) // len(fields), len(records)
     keys, latest = np.empty(size, np.uint64), np.empty(size, np.int32)
@@ -50,7 +51,7 @@ def sum_terms(
                 key = records[position].key
                 if not key:
                     continue
-                slot = np.int64(key) & mask
+                slot = np.int64(key) * salt >> 32 & mask
                 while slots[slot] and keys[slots[slot] - 1] != key:
                     slot = (slot + 1) & mask
                 if not slots[slot]:

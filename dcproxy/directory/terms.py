@@ -5,6 +5,7 @@ its fingerprint, so words that no directory holds still connect the hits of a se
 """
 
 import re
+import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote
@@ -29,6 +30,7 @@ URL_WEIGHT = 0.7
 _PLAIN_LETTERS = 3
 _MAX_PIECES = 6
 _FAINT = 0.1
+_SALT = secrets.randbits(62) | 1
 # What web pages call themselves, whatever they are about.
 _FURNITURE = frozenset(
     {"com", "encyclopedia", "free", "home", "homepage", "http", "https", "info", "information", "official"}
@@ -89,7 +91,7 @@ class TermReader:
             starts = np.concatenate([starts, url_starts[1:] + len(values)])
             values, fields = np.concatenate([values, url_values]), [*fields, URL_WEIGHT]
         records, starts = values.view(RECORD), starts // WIDTH
-        keys, weights, shares, plain = sum_terms(records, starts, np.array(fields), FULL_FIELD)
+        keys, weights, shares, plain = sum_terms(records, starts, np.array(fields), FULL_FIELD, _SALT)
         vectors = sum_vectors(records, starts, shares, self._vectors.table)
         return Terms(keys, sparse.csr_array(weights, shape=(len(titles), len(keys))), vectors, plain)
 
@@ -105,7 +107,8 @@ class TermReader:
 
     def _split(self, text: str) -> list[str]:
         tokens = self._words.tokens(text)
-        if text[1:].islower() or (parted := _HUMPS.sub(" ", text)) == text:
+        rest = text[1:]
+        if rest.islower() or text.isupper() or rest.isdigit() or (parted := _HUMPS.sub(" ", text)) == text:
             return tokens
         whole = set(tokens)
         return tokens + [part for part in self._words.tokens(parted) if part not in whole]
@@ -127,10 +130,11 @@ class TermReader:
         """Numbers, codes and words of very many pieces have vectors that mean little."""
         if not (word := self._words.word(token)):
             return b""
-        first, *others = pieces = self._vectors.pieces(token)[: _MAX_PIECES + 1]
-        count = _FAINT if token in _FURNITURE else 1.0
-        weight = count if token.isalpha() and len(pieces) <= _MAX_PIECES else _FAINT
-        scales = self._vectors.scales
-        rest = [pack_record(b"", 0, 0, piece, weight * scales[piece]) for piece in others]
-        plain = token.isalpha() and len(token) >= _PLAIN_LETTERS * len(pieces)
-        return pack_record(fingerprint(word), count, plain, first, weight * scales[first]) + b"".join(rest)
+        pieces, scales = self._vectors.pieces(token), self._vectors.scales
+        count, letters = _FAINT if token in _FURNITURE else 1.0, token.isalpha()
+        weight = count if letters and len(pieces) <= _MAX_PIECES else _FAINT
+        plain = letters and len(token) >= _PLAIN_LETTERS * min(len(pieces), _MAX_PIECES + 1)
+        records = pack_record(fingerprint(word), count, plain, pieces[0], weight * scales[pieces[0]])
+        for piece in pieces[1 : _MAX_PIECES + 1]:
+            records += pack_record(b"", 0, 0, piece, weight * scales[piece])
+        return records

@@ -2,10 +2,10 @@
 
 import re
 
-_SITE = re.compile(r"(?:https?://)?(?:www\.)?([^/?#]*)(.*)", re.IGNORECASE | re.DOTALL)
+_SITE = re.compile(r"(?:https?://)?(?:www\.)?([^/?#]*)", re.IGNORECASE)
 
 
 def canonical_url(url: str) -> str:
     """The URL without what rarely tells two pages apart: scheme, `www.`, the host's case, a final slash."""
-    host, rest = _SITE.findall(url.strip())[0]
-    return f"{host.lower()}{rest.rstrip('/')}"
+    site = _SITE.match(url := url.strip())
+    return site[1].lower() + url[site.end() :].rstrip("/") if site else url

@@ -47,7 +47,8 @@ class WordVectors:
         self._tokenizer = Tokenizer.from_file(str(file)).compile()
 
     def pieces(self, token: str) -> list[int]:
-        return list(self._tokenizer.encode(token, add_special_tokens=False).ids)
+        ids: list[int] = self._tokenizer.encode(token, add_special_tokens=False).ids
+        return ids
 
     def common_words(self) -> Vectors:
         """(words, DIMENSIONS) The vectors of the lower-case words that are one piece."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from hashlib import blake2b
 from pathlib import Path
 
 from dcproxy.contracts.directory import Listing, Record
-from dcproxy.directory.arrays import fingerprint
 from dcproxy.directory.spool import Spool
 from dcproxy.directory.urls import canonical_url
 from dcproxy.errors import InputError
@@ -14,7 +14,8 @@ from dcproxy.errors import InputError
 def lot(listing: Listing, seed: int) -> float:
     """A number from 0 up to 1 that copies of a listing share, so that none is tested on itself."""
     identity = canonical_url(listing.url) or f"{listing.title}\n{listing.description}"
-    return int.from_bytes(fingerprint(f"{seed}:{identity}")) / 2**64
+    digest = blake2b(f"{seed}:{identity}".encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest) / 2**64
 
 
 class Split:
