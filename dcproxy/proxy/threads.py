@@ -43,12 +43,13 @@ class Threads:
         await self._take_turn()
         try:
             job = self._start(partial(contextvars.copy_context().run, work, *arguments))
-            await asyncio.wait([job], timeout=self._patience)
+            timer = job.get_loop().call_later(self._patience, self._give_up, job)
+            try:
+                value, error = await job
+            finally:
+                timer.cancel()
         finally:
             self._turns.release()
-        if not job.done():
-            raise Failure("timeout", f"a step was given up after {self._patience:g} s")
-        value, error = job.result()
         if error is not None:
             raise error
         result: T = value
@@ -100,4 +101,9 @@ class Threads:
 
     def _end(self, job: asyncio.Future[Any], ending: tuple[Any, Exception | None]) -> None:
         self._busy -= 1
-        job.set_result(ending)
+        if not job.done():
+            job.set_result(ending)
+
+    def _give_up(self, job: asyncio.Future[Any]) -> None:
+        if not job.done():
+            job.set_result((None, Failure("timeout", f"a step was given up after {self._patience:g} s")))

@@ -40,3 +40,16 @@ async def test_a_job_that_gets_no_turn_is_shed():
     over.set()
     threads.close()
     assert (type(endings[0]), type(endings[-1])) == (Failure, Skip)
+
+
+async def test_a_job_whose_caller_has_gone_frees_its_turn_and_ends_quietly():
+    threads, begun, over, faults = Threads(1, patience=30), threading.Event(), threading.Event(), []
+    asyncio.get_running_loop().set_exception_handler(lambda _, fault: faults.append(fault))
+    caller = asyncio.create_task(threads.run(lambda: begun.set() or over.wait()))
+    await asyncio.to_thread(begun.wait)
+    caller.cancel()
+    assert await threads.run(abs, -1) == 1
+    over.set()
+    await asyncio.sleep(0.05)
+    threads.close()
+    assert (caller.cancelled(), faults) == (True, [])

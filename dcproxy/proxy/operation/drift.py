@@ -42,8 +42,12 @@ class _Ring:
         self._next = 0
 
     def add(self, marks: list[int]) -> None:
-        self._marks.put(np.arange(self._next, self._next + len(marks)), marks, mode="wrap")
-        self._next = (self._next + len(marks)) % len(self._marks)
+        start, end = self._next, self._next + len(marks)
+        if end <= len(self._marks):
+            self._marks[start:end] = marks
+        else:
+            self._marks.put(np.arange(start, end), marks, mode="wrap")
+        self._next = end % len(self._marks)
 
 
 class RecentAssignments:

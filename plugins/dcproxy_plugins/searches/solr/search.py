@@ -103,6 +103,8 @@ class SolrSearch(SearchRequest):
         ]
 
     def cacheable(self, result: bytes) -> bool:
+        if b'"partialResults"' not in result and b'"segmentTerminatedEarly"' not in result:
+            return True
         header = msgspec.json.decode(result, type=_Outline).response_header or _Header()
         return not (header.partial_results or header.segment_terminated_early)
 
