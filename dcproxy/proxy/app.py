@@ -9,6 +9,7 @@ from aiohttp import web
 from dcproxy.cache.observer import Observer
 from dcproxy.config.root import Config
 from dcproxy.contracts.search import EmbeddedSource
+from dcproxy.proxy.catch_all import CatchAll
 from dcproxy.proxy.forwarding import forward
 from dcproxy.proxy.own_routes import PREFIX, add_own_routes
 from dcproxy.proxy.page import add_page
@@ -42,7 +43,7 @@ def create_app(
         if isinstance(proxy.source, EmbeddedSource):
             app.router.add_get("/", _to_page)
     add_own_routes(app)
-    app.router.add_route("*", "/{tail:(?s:.*)}", partial(forward, proxy))
+    app.router.register_resource(CatchAll(partial(forward, proxy)))
     return app
 
 

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Iterable
 
 import aiohttp
 from aiohttp import hdrs
+from aiohttp.typedefs import LooseHeaders
 from msgspec import Struct
 from multidict import CIMultiDict
 from yarl import URL
@@ -62,6 +63,11 @@ class Backend(ABC):
 
 
 class _Verbatim(aiohttp.ClientRequest):
+    def update_headers(self, headers: LooseHeaders | None) -> None:
+        """Take them all at once rather than one by one."""
+        self.headers = CIMultiDict(Host=self.url.host_port_subcomponent or "")
+        self.headers.update(headers or ())
+
     def update_auto_headers(self, skip_auto_headers: Iterable[str] | None) -> None:
         """Add none. Skipping them by name is slower, and needed only where a Content-Type would be added."""
         if skip_auto_headers:

@@ -12,7 +12,7 @@ def _names(*names: str) -> tuple[istr, ...]:
 
 
 _HOP_BY_HOP = _names(
-    *("connection", "keep-alive", "proxy-authenticate", "proxy-authorization", "proxy-connection"),
+    *("keep-alive", "proxy-authenticate", "proxy-authorization", "proxy-connection"),
     *("te", "trailer", "transfer-encoding", "upgrade"),
 )
 _FOR, _HOST, _PROTO = _names("X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto")
@@ -42,9 +42,10 @@ _HARMLESS = TRACING | {
 def end_to_end(received: CIMultiDictProxy[str]) -> CIMultiDict[str]:
     """The headers without those meant for one connection."""
     headers = received.copy()
-    for listed in received.getall(hdrs.CONNECTION, ()):
-        for name in listed.split(","):
-            headers.popall(name.strip(), None)
+    for listed in headers.popall(hdrs.CONNECTION, ()):
+        if listed != "keep-alive":
+            for name in listed.split(","):
+                headers.popall(name.strip(), None)
     for name in _HOP_BY_HOP:
         if name in headers:
             del headers[name]
@@ -53,7 +54,9 @@ def end_to_end(received: CIMultiDictProxy[str]) -> CIMultiDict[str]:
 
 def forwarded(request: web.Request, preserve_host: bool) -> CIMultiDict[str]:
     """The caller's headers as the backend gets them."""
-    headers = _one_spelling(end_to_end(request.headers))
+    headers = end_to_end(request.headers)
+    if len(set(map(str.lower, headers))) < len(headers):
+        headers = _one_spelling(headers)
     headers.popall(hdrs.EXPECT, None)  # The listener has answered it.
     if host := headers.get(hdrs.HOST) if preserve_host else headers.pop(hdrs.HOST, None):
         headers.setdefault(_HOST, host)
@@ -65,8 +68,6 @@ def forwarded(request: web.Request, preserve_host: bool) -> CIMultiDict[str]:
 
 def _one_spelling(headers: CIMultiDict[str]) -> CIMultiDict[str]:
     """aiohttp's client keeps a repeated header only while its letter case stays the same."""
-    if len(set(map(str.lower, headers))) == len(headers):
-        return headers
     first: dict[str, str] = {}
     return CIMultiDict((first.setdefault(name.lower(), name), value) for name, value in headers.items())
 

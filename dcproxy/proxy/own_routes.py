@@ -43,7 +43,9 @@ def add_own_routes(app: web.Application) -> None:
     app.router.add_get(f"{PREFIX}/openapi.json", _openapi)
     app.router.add_get(f"{PREFIX}/search", _observed(_search))
     app.router.add_post(f"{PREFIX}/classify", _observed(_classify))
-    app.router.add_route("*", PREFIX + r"{tail:(/[\s\S]*)?}", _unknown)
+    # One pattern for both would be tried on every request for the backend.
+    app.router.add_route("*", PREFIX, _unknown)
+    app.router.add_route("*", PREFIX + "/{tail:(?s:.*)}", _unknown)
 
 
 def _json(value: Any, status: int = 200) -> web.Response:
@@ -88,7 +90,7 @@ async def _openapi(_: web.Request) -> web.Response:
 
 async def _unknown(request: web.Request) -> web.Response:
     routes = [route for route in request.app.router.routes() if route.get_info().get("path") == request.path]
-    if allowed := ", ".join(route.method for route in routes):
+    if allowed := ", ".join(route.method for route in routes if route.method != "*"):
         response = _json({"error": f"this route takes {allowed}"}, 405)
         response.headers["Allow"] = allowed
         return response

@@ -50,7 +50,7 @@ def test_the_description_lists_exactly_the_routes(proxy_with):
     served = {(route.method, route.get_info().get("path")) for route in proxy.app.router.routes()}
     listed = {(method.upper(), path) for path, methods in paths.items() for method in methods}
     elsewhere = {("GET", "/_dcproxy/"), ("GET", "/_dcproxy/metrics")}
-    assert {(method, path) for method, path in served if path and method != "HEAD"} == listed - elsewhere
+    assert {(method, path) for method, path in served if method not in ("HEAD", "*")} == listed - elsewhere
 
 
 def test_health_ready_and_about(described):
