@@ -42,9 +42,11 @@ def unchecked_kernel(function: _Function) -> _Function:
     return _kernel(function, checked=False)
 
 
-def compile_kernels() -> None:
+def compile_kernels(progress: Callable[[str], None] | None = None) -> None:
     """Compile or load the kernels of all imported modules now."""
-    for compiled in _compilers:
+    for number, compiled in enumerate(_compilers, 1):
+        if progress:
+            progress(f"compiling for this machine, {number} of {len(_compilers)}; later starts reuse it")
         compiled()
 
 

@@ -1,10 +1,13 @@
 """Runs one instance of the proxy."""
 
+import gc
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
 from dcproxy.config.root import Config
+from dcproxy.kernels import compile_kernels
+from dcproxy.progress import throttled
 from dcproxy.proxy.operation.listening import address_of, bind
 from dcproxy.proxy.operation.logs import logging_to
 from dcproxy.proxy.operation.metrics import metrics_folder
@@ -31,6 +34,8 @@ def run(
             metrics_listener = stack.enter_context(
                 bind(metrics.host or listen.host, metrics.port, "metrics.port")
             )
+        compile_kernels(throttled(logger.info, 4))  # Before the forks, so that all workers share the code.
+        gc.collect()
         folder = stack.enter_context(metrics_folder())
         service = Service(config, registry, examples, listener, metrics_listener, folder)
         url = address_of(listener, tls=listen.cert_file is not None)

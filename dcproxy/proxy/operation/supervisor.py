@@ -12,7 +12,6 @@ from multiprocessing.connection import Connection
 
 from dcproxy.directory.vectors import word_vectors
 from dcproxy.errors import DcproxyError
-from dcproxy.kernels import compile_kernels
 from dcproxy.proxy.operation.metrics import forget_worker
 from dcproxy.proxy.operation.terminal import terminal_has_closed
 from dcproxy.proxy.operation.worker import Service
@@ -77,7 +76,6 @@ class Supervisor:
         signal.signal(signal.SIGINT, self._stop)
         signal.signal(signal.SIGHUP, self._hang_up)
         word_vectors()  # Loaded before the forks, so that all workers share one copy.
-        compile_kernels()
         try:
             self._start(1)  # Alone, so that a mistake is reported once and the starter model is built once.
             self._start(self._listen.workers)
