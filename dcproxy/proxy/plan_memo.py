@@ -69,7 +69,8 @@ class PlanMemo:
         return plans
 
     def keep(self, key: bytes, message: Message, plans: list[Plan]) -> None:
-        parsed = len(message.query) + (len(message.body) if isinstance(message.body, bytes) else 0)
+        parsed = len(message.query) * len(plans)  # Each search may hold its own reading of the URL.
+        parsed += len(message.body) if isinstance(message.body, bytes) else 0
         size = _PARSED * parsed + _WIDEST * len(key) + _HEADER_BYTES * len(message.headers)
         self._memory.put(key, list(map(_kept, plans)), size + sum(map(_size, plans)), self._lifetime)
 

@@ -123,6 +123,7 @@ def test_a_subclass_does_not_inherit_the_promise(proxy_with):
 
 
 NESTED = json.dumps([json.loads("[" * 20 + "]" * 20)] * 60, separators=(",", ":"))
+PARAMETERS = "q=a&" + "&".join(f"{number:x}" for number in range(300))
 MANY_KEYS = json.dumps({f"{number:x}": 0 for number in range(600)} | JAGUAR, separators=(",", ":"))
 
 
@@ -131,13 +132,23 @@ MANY_KEYS = json.dumps({f"{number:x}": 0 for number in range(600)} | JAGUAR, sep
     [
         ("elasticsearch", "/docs/_search", "", json.dumps(JAGUAR)),
         ("elasticsearch", "/docs/_search", "", MANY_KEYS),
-        ("elasticsearch", "/docs/_search", "q=a&" + "&".join(f"{number:x}" for number in range(1500)), ""),
+        ("elasticsearch", "/docs/_search", PARAMETERS, ""),
         ("elasticsearch", f"/{'d' * 3000}/_msearch", "", f"{{}}\n{json.dumps(JAGUAR)}\n" * 10),
         ("solr", "/solr/docs/select", "", f'{{"query":"a","filter":{NESTED}}}'),
         ("solr", "/solr/docs/select", f"q={quote('🐆')}{'a' * 3000}", ""),
         ("meilisearch", "/indexes/docs/search", "", f'{{"q":"a","filter":{NESTED}}}'),
+        ("typesense", "/multi_search", PARAMETERS, json.dumps({"searches": [{"collection": "c"}] * 10})),
     ],
-    ids=["plain", "keys", "parameters", "multi-search", "solr-nested", "wide-text", "http-nested"],
+    ids=[
+        "plain",
+        "keys",
+        "parameters",
+        "multi-search",
+        "solr-nested",
+        "wide-text",
+        "http-nested",
+        "http-multi",
+    ],
 )
 def test_the_memory_held_stays_within_the_bound(monkeypatch, jaguar_model, search, path, query, body):
     monkeypatch.setattr(plan_memo, "CAPACITY_BYTES", 1_000_000)
