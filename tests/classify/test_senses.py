@@ -1,7 +1,11 @@
+import numpy as np
 import pytest
+from scipy import sparse
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
 
 from dcproxy.classify.reading import Reading
-from dcproxy.classify.senses import find_senses
+from dcproxy.classify.senses import _cosines, _group, find_senses
 from dcproxy.contracts.answer import Hit, Search
 from tests.directories import make_model
 
@@ -36,3 +40,22 @@ def test_a_chain_of_merges_gives_one_sense(groups):
 
 def test_hits_without_words_stay_alone(groups):
     assert groups("bass", "", "bass", "bass") == [[0], [1], [2]]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_groups_are_those_of_average_linkage(seed):
+    numbers = np.random.default_rng(seed)
+    similarity, least = np.corrcoef(numbers.normal(size=(numbers.integers(2, 60), 6))), numbers.random()
+    expected = fcluster(linkage(squareform(1 - similarity, checks=False), "average"), 1 - least, "distance")
+    found = _group(similarity, least)
+    assert np.array_equal(found == found[:, None], expected == expected[:, None])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_cosines_are_those_of_the_dense_rows(seed):
+    numbers = np.random.default_rng(seed)
+    weights, factors = numbers.random((12, 9)) * (numbers.random((12, 9)) < 0.25), numbers.integers(3, size=9)
+    rows = weights * factors / (np.linalg.norm(weights * factors, axis=1, keepdims=True) + 1e-12)
+    parts = sparse.csr_array(weights)
+    found = _cosines(parts.data, parts.indices, parts.indptr, factors)
+    assert found == pytest.approx(rows @ rows.T * (1 - np.eye(12)), abs=1e-6)
