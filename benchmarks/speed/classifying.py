@@ -8,6 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.speed.carrot2 import ALGORITHMS
+from benchmarks.speed.jvm import warm_up
 from benchmarks.speed.report import Row
 from benchmarks.speed.rounds import classify_all, take_turns
 from benchmarks.speed.workspace import REAL, open_engine, progress
@@ -16,7 +17,6 @@ from dcproxy.contracts.answer import Hit, Search
 ROUNDS = 6
 LISTS_PER_ROUND = 130
 """STC and ours pass over a short file several times in a round. Lingo, which is slow, passes once."""
-WARM_UP_PASSES = {"STC": 20, "Lingo": 3}
 MOST = {"ambient": {"STC": 1, "Lingo": 0.1}, "web-directory": {"STC": 2, "Lingo": 0.2}}
 
 
@@ -25,11 +25,15 @@ def measure(workspace):
     for name in REAL:
         workspace.solr.load_lists(name, searches[name])
     progress("Warming Carrot2")
-    for algorithm, passes in WARM_UP_PASSES.items():
-        for name in REAL:
-            workspace.solr.cluster_all(name, searches[name], algorithm, passes)
+    for algorithm in ALGORITHMS:
+        warm_up(workspace.solr, partial(_cluster_lists, workspace.solr, searches, algorithm))
     for name in REAL:
         yield from _rows(name, _times(workspace, name, searches[name]))
+
+
+def _cluster_lists(solr, searches, algorithm):
+    for name, lists in searches.items():
+        solr.cluster_all(name, lists, algorithm)
 
 
 def _times(workspace, name, searches):

@@ -4,6 +4,7 @@ from functools import partial
 from statistics import median
 from urllib.parse import quote_plus
 
+from benchmarks.speed.jvm import warm_up
 from benchmarks.speed.load import CLASSIFIED, PASSED, Load, target
 from benchmarks.speed.peers import Forwarder, nginx_to, replaying
 from benchmarks.speed.report import Row
@@ -13,14 +14,15 @@ from benchmarks.speed.workspace import progress
 
 ROUNDS = 5
 SECONDS = 2
-JVM_WARM_UP_SECONDS = 8
 
 
 def measure_search(workspace):
     """Solr clusters only the hits that it returns, so it is asked for 100, but for no more than their ids."""
     solr, queries = workspace.solr, workspace.queries
     searches = list(map(solr_search, queries))
-    Load(solr, searches + window_requests("solr", searches, 100)).run(JVM_WARM_UP_SECONDS)
+    warm_up(
+        solr, partial(Load(solr, searches + window_requests("solr", searches, 100), connections=2).run, 4)
+    )
     model = workspace.model("web-directory")
     with proxy_to(solr, model, 1, UNCACHED) as one, proxy_to(solr, model, 2, UNCACHED) as two:
         loads = {"ours": Load(one, searches, **CLASSIFIED), "two workers": Load(two, searches, **CLASSIFIED)}
@@ -28,7 +30,8 @@ def measure_search(workspace):
             more = {"rows": 100, "clustering.algorithm": algorithm}
             requests = [solr_search(query, "cluster", **more) for query in queries]
             loads[algorithm] = Load(solr, requests, text='"labels"')
-        rates = _rates(loads, JVM_WARM_UP_SECONDS)
+            warm_up(solr, partial(Load(solr, requests, connections=2).run, 4))
+        rates = _rates(loads, 4)
     yield Row("Uncached search, against Solr with Lingo", rates["ours"], rates["Lingo"], "/s", least=3)
     yield Row("Uncached search, against Solr with STC", rates["ours"], rates["STC"], "/s")
     yield Row(

@@ -1,12 +1,11 @@
 """What the window request costs a backend."""
 
-from contextlib import suppress
 from functools import partial
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.speed.jvm import cpu_seconds, warm_up
 from benchmarks.speed.load import Load
 from benchmarks.speed.report import Row
 from benchmarks.speed.rounds import take_turns
@@ -16,7 +15,6 @@ from tests.servers import OpenSearch
 
 SIZES = 30, 100
 ROUNDS = 7
-WARM_UP_SECONDS = 30
 
 
 def measure_solr(workspace):
@@ -37,7 +35,7 @@ def _rows(name, server, source, searches):
     for size in SIZES:
         pairs = zip(searches, window_requests(source, searches, size), strict=True)
         loads[size] = Load(server, list(chain.from_iterable(pairs)), text='"title"', connections=2)
-    Load(server, loads[max(SIZES)].requests, connections=2).run(WARM_UP_SECONDS)
+    warm_up(server, partial(loads[max(SIZES)].run, 4))
     costs = take_turns({size: partial(_cost, load, len(searches)) for size, load in loads.items()}, ROUNDS)
     for size, samples in costs.items():
         progress(f"{name}, window {size}, CPU ms by round: {' '.join(f'{cpu:.2f}' for cpu, _ in samples)}")
@@ -50,19 +48,6 @@ def _rows(name, server, source, searches):
 
 def _cost(load, distinct_searches):
     """The milliseconds of CPU time and the kilobytes of one search, with its window request if it has one."""
-    before = _nanoseconds_by_thread(load.server.process.pid)
-    run = load.run(1)
-    after = _nanoseconds_by_thread(load.server.process.pid)
-    nanoseconds = sum(spent - before.get(thread, 0) for thread, spent in after.items())
+    run, _, seconds = cpu_seconds(load.server, partial(load.run, 1))
     searches = run.responses * distinct_searches / len(load.requests)
-    return [(nanoseconds / 1e6 / searches, run.received_bytes / 1000 / searches)]
-
-
-def _nanoseconds_by_thread(pid):
-    """Without the JVM's compilers, whose work ends in a server that has run for long."""
-    spent = {}
-    for thread in Path(f"/proc/{pid}/task").iterdir():
-        with suppress(FileNotFoundError, ProcessLookupError):
-            if "CompilerThre" not in (thread / "comm").read_text():
-                spent[thread.name] = int((thread / "schedstat").read_text().split()[0])
-    return spent
+    return [(seconds * 1000 / searches, run.received_bytes / 1000 / searches)]
