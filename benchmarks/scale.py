@@ -27,18 +27,21 @@ from pathlib import Path
 from dcproxy.classify.engine import Engine
 from dcproxy.config.method import MethodSettings
 from dcproxy.directory.model import Model
+from dcproxy.kernels import compile_kernels
 from dcproxy.registry import Registry
 from dcproxy.searches import read_search
 
 registry = Registry()
 with open(sys.argv[2], "rb") as searches:
     search = read_search(json.loads(searches.readline()))
+loading = time.perf_counter()
+compile_kernels()
 started = time.perf_counter()
 engine = Engine(Model(Path(sys.argv[1])), MethodSettings(), registry)
 opened = time.perf_counter()
 engine.classify(search)
 manifest = engine.model.manifest
-times = [opened - started, time.perf_counter() - opened]
+times = [started - loading, opened - started, time.perf_counter() - opened]
 print(json.dumps([*times, manifest.listings, manifest.categories, manifest.words]))
 """
 
@@ -48,6 +51,7 @@ class Measurement:
     build_seconds: float
     build_gb: float
     model_gb: float
+    code_seconds: float
     open_seconds: float
     first_search_seconds: float
     listings: int
@@ -57,8 +61,8 @@ class Measurement:
     def __str__(self) -> str:
         return (
             f"| {self.listings:,} | {self.categories:,} | {self.words:,} | {self.build_seconds:.0f} s "
-            f"| {self.build_gb:.2f} GB | {self.model_gb:.2f} GB | {self.open_seconds * 1000:.0f} ms "
-            f"| {self.first_search_seconds * 1000:.0f} ms |"
+            f"| {self.build_gb:.2f} GB | {self.model_gb:.2f} GB | {self.code_seconds * 1000:.0f} ms "
+            f"| {self.open_seconds * 1000:.0f} ms | {self.first_search_seconds * 1000:.0f} ms |"
         )
 
 
@@ -100,8 +104,8 @@ def main() -> None:
     given = parser.parse_args()
     tenth = measure(given.work / "tenth", given.scale / 10, given.seed)
     whole = measure(given.work / "whole", given.scale, given.seed)
-    print("| Listings | Categories | Words | Build | Peak memory | Model | Open | First search |")
-    print("| --- " * 8 + "|", tenth, whole, "", sep="\n")
+    print("| Listings | Categories | Words | Build | Peak memory | Model | Code | Open | First search |")
+    print("| --- " * 9 + "|", tenth, whole, "", sep="\n")
     results = targets(tenth, whole)
     for name, value, limit in results:
         print(f"{name}: {value:.2f}, at most {limit}: {'met' if value <= limit else 'MISSED'}")

@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 Vectors = NDArray[np.float32]
 
 DIMENSIONS = 256
+_ROWS_AT_ONCE = 256
 _WORD_START = "▁"
 
 
@@ -29,8 +30,13 @@ def without(vectors: Vectors, direction: Vectors, share: float = 1.0) -> Vectors
 
 def quantise(vectors: Vectors) -> tuple[NDArray[np.int8], Vectors]:
     """Bytes and a scale for each row, whose product is close to the row."""
-    scales = np.maximum(np.abs(vectors).max(axis=1), np.float32(1e-12)) / 127
-    return np.rint(vectors / scales[:, None]).astype(np.int8), scales
+    table, scales = np.empty(vectors.shape, np.int8), np.empty(len(vectors), np.float32)
+    for start in range(0, len(vectors), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        block = vectors[rows].astype(np.float32)
+        scales[rows] = np.maximum(np.abs(block).max(axis=1), np.float32(1e-12)) / 127
+        table[rows] = np.rint(block / scales[rows, None])
+    return table, scales
 
 
 class WordVectors:
@@ -39,7 +45,7 @@ class WordVectors:
     def __init__(self) -> None:
         folder = distribution("wordllama").locate_file("wordllama")
         weights = load_file(str(folder / "weights" / "l2_supercat_256.safetensors"))
-        self.table, scales = quantise(weights["embedding.weight"].astype(np.float32))
+        self.table, scales = quantise(weights["embedding.weight"])
         """(pieces, DIMENSIONS) In bytes, so that a window's rows fit the processor's cache."""
         self.scales: list[float] = scales.tolist()
         """(pieces,) The factor on each row."""
