@@ -64,7 +64,9 @@ class Sampler:
 
 def _own_frames(frame):
     while frame:
-        if (module := frame.f_globals.get("__name__", "")).startswith("dcproxy"):
+        if (module := frame.f_globals.get("__name__", "")).startswith(
+            "dcproxy"
+        ) and module != "dcproxy.kernels":
             yield module, frame.f_code.co_qualname
         frame = frame.f_back
 
