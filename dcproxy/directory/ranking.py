@@ -1,12 +1,12 @@
 """Small operations on the rows and columns of sparse matrices."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from dcproxy.kernels import Flags, FloatRows, Floats, IntRows, Ints, kernel
+from dcproxy.kernels import WRITTEN, Flags, FloatRows, Floats, IntRows, Ints, kernel
 
 Values = NDArray[np.float32]
 Columns = NDArray[np.integer[Any]]
@@ -85,18 +85,17 @@ def keep_best(matrix: sparse.csr_array, limit: int) -> sparse.csr_array:
 
 def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
     """The matrix, changed in place, with each row at length 1."""
-    matrix.data = _unit_values(matrix.data, matrix.indptr)
+    matrix.data = np.require(matrix.data, np.float32, ["C", "W"])
+    _scale_to_unit(matrix.data, matrix.indptr)
     return matrix
 
 
 @kernel
-def _unit_values(values: Floats, starts: Ints) -> Floats:
-    scaled = np.empty(len(values), np.float32)
+def _scale_to_unit(values: Annotated[Floats, WRITTEN], starts: Ints) -> None:
     for row in range(len(starts) - 1):
         squares = 1e-24
         for value in values[starts[row] : starts[row + 1]]:
             squares += value * value
         factor = 1 / np.sqrt(squares)
         for entry in range(starts[row], starts[row + 1]):
-            scaled[entry] = values[entry] * factor
-    return scaled
+            values[entry] *= factor

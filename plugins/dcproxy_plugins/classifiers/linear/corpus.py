@@ -70,7 +70,7 @@ def read_corpus(model: Model, listings: Iterable[Listing], held_out: Mask) -> Co
         categories, places = np.unique(model.listing_categories[span], return_inverse=True)
         sums[categories] += members(places, len(categories)) @ vectors
         kept.append(vectors[held_out[span]])
-        batches.append((terms.keys, terms.weights))
+        batches.append((terms.keys.copy(), terms.weights.copy()))  # They are views of larger arrays.
     names = reader.read([model.tree.names[category] for category in range(size)])
     descriptions = reader.read([model.descriptions[category] for category in range(size)])
     del reader
