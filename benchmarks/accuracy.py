@@ -13,14 +13,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from dcproxy.building.sources import read_sources
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.contracts.directory import Category, Listing, Record
-from dcproxy.directory.sources import read_sources
 from dcproxy.evaluation.engines import build_engines
 from dcproxy.evaluation.labelled import read_labelled
 from dcproxy.evaluation.markdown import number, table
 from dcproxy.evaluation.report import evaluate_engines
-from dcproxy.registry import Registry
 
 OWN, STARTER, NAMES = "its own", "the starter", "its category names"
 TARGETS = {

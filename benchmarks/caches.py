@@ -25,10 +25,10 @@ from dcproxy.cache.caches import Caches
 from dcproxy.classify.engine import Engine
 from dcproxy.config.cache import CacheSettings
 from dcproxy.config.load import load_config
-from dcproxy.directory.model import Model
-from dcproxy.jsonlines import read_json_lines
-from dcproxy.registry import Registry
-from dcproxy.searches import read_search
+from dcproxy.config.registry import Registry
+from dcproxy.files.jsonlines import read_json_lines
+from dcproxy.model.model import Model
+from dcproxy.wire.searches import read_search
 from tests.servers import Redis, Solr
 from tests.servers.dcproxy import Dcproxy
 

@@ -13,16 +13,16 @@ from pathlib import Path
 
 import tantivy
 
+from dcproxy.building.loading import build_configured
+from dcproxy.building.sources import read_sources
 from dcproxy.classify.engine import Engine
 from dcproxy.config.method import MethodSettings
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.contracts.answer import Hit, Search
 from dcproxy.contracts.directory import Listing
-from dcproxy.directory.model import Model
-from dcproxy.directory.sources import read_sources
-from dcproxy.jsonlines import read_json_lines
-from dcproxy.loading import build_configured
-from dcproxy.registry import Registry
+from dcproxy.files.jsonlines import read_json_lines
+from dcproxy.model.model import Model
 
 LISTINGS_RETURNED = 50
 

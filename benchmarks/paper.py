@@ -9,6 +9,7 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from dcproxy.config.registry import Registry
 from dcproxy.evaluation.configurations import read_configurations
 from dcproxy.evaluation.engines import engines_for
 from dcproxy.evaluation.held_out import HoldOut, hold_out
@@ -18,7 +19,6 @@ from dcproxy.evaluation.measures import FlatMeasures
 from dcproxy.evaluation.report import Report, evaluate_engines
 from dcproxy.evaluation.significance import paired_tests
 from dcproxy.evaluation.tables import p_text
-from dcproxy.registry import Registry
 
 STRATEGIES = FLAT, HIERARCHICAL, ANCESTORS = "flat", "hierarchical", "ancestor-assistant"
 CLASSIFIERS = DISCRIMINATIVE, STANDARD, SVM = "discriminative-naive-bayes", "naive-bayes", "svm"

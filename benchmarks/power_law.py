@@ -17,11 +17,11 @@ from typing import Any
 
 from scipy.stats import spearmanr
 
+from dcproxy.building.sources import read_sources
 from dcproxy.config.build import BuildSettings
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.contracts.answer import CategoryPath, Hit
-from dcproxy.directory.model import Model
-from dcproxy.directory.sources import read_sources
 from dcproxy.evaluation.configurations import read_configurations
 from dcproxy.evaluation.engines import build_engines
 from dcproxy.evaluation.markdown import number, table
@@ -31,8 +31,8 @@ from dcproxy.evaluation.power_law.plots import draw_ranking
 from dcproxy.evaluation.power_law.ranking import Ranking, Standing, rank
 from dcproxy.evaluation.splitting import Split
 from dcproxy.evaluation.trial import as_in_tree
-from dcproxy.jsonlines import read_json_lines
-from dcproxy.registry import Registry
+from dcproxy.files.jsonlines import read_json_lines
+from dcproxy.model.model import Model
 
 DOCUMENTS = {"web-directory": "documents.jsonl.gz", "products": "searches.jsonl.gz"}
 # Each family shares a model. Its first member is also timed against cross-validation.

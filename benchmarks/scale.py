@@ -26,10 +26,10 @@ import json, sys, time
 from pathlib import Path
 from dcproxy.classify.engine import Engine
 from dcproxy.config.method import MethodSettings
-from dcproxy.directory.model import Model
-from dcproxy.kernels import compile_kernels
-from dcproxy.registry import Registry
-from dcproxy.searches import read_search
+from dcproxy.model.model import Model
+from dcproxy.kernels.compiler import compile_kernels
+from dcproxy.config.registry import Registry
+from dcproxy.wire.searches import read_search
 
 registry = Registry()
 with open(sys.argv[2], "rb") as searches:

@@ -66,7 +66,7 @@ def _own_frames(frame):
     while frame:
         if (module := frame.f_globals.get("__name__", "")).startswith(
             "dcproxy"
-        ) and module != "dcproxy.kernels":
+        ) and module != "dcproxy.kernels.compiler":
             yield module, frame.f_code.co_qualname
         frame = frame.f_back
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import msgspec
 
+from dcproxy.building.loading import build_configured, open_model
+from dcproxy.building.sources import read_sources
 from dcproxy.classify.engine import Engine
 from dcproxy.config.load import load_config
-from dcproxy.directory.sources import read_sources
-from dcproxy.loading import build_configured, open_model
-from dcproxy.registry import Registry
-from dcproxy.searches import read_search
+from dcproxy.config.registry import Registry
+from dcproxy.wire.searches import read_search
 
 Location = str | PathLike[str]
 

@@ -1,12 +1,12 @@
 """A small model-written directory, and a quick way to a model."""
 
+from dcproxy.building.builder import build_model
+from dcproxy.building.loading import classifiers_to_train
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.config.words import WordSettings
 from dcproxy.contracts.directory import Listing
-from dcproxy.directory.building import build_model
-from dcproxy.directory.model import Model
-from dcproxy.loading import classifiers_to_train
-from dcproxy.registry import Registry
+from dcproxy.model.model import Model
 
 CATS = ("Animals", "Mammals", "Big cats")
 SNAKES = ("Animals", "Reptiles", "Snakes")

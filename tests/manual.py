@@ -8,10 +8,10 @@ import click
 
 from dcproxy.cli import COMMANDS, main
 from dcproxy.config.reference import settings_of
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.contracts.live import LiveDirectory, LiveOptions
 from dcproxy.contracts.search import SearchOptions
-from dcproxy.registry import Registry
 
 DOCS = Path(__file__).parents[1] / "docs"
 NOTE = "<!-- Written from the code by `make docs`. -->"

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.proxy.app import PROXY, RUNNER_OPTIONS, create_app
-from dcproxy.registry import Registry
 
 
 @dataclass

@@ -6,10 +6,10 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+from dcproxy.building.sources import read_sources
 from dcproxy.config.build import BuildSettings
+from dcproxy.config.registry import Registry
 from dcproxy.contracts.directory import Category, Listing, Skipped
-from dcproxy.directory.sources import read_sources
-from dcproxy.registry import Registry
 
 REGISTRY = Registry()
 

@@ -12,8 +12,8 @@ from dcproxy import hookspecs
 from dcproxy.cli import COMMANDS, main
 from dcproxy.config.load import load_config
 from dcproxy.config.reference import settings_of
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
-from dcproxy.registry import Registry
 from tests.certificates import self_signed
 from tests.manual import DOCS, PAGES
 

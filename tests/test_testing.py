@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from dcproxy import testing
+from dcproxy.config.registry import Registry
 from dcproxy.contracts.directory import Category, DirectorySource
 from dcproxy.contracts.search import Request
-from dcproxy.registry import Registry
 
 REGISTRY = Registry()
 JSON = {"Content-Type": "application/json"}

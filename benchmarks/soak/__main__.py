@@ -9,7 +9,7 @@ import click
 from benchmarks.soak.faults import FAULTS, no_fault
 from benchmarks.soak.run import Run
 from benchmarks.soak.site import Site
-from dcproxy.jsonlines import read_json_lines
+from dcproxy.files.jsonlines import read_json_lines
 from tests.servers import OpenSearch
 
 CALM_PHASES = 7

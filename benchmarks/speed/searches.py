@@ -5,8 +5,8 @@ from urllib.parse import urlencode
 import msgspec
 
 from dcproxy.config.choice import Choice
+from dcproxy.config.registry import Registry
 from dcproxy.contracts.search import Request, Window
-from dcproxy.registry import Registry
 from tests.servers import Dcproxy
 
 FIELDS = {"title": "title", "snippet": "description", "url": "url"}

@@ -13,11 +13,11 @@ from benchmarks.generate import CATEGORIES, VOCABULARY, Directory, Size
 from benchmarks.speed.carrot2 import ClusteringSolr
 from dcproxy.classify.engine import Engine
 from dcproxy.config.method import MethodSettings
-from dcproxy.directory.model import Model
+from dcproxy.config.registry import Registry
 from dcproxy.errors import ModelError
-from dcproxy.jsonlines import read_json_lines
-from dcproxy.registry import Registry
-from dcproxy.searches import read_search
+from dcproxy.files.jsonlines import read_json_lines
+from dcproxy.model.model import Model
+from dcproxy.wire.searches import read_search
 
 REAL = "ambient", "web-directory"
 GENERATED = {"small": 13_000, "large": CATEGORIES}

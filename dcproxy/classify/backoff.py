@@ -3,9 +3,9 @@
 import numpy as np
 
 from dcproxy.contracts.method import Ids, Scores, Shortlists
-from dcproxy.directory.model import Model
-from dcproxy.directory.tree import ROOT
-from dcproxy.kernels import DoubleRows, Doubles, IntRows, Ints, kernel
+from dcproxy.kernels.compiler import DoubleRows, Doubles, IntRows, Ints, kernel
+from dcproxy.model.model import Model
+from dcproxy.model.tree import ROOT
 
 # How often a step to a category of which only the name is known proves right when it seems certain.
 _TRUST_IN_A_NAME = 0.65

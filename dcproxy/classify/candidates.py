@@ -7,10 +7,10 @@ import numpy as np
 from dcproxy.classify.reading import Reading
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.method import Ids, Mask, Shortlists
-from dcproxy.directory.model import Model
-from dcproxy.directory.ranking import best_products
-from dcproxy.directory.tree import ROOT, Tree
 from dcproxy.errors import InputError
+from dcproxy.kernels.ranking import best_products
+from dcproxy.model.model import Model
+from dcproxy.model.tree import ROOT, Tree
 
 
 def query_candidates(model: Model, query_words: Ids, limit: int, allowed: Mask | None = None) -> Ids:

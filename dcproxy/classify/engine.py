@@ -17,15 +17,15 @@ from dcproxy.classify.rules import Rules
 from dcproxy.classify.scoring import Scorer
 from dcproxy.classify.support import supported
 from dcproxy.config.method import MethodSettings
+from dcproxy.config.registry import Registry
 from dcproxy.contracts.answer import Answer, Placement, Search
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.method import Ids, Scores, Selection, Shortlists
 from dcproxy.contracts.store import Store
-from dcproxy.directory.ancestry import ancestry
-from dcproxy.directory.kinds import is_taxonomy
-from dcproxy.directory.model import Model
-from dcproxy.kernels import compile_kernels
-from dcproxy.registry import Registry
+from dcproxy.kernels.compiler import compile_kernels
+from dcproxy.model.ancestry import ancestry
+from dcproxy.model.kinds import is_taxonomy
+from dcproxy.model.model import Model
 
 # Some steps compare all pairs of hits, so a longer window is taken in parts, and time stays linear.
 _MOST_HITS_AT_ONCE = 128

@@ -4,8 +4,8 @@ import numpy as np
 
 from dcproxy.classify.reading import Reading
 from dcproxy.contracts.method import Classifier, Ids, Shortlists
-from dcproxy.directory.model import Model
-from dcproxy.directory.tree import ROOT, Tree
+from dcproxy.model.model import Model
+from dcproxy.model.tree import ROOT, Tree
 
 _MOST_WORDS = 5
 _LEAST_SHARE = 0.15

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.kernels import Hashes, Ints, kernel
+from dcproxy.kernels.compiler import Hashes, Ints, kernel
 
 
 def roll_up(paths: Sequence[CategoryPath], max_groups: int) -> list[CategoryPath]:

@@ -9,7 +9,7 @@ from scipy import sparse
 from dcproxy.contracts.answer import CategoryPath, Placement, Search
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.method import Ids, Scores
-from dcproxy.directory.model import Model
+from dcproxy.model.model import Model
 
 MOST_CANDIDATES = 20
 LEAST_SIMILARITY = 0.15

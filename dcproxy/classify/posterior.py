@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dcproxy.contracts.method import Ids, Scores, Selection, Shortlists
-from dcproxy.kernels import DoubleRows, IntRows, kernel
+from dcproxy.kernels.compiler import DoubleRows, IntRows, kernel
 
 
 @dataclass(frozen=True)

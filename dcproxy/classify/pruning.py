@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from dcproxy.contracts.method import Ids
-from dcproxy.directory.tree import ROOT, Tree
+from dcproxy.model.tree import ROOT, Tree
 
 
 class PrunedTree:

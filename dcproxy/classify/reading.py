@@ -7,10 +7,10 @@ from scipy import sparse
 
 from dcproxy.contracts.answer import Search
 from dcproxy.contracts.method import Ids, Mask
-from dcproxy.directory.chunks import MAX_CHARACTERS
-from dcproxy.directory.terms import Keys, Terms
-from dcproxy.directory.vectors import Vectors
-from dcproxy.directory.vocabulary import Vocabulary
+from dcproxy.model.vocabulary import Vocabulary
+from dcproxy.text.chunks import MAX_CHARACTERS
+from dcproxy.text.terms import Keys, Terms
+from dcproxy.text.vectors import Vectors
 
 
 class Reading:

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from dcproxy.contracts.method import Ids
 from dcproxy.contracts.store import Arrays, Store
-from dcproxy.directory.model import Model
+from dcproxy.model.model import Model
 
 
 class CountRows:

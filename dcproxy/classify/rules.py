@@ -6,8 +6,8 @@ import numpy as np
 
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.method import Ids, Mask
-from dcproxy.directory.tree import ROOT, Tree
 from dcproxy.errors import ConfigError, suggest
+from dcproxy.model.tree import ROOT, Tree
 
 
 class Rules:

@@ -4,8 +4,8 @@ import numpy as np
 
 from dcproxy.classify.reading import Reading
 from dcproxy.contracts.method import Ids, Scores
-from dcproxy.directory.vectors import unit, without
-from dcproxy.kernels import FloatRows, Floats, Ints, kernel
+from dcproxy.kernels.compiler import FloatRows, Floats, Ints, kernel
+from dcproxy.text.vectors import unit, without
 
 VECTOR_SHARE = 0.4
 # Two groups merge while their hits' mean similarity is above this. The hits of a query have few senses;

@@ -7,8 +7,8 @@ from dcproxy.classify.posterior import Evidence
 from dcproxy.classify.reading import Reading
 from dcproxy.classify.senses import find_senses
 from dcproxy.contracts.method import Ids, Scores, Shortlists
-from dcproxy.directory.ranking import best_products, renumber
-from dcproxy.directory.tree import ROOT
+from dcproxy.kernels.ranking import best_products, renumber
+from dcproxy.model.tree import ROOT
 
 # Between these means of the hits' best probabilities, a window goes from strange to familiar.
 STRANGE, FAMILIAR = 0.18, 0.26

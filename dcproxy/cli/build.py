@@ -9,14 +9,14 @@ from typing import Any
 
 import click
 
+from dcproxy.building.sources import read_sources
+from dcproxy.building.sources.printing import as_lines, as_listings
 from dcproxy.cli.flags import config_flag, configure, preset_flag
 from dcproxy.cli.source_flags import source_flags
 from dcproxy.cli.terminal import say
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.contracts.directory import Record
-from dcproxy.directory.sources import read_sources
-from dcproxy.directory.sources.printing import as_lines, as_listings
-from dcproxy.registry import Registry
 
 PRINTERS = {"lines": as_lines, "listings": as_listings}
 
@@ -67,7 +67,7 @@ def build(
 
 
 def _build(records: Iterable[Record], out: Path, config: Config, registry: Registry) -> None:
-    from dcproxy.loading import build_configured
+    from dcproxy.building.loading import build_configured
 
     started = time.monotonic()
     manifest = build_configured(records, out, config, registry, say)

@@ -6,12 +6,12 @@ import click
 import msgspec
 from threadpoolctl import threadpool_limits
 
+from dcproxy.building.loading import open_model
 from dcproxy.classify.engine import Engine
 from dcproxy.cli.flags import config_flag, configure, method_flags, model_flag
 from dcproxy.errors import InputError
-from dcproxy.jsonlines import read_json_lines
-from dcproxy.loading import open_model
-from dcproxy.searches import read_search
+from dcproxy.files.jsonlines import read_json_lines
+from dcproxy.wire.searches import read_search
 
 
 @click.command()

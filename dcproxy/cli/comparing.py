@@ -11,10 +11,10 @@ import msgspec
 
 from dcproxy.cli.flags import config_flag, method_flags, model_flag, overrides, together
 from dcproxy.cli.terminal import say
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.evaluation.configurations import read_configurations
 from dcproxy.evaluation.drawing import prepare_folder
-from dcproxy.registry import Registry
 
 comparing_flags = together(
     model_flag,

@@ -8,12 +8,12 @@ from typing import Any
 
 import click
 
+from dcproxy.building.sources import read_sources
 from dcproxy.cli.flags import Command, config_flag, configure
 from dcproxy.cli.source_flags import source_flags
 from dcproxy.cli.terminal import say
 from dcproxy.crawl.limits import Limits, Network
 from dcproxy.crawl.store import FILE, CrawlStore, writing
-from dcproxy.directory.sources import read_sources
 from dcproxy.errors import InputError
 
 _EVERY_NETWORK = (ip_network("0.0.0.0/0"), ip_network("::/0"))

@@ -8,7 +8,7 @@ import click
 from dcproxy.cli.flags import listen_flags, method_flags, model_flag, overrides
 from dcproxy.cli.terminal import say
 from dcproxy.config.load import load_config
-from dcproxy.registry import Registry
+from dcproxy.config.registry import Registry
 
 EXAMPLES = ("jaguar", "apple", "java", "python", "saturn", "mercury", "bass", "crane", "amazon", "mustang")
 

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import click
 
 from dcproxy.config.load import load_config
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
-from dcproxy.registry import Registry
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -11,9 +11,9 @@ from multidict import CIMultiDict
 from dcproxy.cli.credential_flags import header_flag
 from dcproxy.cli.terminal import say
 from dcproxy.config.load import load_config
+from dcproxy.config.registry import Registry
 from dcproxy.errors import ConfigError
 from dcproxy.proxy.detection import detect_backend
-from dcproxy.registry import Registry
 
 _FILE = """\
 # Try these settings with `dcproxy check --config FILE`, and run them with `dcproxy serve --config FILE`.

@@ -6,11 +6,11 @@ import click
 import msgspec
 import numpy as np
 
+from dcproxy.building.loading import open_model
 from dcproxy.cli.flags import config_flag, configure, model_flag
-from dcproxy.directory.model import Model
-from dcproxy.directory.tree import ROOT
-from dcproxy.loading import open_model
-from dcproxy.printable import printable
+from dcproxy.console.printable import printable
+from dcproxy.model.model import Model
+from dcproxy.model.tree import ROOT
 
 _LARGEST_SHOWN = 25
 

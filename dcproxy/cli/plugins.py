@@ -5,9 +5,9 @@ import inspect
 import click
 
 from dcproxy.config.reference import settings_of
+from dcproxy.config.registry import Registry
 from dcproxy.contracts.plugin import Plugin
 from dcproxy.errors import ConfigError, suggest
-from dcproxy.registry import Registry
 
 
 @click.command()

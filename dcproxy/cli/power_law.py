@@ -10,13 +10,13 @@ from tqdm import tqdm
 
 from dcproxy.cli.comparing import comparing_flags, configure_all, name_plots, scratch_folder, show
 from dcproxy.cli.terminal import say
-from dcproxy.directory.model import Model
 from dcproxy.errors import ConfigError
 from dcproxy.evaluation.engines import engines_for
 from dcproxy.evaluation.power_law.documents import place_documents, read_documents
 from dcproxy.evaluation.power_law.plots import draw_ranking
 from dcproxy.evaluation.power_law.ranking import rank, ranked_levels
 from dcproxy.evaluation.power_law.tables import ranking_text
+from dcproxy.model.model import Model
 
 
 @click.command("power-law")

@@ -8,13 +8,13 @@ import click
 import msgspec
 from multidict import CIMultiDict
 
-from dcproxy.cli.asking import ask, index_flag
 from dcproxy.cli.credential_flags import header_flag, parameter_flag
 from dcproxy.cli.flags import backend_flags, config_flag, configure, method_flags, model_flag
+from dcproxy.cli.one_search import ask, index_flag
 from dcproxy.cli.terminal import say
 from dcproxy.config.choice import Choice
+from dcproxy.console.printable import printable
 from dcproxy.contracts.answer import Answer, Node
-from dcproxy.printable import printable
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.plain_search import Found
 from dcproxy.proxy.state import Proxy

@@ -15,9 +15,9 @@ from dcproxy.cli.credential_flags import header_flag
 from dcproxy.cli.flags import configure
 from dcproxy.cli.terminal import say
 from dcproxy.config.addresses import server_url
+from dcproxy.console.printable import printable
 from dcproxy.errors import ConfigError, InputError
 from dcproxy.files.opening import open_files
-from dcproxy.printable import printable
 
 
 @click.command()

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from dcproxy.charset import encoding_of
+from dcproxy.config.charset import encoding_of
 from dcproxy.config.messages import Key, dotted
 from dcproxy.errors import ConfigError
 

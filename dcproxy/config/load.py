@@ -2,20 +2,18 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import ValidationError
 
 from dcproxy.config.file import ConfigFile
 from dcproxy.config.messages import Key, explain
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.errors import ConfigError
 
-if TYPE_CHECKING:  # The registry is only handed on, to the validators of plugins' options.
-    from dcproxy.registry import Registry
 
-
-def load_config(file: Path | None, registry: "Registry", flags: Mapping[str, Any] | None = None) -> Config:
+def load_config(file: Path | None, registry: Registry, flags: Mapping[str, Any] | None = None) -> Config:
     """The settings in `file` under `flags`, whose keys are dotted. A flag that is None was not given."""
     saved = ConfigFile(file) if file else None
     values = saved.values if saved else {}

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from dcproxy.classify.pruning import PrunedTree
     from dcproxy.classify.reading import Reading
     from dcproxy.classify.rows import CountRows
-    from dcproxy.directory.model import Model
+    from dcproxy.model.model import Model
 
 Ids = NDArray[np.integer[Any]]
 Scores = NDArray[np.floating[Any]]

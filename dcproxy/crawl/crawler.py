@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, suppress
 
+from dcproxy.console.progress import throttled
 from dcproxy.crawl.limits import HostTrouble, Limits, Unfetched
 from dcproxy.crawl.robots import Robots
 from dcproxy.crawl.store import CrawlStore
 from dcproxy.crawl.text import main_text
 from dcproxy.crawl.web import MAX_REDIRECTS, Web, check_host, web_url
-from dcproxy.progress import throttled
 
 TROUBLES_TO_LEAVE = 5
 _REPORT_SECONDS = 5

@@ -1,1 +1,1 @@
-"""The category tree, words, and building and opening a model."""
+"""Only the released path of `Model`, which lives in `dcproxy.model`."""

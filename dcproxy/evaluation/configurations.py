@@ -9,10 +9,10 @@ import yaml
 
 from dcproxy.config.load import load_config
 from dcproxy.config.method import MethodSettings
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.errors import ConfigError, suggest
 from dcproxy.files.opening import local_path
-from dcproxy.registry import Registry
 
 _PRESETS = get_args(MethodSettings.model_fields["preset"].annotation)
 _PLUGIN_KEYS = ("method.strategy", "method.classifier")

@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from dcproxy.building.builder import build_model
+from dcproxy.building.loading import classifiers_to_train, configured_words, open_model
+from dcproxy.building.sources import read_sources
 from dcproxy.classify.engine import Engine
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.config.words import WordSettings
+from dcproxy.console.progress import Progress, quiet
 from dcproxy.contracts.directory import Record
-from dcproxy.directory.building import build_model
-from dcproxy.directory.model import Model
-from dcproxy.directory.sources import read_sources
 from dcproxy.evaluation.splitting import Split
-from dcproxy.loading import classifiers_to_train, configured_words, open_model
-from dcproxy.progress import Progress, quiet
-from dcproxy.registry import Registry
+from dcproxy.model.model import Model
 
 
 def engines_for(

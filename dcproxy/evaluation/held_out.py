@@ -4,17 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from dcproxy.building.sources import read_sources
 from dcproxy.classify.engine import Engine
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.config.words import WordSettings
-from dcproxy.directory.sources import read_sources
-from dcproxy.directory.words import Words
+from dcproxy.console.progress import Progress, quiet
 from dcproxy.evaluation.engines import build_engines
 from dcproxy.evaluation.labelled import LabelledSearch
 from dcproxy.evaluation.searching import HeldOutSearch, draw_queries
 from dcproxy.evaluation.splitting import Split
-from dcproxy.progress import Progress, quiet
-from dcproxy.registry import Registry
+from dcproxy.text.words import Words
 
 
 @dataclass(frozen=True)

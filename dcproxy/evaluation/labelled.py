@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from dcproxy.building.sources.paths import checked_path
 from dcproxy.contracts.answer import CategoryPath, Search
-from dcproxy.directory.names import name_key
-from dcproxy.directory.sources.paths import checked_path
 from dcproxy.errors import InputError
-from dcproxy.jsonlines import read_json_lines
-from dcproxy.searches import read_search
+from dcproxy.files.jsonlines import read_json_lines
+from dcproxy.text.names import name_key
+from dcproxy.wire.searches import read_search
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from dcproxy.printable import printable
+from dcproxy.console.printable import printable
 
 ABSENT = "-"
 _MARKUP = re.compile(r"[|\\<`*\[]")

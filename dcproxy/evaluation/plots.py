@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dcproxy.console.printable import printable
 from dcproxy.evaluation.drawing import GREY, colour, marker, picture, plain_log_ticks
 from dcproxy.evaluation.measures import FlatMeasures
 from dcproxy.evaluation.report import Report, Result
-from dcproxy.printable import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,14 +8,14 @@ from pathlib import Path
 import msgspec
 
 from dcproxy.config.choice import Choice
+from dcproxy.config.registry import Registry
 from dcproxy.contracts.answer import Hit, Search
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.search import EmbeddedSource, Window
-from dcproxy.directory.words import Words
 from dcproxy.errors import ConfigError, InputError
 from dcproxy.evaluation.labelled import LabelledSearch
 from dcproxy.files.opening import open_files
-from dcproxy.registry import Registry
+from dcproxy.text.words import Words
 
 _MIN_LISTINGS_OF_QUERY = 3
 _WORDS_PER_QUERY = 10

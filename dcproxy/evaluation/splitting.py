@@ -5,10 +5,10 @@ from contextlib import closing
 from hashlib import blake2b
 from pathlib import Path
 
+from dcproxy.building.spool import Spool
 from dcproxy.contracts.directory import Listing, Record
-from dcproxy.directory.spool import Spool
-from dcproxy.directory.urls import canonical_url
 from dcproxy.errors import InputError
+from dcproxy.text.urls import canonical_url
 
 
 def lot(listing: Listing, seed: int) -> float:

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from dcproxy.classify.engine import Engine
 from dcproxy.contracts.answer import Answer, CategoryPath, Node, Search
-from dcproxy.directory.tree import Tree
 from dcproxy.errors import InputError
 from dcproxy.evaluation.labelled import LabelledSearch
+from dcproxy.model.tree import Tree
 
 
 @dataclass(frozen=True)

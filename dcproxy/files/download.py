@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from urllib.parse import unquote, urlsplit
 
+from dcproxy.console.progress import throttled
 from dcproxy.errors import InputError
-from dcproxy.progress import throttled
 
 TIMEOUT_SECONDS = 60
 

@@ -10,8 +10,8 @@ from typing import Any, BinaryIO
 
 from xopen import xopen
 
-from dcproxy.charset import encoding_of
 from dcproxy.config.build import BuildSettings
+from dcproxy.config.charset import encoding_of
 from dcproxy.errors import InputError
 
 HEAD_CHARACTERS = 1 << 16

@@ -7,6 +7,7 @@ from typing import Any
 from aiohttp import web
 
 from dcproxy.cache.observer import Observer
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.contracts.search import EmbeddedSource
 from dcproxy.proxy.catch_all import CatchAll
@@ -15,7 +16,6 @@ from dcproxy.proxy.own_routes import PREFIX, add_own_routes
 from dcproxy.proxy.page import add_page
 from dcproxy.proxy.relay import remove_defaults
 from dcproxy.proxy.state import PROXY, Proxy
-from dcproxy.registry import Registry
 
 __all__ = ["PROXY", "RUNNER_OPTIONS", "create_app"]
 

@@ -5,16 +5,16 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Literal
 
+from dcproxy.building.loading import open_model
 from dcproxy.classify.engine import Engine
 from dcproxy.config.method import MethodSettings
 from dcproxy.config.proxy import Route
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.contracts.answer import Hit, Search
 from dcproxy.contracts.search import Fields, Window
 from dcproxy.contracts.store import Store
-from dcproxy.directory.model import Model
-from dcproxy.loading import open_model
-from dcproxy.registry import Registry
+from dcproxy.model.model import Model
 
 Preset = Literal["default", "paper"]
 _EVERY_INDEX = Route(index=("*",))

@@ -30,7 +30,7 @@ from dcproxy.proxy.relay import receive
 from dcproxy.proxy.state import PROXY, Proxy
 from dcproxy.proxy.under_way import mark_under_way
 from dcproxy.proxy.windows import admitted, classify
-from dcproxy.searches import read_search
+from dcproxy.wire.searches import read_search
 
 PREFIX = "/_dcproxy"
 _PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}

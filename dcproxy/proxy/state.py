@@ -7,6 +7,7 @@ from aiohttp import web
 
 from dcproxy.cache.caches import Caches
 from dcproxy.cache.observer import Observer
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.contracts.search import EmbeddedSource
 from dcproxy.proxy.backend import Backend, Embedded, Upstream
@@ -15,7 +16,6 @@ from dcproxy.proxy.live import Live
 from dcproxy.proxy.outcome import Outcome
 from dcproxy.proxy.plan_memo import PlanMemo
 from dcproxy.proxy.threads import Threads
-from dcproxy.registry import Registry
 
 T = TypeVar("T")
 

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 from dcproxy.config.choice import Choice
 from dcproxy.config.reference import settings_of
+from dcproxy.config.registry import Registry
 from dcproxy.hookspecs import hookimpl
-from dcproxy.registry import Registry
 
 
 class PluginContract:

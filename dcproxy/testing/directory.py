@@ -5,10 +5,10 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import ClassVar
 
+from dcproxy.building.sources import read_sources
 from dcproxy.config.build import BuildSettings
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, Listing
-from dcproxy.directory.sources import read_sources
 from dcproxy.errors import InputError
 from dcproxy.testing.base import PluginContract
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from dcproxy.building.loading import build_configured
 from dcproxy.cache.values import pack_arrays, unpack_arrays
 from dcproxy.classify.engine import Engine
 from dcproxy.config.choice import Choice
@@ -12,8 +13,7 @@ from dcproxy.config.root import Config
 from dcproxy.contracts.answer import Hit, Search
 from dcproxy.contracts.directory import Category, Listing, Record
 from dcproxy.contracts.store import Arrays, Store, Tier
-from dcproxy.directory.model import Model
-from dcproxy.loading import build_configured
+from dcproxy.model.model import Model
 from dcproxy.testing.base import PluginContract
 
 _WORDS = {

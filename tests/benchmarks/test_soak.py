@@ -10,7 +10,7 @@ from benchmarks.soak.callers import inconsistency, owners
 from benchmarks.soak.faults import FAULTS, no_fault
 from benchmarks.soak.run import Run
 from benchmarks.soak.site import Site, authorization
-from dcproxy.jsonlines import read_json_lines
+from dcproxy.files.jsonlines import read_json_lines
 from tests.servers import OpenSearch
 
 

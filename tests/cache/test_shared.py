@@ -8,8 +8,8 @@ import pytest
 from dcproxy.classify.engine import Engine
 from dcproxy.config.load import load_config
 from dcproxy.config.method import MethodSettings
+from dcproxy.config.registry import Registry
 from dcproxy.contracts.answer import Hit, Search
-from dcproxy.registry import Registry
 from tests.cache.support import Instance, eventually, giving, row
 from tests.directories import LISTINGS, make_model
 

@@ -5,8 +5,8 @@ import pytest
 
 from dcproxy.classify.backoff import back_off
 from dcproxy.contracts.method import Shortlists
-from dcproxy.directory.ancestry import ancestry
-from dcproxy.directory.tree import Tree
+from dcproxy.model.ancestry import ancestry
+from dcproxy.model.tree import Tree
 
 
 @pytest.mark.parametrize("seed", range(25))

@@ -7,10 +7,10 @@ import pytest
 
 from dcproxy.classify.engine import Engine
 from dcproxy.config.method import MethodSettings
+from dcproxy.config.registry import Registry
 from dcproxy.contracts.answer import Hit, Search
 from dcproxy.contracts.directory import Category, Listing
 from dcproxy.errors import ConfigError
-from dcproxy.registry import Registry
 from tests.directories import CARS, CATS, CONSOLES, LANGUAGES, LISTINGS, SNAKES, make_model
 
 REGISTRY = Registry()

@@ -5,9 +5,9 @@ import pytest
 from dcproxy.classify.engine import Engine
 from dcproxy.classify.live import LiveCategories
 from dcproxy.config.method import MethodSettings
+from dcproxy.config.registry import Registry
 from dcproxy.contracts.answer import Hit, Placement, Search
 from dcproxy.contracts.directory import Listing
-from dcproxy.registry import Registry
 from tests.directories import CARS, CATS, LISTINGS, SNAKES, make_model
 from tests.proxy.live.directories import GUITARS, HITS, LIVE, RACING
 

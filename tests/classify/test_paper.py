@@ -11,10 +11,10 @@ from dcproxy.classify.engine import Engine
 from dcproxy.classify.pruning import PrunedTree
 from dcproxy.config.choice import Choice
 from dcproxy.config.method import MethodSettings
+from dcproxy.config.registry import Registry
 from dcproxy.contracts.answer import Hit, Search
 from dcproxy.contracts.directory import Listing
 from dcproxy.errors import InputError
-from dcproxy.registry import Registry
 from tests.directories import CARS, CATS, CONSOLES, make_model
 
 STRATEGIES = ["flat", "hierarchical", "ancestor-assistant"]

@@ -4,9 +4,9 @@ import pytest
 
 from dcproxy.classify.engine import Engine
 from dcproxy.config.method import MethodSettings
+from dcproxy.config.registry import Registry
 from dcproxy.contracts.answer import Hit, Search
 from dcproxy.contracts.directory import Category, Listing
-from dcproxy.registry import Registry
 from tests.directories import make_model
 
 JACKETS = ("Apparel", "Outerwear", "Coats & Jackets")

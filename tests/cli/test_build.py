@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from dcproxy.cli import main
-from dcproxy.directory.model import Model
+from dcproxy.model.model import Model
 from tests.sources import read, serving, tar, write
 
 SHOP = "Gruppe;Name\n" + "Home > Pans;Steel wok\n" * 4 + "Toys > Kites;Box kite\n;Lost\n"

@@ -8,8 +8,8 @@ from click.testing import CliRunner
 
 from dcproxy.cli import main
 from dcproxy.config.load import load_config
+from dcproxy.config.registry import Registry
 from dcproxy.proxy.app import create_app
-from dcproxy.registry import Registry
 from tests.cache.support import Recorder
 from tests.directories import LISTINGS, make_model
 from tests.servers import Redis, free_port

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from dcproxy.config.load import load_config
+from dcproxy.config.registry import Registry
 from dcproxy.errors import ConfigError
-from dcproxy.registry import Registry
 
 REGISTRY = Registry()
 

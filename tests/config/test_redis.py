@@ -2,8 +2,8 @@ import pytest
 
 from dcproxy.config.load import load_config
 from dcproxy.config.redis import Address
+from dcproxy.config.registry import Registry
 from dcproxy.errors import ConfigError
-from dcproxy.registry import Registry
 
 
 def load(**settings):

@@ -11,7 +11,7 @@ import pytest
 
 from dcproxy.cli.serve import serve
 from dcproxy.config.load import load_config
-from dcproxy.registry import Registry
+from dcproxy.config.registry import Registry
 from tests.servers import Nginx, find_program, free_port
 from tests.servers.programs import CHECKOUT
 

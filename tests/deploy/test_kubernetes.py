@@ -5,8 +5,8 @@ import pytest
 import yaml
 
 from dcproxy.config.load import load_config
+from dcproxy.config.registry import Registry
 from dcproxy.proxy.operation.supervisor import EXIT_SECONDS
-from dcproxy.registry import Registry
 from tests.servers import find_program
 from tests.servers.programs import CHECKOUT
 

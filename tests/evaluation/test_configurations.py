@@ -1,8 +1,8 @@
 import pytest
 
+from dcproxy.config.registry import Registry
 from dcproxy.errors import ConfigError
 from dcproxy.evaluation.configurations import read_configurations
-from dcproxy.registry import Registry
 
 REGISTRY = Registry()
 

@@ -1,13 +1,13 @@
 import pytest
 from msgspec.structs import replace
 
+from dcproxy.config.registry import Registry
 from dcproxy.config.words import WordSettings
 from dcproxy.contracts.directory import Category, Listing
-from dcproxy.directory.words import Words
 from dcproxy.errors import InputError
 from dcproxy.evaluation.searching import HeldOutSearch, draw_queries, read_queries
 from dcproxy.evaluation.splitting import Split
-from dcproxy.registry import Registry
+from dcproxy.text.words import Words
 from tests.directories import CARS, CATS, CONSOLES, LISTINGS
 from tests.evaluation.support import listings
 

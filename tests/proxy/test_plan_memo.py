@@ -6,13 +6,13 @@ from urllib.parse import quote
 import pytest
 from multidict import CIMultiDict
 
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.proxy import pipeline, plan_memo
 from dcproxy.proxy.backend import Message
 from dcproxy.proxy.options import check_options
 from dcproxy.proxy.planning import plan_searches
 from dcproxy.proxy.state import Proxy
-from dcproxy.registry import Registry
 from dcproxy_plugins.searches.elasticsearch.source import Elasticsearch
 from tests.directories import LISTINGS, make_model
 from tests.elastic import JAGUAR, answer_of, is_window, result, serve_documents

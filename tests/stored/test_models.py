@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import dcproxy
-from dcproxy.directory.manifest import FORMAT
-from dcproxy.directory.model import Model
+from dcproxy.model.manifest import FORMAT
+from dcproxy.model.model import Model
 from tests.directories import CARS, CATS
 
 HITS = [{"title": "A spotted big cat hunts in the rainforest"}, {"title": "Used luxury cars from a dealer"}]

@@ -11,8 +11,8 @@ from threadpoolctl import threadpool_limits
 from dcproxy.classify.engine import Engine
 from dcproxy.contracts.answer import CategoryPath, Hit, Search
 from dcproxy.errors import InputError
-from dcproxy.jsonlines import read_json_lines
-from dcproxy.searches import read_search
+from dcproxy.files.jsonlines import read_json_lines
+from dcproxy.wire.searches import read_search
 
 
 def read_documents(file: Path | str, limit: int, seed: int) -> list[Hit]:

@@ -6,8 +6,8 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from dcproxy.directory.power_law import Expected, Fit, expected_exponent, fit_exponent, ranked, thin
-from dcproxy.directory.tree import Tree
+from dcproxy.model.power_law import Expected, Fit, expected_exponent, fit_exponent, ranked, thin
+from dcproxy.model.tree import Tree
 
 Sizes = NDArray[np.integer[Any]]
 

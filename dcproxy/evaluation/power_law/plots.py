@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dcproxy.console.printable import printable
 from dcproxy.evaluation.drawing import GREY, colour, picture, plain_log_ticks
 from dcproxy.evaluation.markdown import number
 from dcproxy.evaluation.power_law.levels import Level
 from dcproxy.evaluation.power_law.ranking import Ranking, Standing
-from dcproxy.printable import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

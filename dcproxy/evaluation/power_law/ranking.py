@@ -8,8 +8,6 @@ import numpy as np
 from msgspec import Struct
 
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.directory.model import Model
-from dcproxy.directory.power_law import MIN_CATEGORIES, MIN_DOCUMENTS, expected_exponent
 from dcproxy.errors import InputError
 from dcproxy.evaluation.power_law.levels import (
     Level,
@@ -19,6 +17,8 @@ from dcproxy.evaluation.power_law.levels import (
     sizes_by_level,
     training_level,
 )
+from dcproxy.model.model import Model
+from dcproxy.model.power_law import MIN_CATEGORIES, MIN_DOCUMENTS, expected_exponent
 
 FORMAT = 1
 _MIN_REACH = 0.5

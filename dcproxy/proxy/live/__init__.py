@@ -1,5 +1,5 @@
 """Asks a live directory beside each search."""
 
-from dcproxy.proxy.live.asking import OUTCOMES, Live
+from dcproxy.proxy.live.lookup import OUTCOMES, Live
 
 __all__ = ["OUTCOMES", "Live"]

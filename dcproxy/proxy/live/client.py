@@ -7,13 +7,13 @@ from itertools import islice
 import aiohttp
 from yarl import URL
 
+from dcproxy.building.sources.branches import Branch, Branches
+from dcproxy.building.sources.paths import checked_path
+from dcproxy.building.sources.spelling import Spellings
 from dcproxy.config.build import BuildSettings
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.live import LiveDirectory, LiveRequest
 from dcproxy.contracts.search import Response
-from dcproxy.directory.sources.branches import Branch, Branches
-from dcproxy.directory.sources.paths import checked_path
-from dcproxy.directory.sources.spelling import Spellings
 from dcproxy.errors import BackendError, InputError
 from dcproxy.proxy.threads import Threads
 from dcproxy.proxy.tls import client_context

@@ -17,8 +17,8 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from dcproxy.contracts.answer import Answer, CategoryPath
-from dcproxy.directory.model import Model
-from dcproxy.directory.power_law import Expected, Fit, expected_exponent, fit_exponent
+from dcproxy.model.model import Model
+from dcproxy.model.power_law import Expected, Fit, expected_exponent, fit_exponent
 
 
 def _exponent(found: Fit | Expected | None) -> float:

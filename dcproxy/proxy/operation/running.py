@@ -5,15 +5,15 @@ import logging
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
-from dcproxy.kernels import compile_kernels
-from dcproxy.progress import throttled
+from dcproxy.console.progress import throttled
+from dcproxy.kernels.compiler import compile_kernels
 from dcproxy.proxy.operation.listening import address_of, bind
 from dcproxy.proxy.operation.logs import logging_to
 from dcproxy.proxy.operation.metrics import metrics_folder
 from dcproxy.proxy.operation.supervisor import Supervisor
 from dcproxy.proxy.operation.worker import Service
-from dcproxy.registry import Registry
 
 logger = logging.getLogger("dcproxy.serve")
 

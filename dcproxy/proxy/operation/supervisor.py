@@ -10,11 +10,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from dcproxy.directory.vectors import word_vectors
 from dcproxy.errors import DcproxyError
 from dcproxy.proxy.operation.metrics import forget_worker
 from dcproxy.proxy.operation.terminal import terminal_has_closed
 from dcproxy.proxy.operation.worker import Service
+from dcproxy.text.vectors import word_vectors
 
 logger = logging.getLogger("dcproxy.serve")
 

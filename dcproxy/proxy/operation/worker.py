@@ -18,6 +18,7 @@ from ssl import SSLContext
 from aiohttp import web
 from threadpoolctl import threadpool_limits
 
+from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.proxy.app import PROXY, RUNNER_OPTIONS, create_app
 from dcproxy.proxy.operation.draining import Drain
@@ -27,7 +28,6 @@ from dcproxy.proxy.operation.metrics import Metrics
 from dcproxy.proxy.operation.reloading import Watcher
 from dcproxy.proxy.operation.request_log import log_outcome
 from dcproxy.proxy.operation.terminal import terminal_has_closed
-from dcproxy.registry import Registry
 
 if sys.platform == "win32":
     from asyncio import run as run_loop

@@ -13,8 +13,8 @@ from dcproxy.classify.rows import CountRows
 from dcproxy.contracts.method import Classifier, Ids, Scores, Selection
 from dcproxy.contracts.plugin import Options
 from dcproxy.contracts.store import Arrays
-from dcproxy.directory.arrays import pack_matrix
-from dcproxy.directory.model import Model
+from dcproxy.model.arrays import pack_matrix
+from dcproxy.model.model import Model
 
 
 class Smoothing(Options):

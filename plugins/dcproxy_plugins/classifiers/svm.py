@@ -13,8 +13,8 @@ from dcproxy.classify.rows import CountRows
 from dcproxy.contracts.method import Classifier, Ids, Scores, Selection
 from dcproxy.contracts.plugin import Options
 from dcproxy.contracts.store import Arrays
-from dcproxy.directory.model import Model
 from dcproxy.errors import ConfigError
+from dcproxy.model.model import Model
 
 _SHARPNESS = 5.0
 """Log-probability for each unit of margin."""

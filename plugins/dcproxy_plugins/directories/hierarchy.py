@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from graphlib import CycleError, TopologicalSorter
 
+from dcproxy.building.sources.paths import checked_path
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.directory.sources.paths import checked_path
 from dcproxy.errors import InputError
 
 

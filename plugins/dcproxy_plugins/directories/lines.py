@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar
 
+from dcproxy.building.sources.paths import checked_path
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, DirectorySource, Match, Record, Source, SourceFile
-from dcproxy.directory.sources.paths import checked_path
 from dcproxy.errors import InputError
 from dcproxy_plugins.directories.tables.cells import cell_text
 

@@ -7,10 +7,10 @@ import pytest
 
 from dcproxy.classify.engine import Engine
 from dcproxy.config.method import MethodSettings
+from dcproxy.config.registry import Registry
 from dcproxy.contracts.answer import Hit, Search
 from dcproxy.contracts.directory import Listing
 from dcproxy.errors import ModelError
-from dcproxy.registry import Registry
 from tests.directories import make_model
 
 PATHS = [(f"Area {area}", f"Topic {area}x{topic}") for area in range(5) for topic in range(6)]

@@ -7,9 +7,9 @@ from sklearn.svm import LinearSVC
 
 from dcproxy.classify.engine import Engine
 from dcproxy.config.method import MethodSettings
+from dcproxy.config.registry import Registry
 from dcproxy.contracts.answer import Hit, Search
 from dcproxy.contracts.directory import Category, Listing
-from dcproxy.registry import Registry
 from tests.directories import CARS, CATS, CONSOLES, LISTINGS, SNAKES, make_model
 
 TEXTS = {

@@ -1,8 +1,8 @@
 import pytest
 
 from dcproxy.config.choice import Choice
+from dcproxy.config.registry import Registry
 from dcproxy.errors import ConfigError
-from dcproxy.registry import Registry
 
 
 @pytest.mark.parametrize("name", ["elasticsearch", "solr", "meilisearch", "typesense"])

@@ -13,11 +13,11 @@ from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.method import Classifier, Ids, Mask, Scores, Selection, Shortlists
 from dcproxy.contracts.plugin import Options
 from dcproxy.contracts.store import Arrays
-from dcproxy.directory.kinds import is_taxonomy, is_thin
-from dcproxy.directory.model import Model
-from dcproxy.directory.ranking import best_products
-from dcproxy.directory.tree import ROOT
-from dcproxy.directory.vectors import Vectors, unit, without
+from dcproxy.kernels.ranking import best_products
+from dcproxy.model.kinds import is_taxonomy, is_thin
+from dcproxy.model.model import Model
+from dcproxy.model.tree import ROOT
+from dcproxy.text.vectors import Vectors, unit, without
 from dcproxy_plugins.classifiers.linear.features import Features
 from dcproxy_plugins.classifiers.linear.tables import scores_at
 from dcproxy_plugins.classifiers.linear.weights import Weights, none_scores

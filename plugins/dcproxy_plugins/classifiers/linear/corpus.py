@@ -9,11 +9,11 @@ from scipy import sparse
 
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.method import Ids, Mask
-from dcproxy.directory.kinds import is_taxonomy, is_thin
-from dcproxy.directory.model import Model
-from dcproxy.directory.ranking import unit_rows
-from dcproxy.directory.terms import Keys, TermReader, Terms
-from dcproxy.directory.vectors import DIMENSIONS, Vectors, unit
+from dcproxy.kernels.ranking import unit_rows
+from dcproxy.model.kinds import is_taxonomy, is_thin
+from dcproxy.model.model import Model
+from dcproxy.text.terms import Keys, TermReader, Terms
+from dcproxy.text.vectors import DIMENSIONS, Vectors, unit
 from dcproxy_plugins.classifiers.linear.features import Features
 
 _BATCH = 10_000

@@ -13,8 +13,8 @@ from scipy import sparse
 from scipy.special import softmax
 
 from dcproxy.contracts.method import Ids, Mask, Scores
-from dcproxy.directory.ranking import best_products, renumber
-from dcproxy.directory.tree import ROOT
+from dcproxy.kernels.ranking import best_products, renumber
+from dcproxy.model.tree import ROOT
 from dcproxy_plugins.classifiers.linear.corpus import Sample
 
 RIVALS = 20

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from dcproxy.contracts.method import Scores
-from dcproxy.directory.arrays import find_keys
-from dcproxy.directory.ranking import unit_rows
-from dcproxy.directory.terms import Keys, Terms
+from dcproxy.kernels.ranking import unit_rows
+from dcproxy.model.arrays import find_keys
+from dcproxy.text.terms import Keys, Terms
 
 
 @dataclass(frozen=True)

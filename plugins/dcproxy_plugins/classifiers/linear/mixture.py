@@ -8,7 +8,7 @@ from scipy.special import log_softmax
 
 from dcproxy.classify.posterior import Evidence
 from dcproxy.contracts.method import Ids, Scores
-from dcproxy.directory.tree import ROOT
+from dcproxy.model.tree import ROOT
 from dcproxy_plugins.classifiers.linear.weights import none_scores
 
 # What it costs, in nats, to move a coefficient from its unfitted value by its spread.

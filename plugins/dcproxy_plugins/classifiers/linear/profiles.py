@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from dcproxy.contracts.method import Ids, Mask
-from dcproxy.directory.ranking import keep_best, unit_rows
-from dcproxy.directory.tree import ROOT, Tree
-from dcproxy.directory.vectors import Vectors, unit, word_vectors
+from dcproxy.kernels.ranking import keep_best, unit_rows
+from dcproxy.model.tree import ROOT, Tree
+from dcproxy.text.vectors import Vectors, unit, word_vectors
 from dcproxy_plugins.classifiers.linear.corpus import Corpus
 
 # A term keeps weights for this many categories and inner categories, which bounds the work for a hit.

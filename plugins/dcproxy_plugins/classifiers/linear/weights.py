@@ -9,11 +9,11 @@ from scipy import sparse
 
 from dcproxy.contracts.method import Ids, Scores
 from dcproxy.contracts.store import Arrays
-from dcproxy.directory.ancestry import ancestry
-from dcproxy.directory.arrays import pack_matrix, unpack_matrix
-from dcproxy.directory.tree import ROOT, Tree
-from dcproxy.directory.vectors import Vectors
-from dcproxy.kernels import ByteRows, FloatRows, Floats, IntRows, kernel
+from dcproxy.kernels.compiler import ByteRows, FloatRows, Floats, IntRows, kernel
+from dcproxy.model.ancestry import ancestry
+from dcproxy.model.arrays import pack_matrix, unpack_matrix
+from dcproxy.model.tree import ROOT, Tree
+from dcproxy.text.vectors import Vectors
 from dcproxy_plugins.classifiers.linear.tables import path_scores
 
 

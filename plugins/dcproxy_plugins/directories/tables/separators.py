@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from dcproxy.directory.names import name_key
 from dcproxy.errors import InputError
+from dcproxy.text.names import name_key
 
 ARROW = re.compile(r"(?:\s[-=])?>+|&gt;|[›»→＞]")
 WEAKER = ("::", "|", "\\", "/", ";", " - ", ":")

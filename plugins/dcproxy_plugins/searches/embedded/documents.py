@@ -10,8 +10,8 @@ from dcproxy.contracts.directory import SourceFile
 from dcproxy.contracts.search import Fields
 from dcproxy.errors import InputError
 from dcproxy.files.delimited import find_table
+from dcproxy.files.jsonlines import line_values
 from dcproxy.files.opening import open_files
-from dcproxy.jsonlines import line_values
 from dcproxy.wire.fields import USUAL, chosen_text, texts, wanted_paths
 from dcproxy.wire.markup import plain_text
 

@@ -3,13 +3,13 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from dcproxy.building.sources import read_sources
 from dcproxy.config.build import BuildSettings
 from dcproxy.config.choice import Choice
+from dcproxy.config.registry import Registry
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.search import Response
-from dcproxy.directory.sources import read_sources
 from dcproxy.errors import BackendError, ConfigError
-from dcproxy.registry import Registry
 
 URL = "http://127.0.0.1/find?q={query}&n=20"
 ODD_QUERY = 'c++ & "größe" #1 \\ {query} %20/../?n=1'

@@ -3,10 +3,10 @@
 import pytest
 from aiohttp import web
 
+from dcproxy.building.sources import read_sources
 from dcproxy.config.build import BuildSettings
-from dcproxy.directory.sources import read_sources
+from dcproxy.config.registry import Registry
 from dcproxy.errors import InputError
-from dcproxy.registry import Registry
 from dcproxy_plugins.directories.own_index.connection import index_url
 from tests.proxies import MockBackend
 

@@ -5,12 +5,12 @@ from collections import Counter
 import pytest
 from click.testing import CliRunner
 
+from dcproxy.building.sources import read_sources
 from dcproxy.cli import main
 from dcproxy.config.build import BuildSettings
+from dcproxy.config.registry import Registry
 from dcproxy.contracts.directory import Listing, Skipped
-from dcproxy.directory.sources import read_sources
 from dcproxy.errors import InputError
-from dcproxy.registry import Registry
 from tests.certificates import self_signed
 from tests.directories import LISTINGS
 from tests.servers import Nginx, free_port

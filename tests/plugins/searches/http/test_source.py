@@ -7,9 +7,9 @@ import pytest
 from aiohttp import web
 
 from dcproxy.config.choice import Choice
+from dcproxy.config.registry import Registry
 from dcproxy.contracts.search import DrillDown, Fields, Request, Window
 from dcproxy.errors import ConfigError
-from dcproxy.registry import Registry
 from tests.differential import compare
 from tests.plugins.searches.samples import DOCUMENTS, ids, largest_node
 from tests.proxies import MockBackend, RunningProxy

@@ -1,0 +1,116 @@
+"""Reads every source in turn, keeping the wanted branches under one spelling."""
+
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from msgspec.structs import replace
+
+from dcproxy.building.sources.branches import Branch, Branches
+from dcproxy.building.sources.choosing import Part, create_readers, parts_of
+from dcproxy.building.sources.paths import checked_path
+from dcproxy.building.sources.spelling import Spellings
+from dcproxy.config.build import BuildSettings
+from dcproxy.config.registry import Registry
+from dcproxy.contracts.answer import CategoryPath
+from dcproxy.contracts.directory import Category, DirectorySource, Listing, Record, Skipped
+from dcproxy.errors import ConfigError, InputError
+from dcproxy.files.download import public_name
+from dcproxy.files.opening import Opener
+
+_MOST_NAMED = 8
+
+
+def read_sources(
+    locations: Sequence[str | Path],
+    registry: Registry,
+    settings: BuildSettings,
+    *,
+    formats: Sequence[str] = (),
+    options: Mapping[str, Any] | None = None,
+    progress: Callable[[str], None] = lambda message: None,
+) -> Generator[Record, None, None]:
+    """The records of all `locations`: files, folders, archives, URLs, or words such as `starter`.
+
+    `formats` names one format for them all or one for each, where `auto` means to recognise it.
+    `options` are the formats' options, over those in `settings`.
+    """
+    named = _format_of_each(locations, formats)
+    with TemporaryDirectory(prefix="dcproxy-") as scratch:
+        opener = Opener(Path(scratch), settings, progress)
+        parts = [
+            part
+            for location, name in zip(locations, named, strict=True)
+            for part in parts_of(str(location), name, registry.directories, opener)
+        ]
+        names = [part.format for part in parts]
+        readers = create_readers(names, registry.directories, settings, options or {})
+        merger = _Merger(settings)
+        for part in parts:
+            progress(f"Reading {public_name(part.location)} as {part.format}")
+            yield from merger.read(readers[part.format], part)
+        merger.finish(progress)
+
+
+def _format_of_each(locations: Sequence[object], formats: Sequence[str]) -> list[str | None]:
+    if len(formats) not in (0, 1, len(locations)):
+        raise ConfigError("give --format once for all sources or once for each; `auto` recognises one")
+    named = [None if name == "auto" else name for name in formats] or [None]
+    return named * len(locations) if len(named) == 1 else named
+
+
+class _Merger:
+    """What the sources of one build share: the branches to keep and the spelling of names."""
+
+    def __init__(self, settings: BuildSettings) -> None:
+        self._branches = Branches(settings.include, settings.exclude)
+        self._spellings = Spellings()
+        self._found = 0
+        self._kept = False
+
+    def read(self, reader: DirectorySource, part: Part) -> Iterator[Record]:
+        name = public_name(part.location)
+        left_out = [Branch(path) for path in reader.left_out]
+        found_before = self._found
+        known_before = len(self._spellings.paths)
+        dropped: set[CategoryPath] = set()
+
+        @cache
+        def place(path: CategoryPath) -> CategoryPath | str:
+            """The path as the model will have it, or the reason to drop it."""
+            path = checked_path(path, name)
+            reason = self._branches.reason_to_drop(path, left_out) if path else "without a category"
+            if path:
+                self._found += 1
+            self._kept |= not reason
+            return reason or self._spellings.settle(path)
+
+        for record in reader.read(part):
+            if not isinstance(record, Listing | Category):
+                yield record
+            elif not isinstance(outcome := place(tuple(record.path)), str):
+                yield record if outcome == record.path else replace(record, path=outcome)
+            elif isinstance(record, Listing):
+                yield Skipped(f"listings {outcome}")
+            elif record.path and tuple(record.path) not in dropped:
+                dropped.add(tuple(record.path))
+                yield Skipped(f"categories {outcome}")
+        if self._found == found_before:
+            raise InputError(f"{name}: is empty: read as {part.format}, it has no categories")
+        if known_before and (added := list(islice(self._spellings.paths.values(), known_before, None))):
+            named = "; ".join(" > ".join(path) for path in added[:_MOST_NAMED])
+            more = "; ..." if len(added) > _MOST_NAMED else ""
+            part.report(f"Categories in {name} that no earlier source has ({len(added):,}): {named}{more}")
+
+    def finish(self, report: Callable[[str], None]) -> None:
+        for branch in self._branches.include:
+            if not branch.seen:
+                raise InputError(f"no source has the included branch {branch.label!r}")
+        for branch in self._branches.exclude:
+            if not branch.seen:
+                report(f"Warning: no source has the excluded branch {branch.label!r}")
+        if not self._kept:
+            raise InputError("every category is in an excluded branch; name those to keep with --include")

@@ -1,0 +1,1 @@
+"""Compiled loops that several packages share, and the decorator that compiles them."""

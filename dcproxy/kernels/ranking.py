@@ -1,0 +1,101 @@
+"""Small operations on the rows and columns of sparse matrices."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from dcproxy.kernels.compiler import WRITTEN, Flags, FloatRows, Floats, IntRows, Ints, kernel
+
+Values = NDArray[np.float32]
+Columns = NDArray[np.integer[Any]]
+_LEAST, _GREATEST = 2**32, 2**63 - 1
+_ALL = np.zeros(0, np.bool)
+
+
+def best_products(
+    rows: sparse.csr_array, table: sparse.csr_array, limit: int, allowed: Flags | None = None
+) -> tuple[Columns, Values]:
+    """(rows, limit) The columns and values of the greatest positive entries in each row of rows × table.
+
+    They come in descending order, the higher column first in a tie, and are padded with zeros.
+    """
+    parts = rows.data, rows.indices, rows.indptr, table.data, table.indices, table.indptr
+    return _best_products(*parts, table.shape[1], _ALL if allowed is None else allowed, limit)
+
+
+@kernel
+def _best_products(
+    inputs: Floats,
+    features: Ints,
+    row_starts: Ints,
+    weights: Floats,
+    columns: Ints,
+    starts: Ints,
+    width: int,
+    allowed: Flags,
+    limit: int,
+) -> tuple[IntRows, FloatRows]:
+    """A positive float32 sorts as its bits do, so a value and its column are ranked as one integer."""
+    rows = len(row_starts) - 1
+    best, values = np.empty((rows, limit), np.int32), np.empty((rows, limit), np.int32)
+    sums, ranked = np.zeros(width, np.float32), np.empty(limit, np.int64)
+    bits = sums.view(np.int32)
+    for row in range(rows):
+        for entry in range(row_starts[row], row_starts[row + 1]):
+            factor, first, end = inputs[entry], starts[features[entry]], starts[features[entry] + 1]
+            for column, weight in zip(columns[first:end], weights[first:end]):  # noqa: B905
+                sums[np.uint32(column)] += factor * weight
+        least = _LEAST
+        for place in range(limit):
+            ranked[place] = 0
+        for feature in features[row_starts[row] : row_starts[row + 1]]:
+            for column in columns[starts[feature] : starts[feature + 1]]:
+                key, bits[np.uint32(column)] = np.int64(bits[np.uint32(column)]) << 32 | column, 0
+                if key > least and (not len(allowed) or allowed[column]):
+                    above = _GREATEST
+                    for place in range(limit):
+                        held = ranked[place]
+                        ranked[place], above = max(held, min(above, key)), held
+                    least = max(_LEAST, ranked[-1])
+        for place in range(limit):
+            best[row, place], values[row, place] = ranked[place] & 0xFFFFFFFF, ranked[place] >> 32
+    return best, values.view(np.float32)
+
+
+def renumber(columns: Columns, size: int) -> tuple[Columns, NDArray[np.int32]]:
+    """The distinct columns, ascending after column 0, and (size,) each one's place; 0 for all others."""
+    wanted = np.zeros(size, np.bool)
+    wanted[columns] = wanted[0] = True
+    distinct = wanted.nonzero()[0]
+    numbers = np.zeros(size, np.int32)
+    numbers[distinct] = np.arange(len(distinct))
+    return distinct, numbers
+
+
+def keep_best(matrix: sparse.csr_array, limit: int) -> sparse.csr_array:
+    """The matrix, changed in place, with no more than the `limit` greatest entries in a row."""
+    for row in np.flatnonzero(np.diff(matrix.indptr) > limit):
+        values = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
+        values[np.argsort(-values, kind="stable")[limit:]] = 0
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
+    """The matrix, changed in place, with each row at length 1."""
+    matrix.data = np.require(matrix.data, np.float32, ["C", "W"])
+    _scale_to_unit(matrix.data, matrix.indptr)
+    return matrix
+
+
+@kernel
+def _scale_to_unit(values: Annotated[Floats, WRITTEN], starts: Ints) -> None:
+    for row in range(len(starts) - 1):
+        squares = 1e-24
+        for value in values[starts[row] : starts[row + 1]]:
+            squares += value * value
+        factor = 1 / np.sqrt(squares)
+        for entry in range(starts[row], starts[row + 1]):
+            values[entry] *= factor

@@ -1,0 +1,1 @@
+"""A model on disk and in memory: the category tree, its arrays and its manifest."""

@@ -1,0 +1,1 @@
+"""Splitting text into words and terms, and their vectors."""

@@ -1,0 +1,140 @@
+"""Texts as the default method sees them: weighted terms, and one vector each.
+
+A term is a word of a title, a description or a URL, or a part of a name like `useHooks`. It is known by
+its fingerprint, so words that no directory holds still connect the hits of a search.
+"""
+
+import re
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from dcproxy.model.arrays import fingerprint
+from dcproxy.text.chunks import CAPACITY, MAX_CHARACTERS, ChunkReader
+from dcproxy.text.token_table import RECORD, WIDTH, pack_record, sum_terms, sum_vectors
+from dcproxy.text.vectors import Vectors, unit, word_vectors
+from dcproxy.text.words import Words
+
+Keys = NDArray[np.uint64]
+
+# A field with more terms than this counts for no more in all, so a long snippet cannot drown its title.
+FULL_FIELD = 15
+URL_WEIGHT = 0.7
+
+# A plain word has this many letters for each piece.
+_PLAIN_LETTERS = 3
+_MAX_PIECES = 6
+_FAINT = 0.1
+_SALT = secrets.randbits(62) | 1
+# What web pages call themselves, whatever they are about.
+_FURNITURE = frozenset(
+    {"com", "encyclopedia", "free", "home", "homepage", "http", "https", "info", "information", "official"}
+    | {"online", "page", "site", "web", "website", "welcome", "wikipedia", "www"}
+)
+_HUMPS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_URL_NOISE = frozenset(
+    {
+        "http",
+        "https",
+        "www",
+        "com",
+        "org",
+        "net",
+        "htm",
+        "html",
+        "shtml",
+        "php",
+        "asp",
+        "aspx",
+        "jsp",
+        "index",
+    }
+)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The terms and vectors of some texts."""
+
+    keys: Keys
+    """(terms,) Fingerprints, each once."""
+    weights: sparse.csr_array
+    """(texts, terms) The square root of a term's count, with each occurrence weighted by its field."""
+    vectors: Vectors
+    """(texts, DIMENSIONS) The weighted sum of the tokens' vectors."""
+    plain: NDArray[np.bool]
+    """(texts,) Whether it holds a plain word. Without one, it may be gibberish and its vector noise."""
+
+
+class TermReader:
+    """Reads terms with one model's words. Threads may share it."""
+
+    def __init__(self, words: Words, capacity: int = CAPACITY) -> None:
+        self._words = words
+        self._vectors = word_vectors()
+        self._text = ChunkReader(self._encode_text, words.joiners, capacity)
+        self._url = ChunkReader(self._encode_url, words.joiners + "%", capacity // 3)
+
+    def read(
+        self, titles: Sequence[str], descriptions: Sequence[str] = (), urls: Sequence[str] = ()
+    ) -> Terms:
+        """One row for each title. The other fields are as many, or absent."""
+        values, starts = self._text.read([*titles, *descriptions])
+        fields = [1.0, 1.0] if descriptions else [1.0]
+        if any(urls):
+            url_values, url_starts = self._url.read(urls)
+            starts = np.concatenate([starts, url_starts[1:] + len(values)])
+            values, fields = np.concatenate([values, url_values]), [*fields, URL_WEIGHT]
+        records, starts = values.view(RECORD), starts // WIDTH
+        keys, weights, shares, plain = sum_terms(records, starts, np.array(fields), FULL_FIELD, _SALT)
+        vectors = sum_vectors(records, starts, shares, self._vectors.table)
+        return Terms(keys, sparse.csr_array(weights, shape=(len(titles), len(keys))), vectors, plain)
+
+    def read_query(self, query: str) -> tuple[Keys, Vectors]:
+        """The keys of its terms, and its vector at length 1."""
+        records = self._text.read([query])[0].view(RECORD)
+        return records["key"], unit(records["weight"][None] @ self._vectors.table[records["piece"]])[0]
+
+    def tokens(self, text: str, url: str = "") -> list[str]:
+        """The tokens that give the terms of a text and a URL, each once."""
+        found = self._split(text[:MAX_CHARACTERS]) + self._split_url(url[:MAX_CHARACTERS])
+        return list(filter(self._words.word, dict.fromkeys(found)))
+
+    def _split(self, text: str) -> list[str]:
+        tokens = self._words.tokens(text)
+        rest = text[1:]
+        if rest.islower() or text.isupper() or rest.isdigit() or (parted := _HUMPS.sub(" ", text)) == text:
+            return tokens
+        whole = set(tokens)
+        return tokens + [part for part in self._words.tokens(parted) if part not in whole]
+
+    def _split_url(self, url: str) -> list[str]:
+        return [token for token in self._split(unquote(url)) if token not in _URL_NOISE]
+
+    def _encode_text(self, chunks: list[str]) -> list[bytes]:
+        return [b"".join(map(self._encode_token, self._split(chunk))) for chunk in chunks]
+
+    def _encode_url(self, chunks: list[str]) -> list[bytes]:
+        """A URL is mostly names and codes, so it gives terms but adds nothing to the vector."""
+        by_chunk = (filter(None, map(self._words.word, self._split_url(chunk))) for chunk in chunks)
+        return [
+            b"".join([pack_record(fingerprint(word), 1, 0, 0, 0) for word in words]) for words in by_chunk
+        ]
+
+    def _encode_token(self, token: str) -> bytes:
+        """Numbers, codes and words of very many pieces have vectors that mean little."""
+        if not (word := self._words.word(token)):
+            return b""
+        pieces, scales = self._vectors.pieces(token), self._vectors.scales
+        count, letters = _FAINT if token in _FURNITURE else 1.0, token.isalpha()
+        weight = count if letters and len(pieces) <= _MAX_PIECES else _FAINT
+        plain = letters and len(token) >= _PLAIN_LETTERS * min(len(pieces), _MAX_PIECES + 1)
+        records = pack_record(fingerprint(word), count, plain, pieces[0], weight * scales[pieces[0]])
+        for piece in pieces[1 : _MAX_PIECES + 1]:
+            records += pack_record(b"", 0, 0, piece, weight * scales[piece])
+        return records

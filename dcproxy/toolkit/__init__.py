@@ -1,0 +1,1 @@
+"""Helpers that any plugin may import, one module for each family of plugins. They are public."""

@@ -1,0 +1,46 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from dcproxy.kernels.compiler import Floats, Ints, kernel
+
+MODULE = """
+from dcproxy.kernels.compiler import Ints, kernel
+
+@kernel
+def total(numbers: Ints) -> int:
+    return numbers.sum()
+
+print(total([1, 2, 3]))
+"""
+
+
+@kernel
+def total_at(values: Floats, places: Ints) -> float:
+    total = 0.0
+    for place in places:
+        total += values[place]
+    return total
+
+
+def test_arguments_are_cast_and_may_be_read_only_or_strided():
+    assert total_at(np.broadcast_to(1.5, 4), np.arange(4, dtype=np.int64)[::2]) == 3
+
+
+def test_an_index_out_of_range_raises():
+    with pytest.raises(IndexError):
+        total_at(np.ones(2), np.array([2]))
+
+
+@pytest.mark.parametrize("writable", [True, False])
+def test_code_is_cached_where_a_folder_can_be_written_and_runs_where_none_can(tmp_path, writable):
+    (tmp_path / "module.py").write_text(MODULE)
+    (tmp_path / "__pycache__").touch()
+    cache = str(tmp_path / ("cache" if writable else "__pycache__"))
+    environment = os.environ | {"NUMBA_CACHE_DIR": cache, "XDG_CACHE_HOME": cache, "HOME": cache}
+    command = [sys.executable, tmp_path / "module.py"]
+    assert subprocess.run(command, env=environment, capture_output=True, check=True).stdout.strip() == b"6"
+    assert any(tmp_path.rglob("*.nbc")) == writable

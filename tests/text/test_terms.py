@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+from dcproxy.config.words import WordSettings
+from dcproxy.text.chunks import MAX_CHARACTERS
+from dcproxy.text.terms import FULL_FIELD, URL_WEIGHT, TermReader
+from dcproxy.text.vectors import unit
+from dcproxy.text.words import Words
+
+READER = TermReader(Words(WordSettings()))
+
+
+def counts(title, description="", url=""):
+    terms = READER.read([title], [description], [url])
+    return dict(zip(terms.keys.tolist(), (terms.weights.toarray()[0] ** 2).tolist(), strict=True))
+
+
+def test_case_punctuation_endings_and_stop_words_do_not_matter():
+    assert counts("The CATS, (running)!\tＣａｔ") == pytest.approx(counts("cat cat run"))
+
+
+def test_a_name_with_humps_also_gives_its_parts():
+    assert counts("useHooks XMLParser") == counts("usehooks use hooks xmlparser xml parser")
+
+
+def test_a_url_gives_its_words_at_a_lower_weight_and_no_vector():
+    url = "https://www.cats.org/big%20paws/index.html"
+    assert counts("", url=url) == pytest.approx(dict.fromkeys(counts("cats big paws"), URL_WEIGHT))
+    assert not READER.read([""], [""], [url]).vectors.any()
+
+
+def test_a_long_description_cannot_drown_the_title():
+    found = counts("cat", " ".join(f"w{number}" for number in range(500)))
+    assert sum(found.values()) == pytest.approx(1 + FULL_FIELD, rel=1e-4)
+
+
+def test_the_rest_of_a_very_long_text_is_not_read():
+    assert counts("cat".ljust(MAX_CHARACTERS) + "dog") == counts("cat")
+
+
+def test_related_words_have_near_vectors():
+    boots, shoes, tax = unit(READER.read(["boots", "shoes", "taxation"]).vectors)
+    assert boots @ shoes > 0.3 > abs(boots @ tax)
+
+
+def test_a_small_table_changes_nothing():
+    titles = ["Big cats hunt", "cats of the big rainforest"]
+    forgetful = TermReader(Words(WordSettings()), capacity=3)
+    assert np.array_equal(forgetful.read(titles).vectors, READER.read(titles).vectors)
