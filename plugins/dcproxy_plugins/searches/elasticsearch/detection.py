@@ -1,10 +1,10 @@
-"""Recognises a running Elasticsearch or OpenSearch, and finds its largest index and the text in it."""
+"""Recognises a running Elasticsearch or OpenSearch, and finds its indexes and the text in them."""
 
 from typing import Any
 from urllib.parse import quote
 
 from dcproxy.wire.fields import guess_fields
-from dcproxy_plugins.searches.probing import Fetch, probe
+from dcproxy_plugins.searches.probing import Fetch, probe, without_empty
 
 _SERVERS_OWN = (".", "top_queries-", "security-auditlog-")
 
@@ -12,9 +12,17 @@ _SERVERS_OWN = (".", "top_queries-", "security-auditlog-")
 async def detect_options(fetch: Fetch) -> dict[str, Any] | None:
     if not await probe(fetch, "/", "version.lucene_version"):
         return None
-    names = await probe(fetch, "/_cat/indices?format=json&h=index&s=docs.count:desc", "index")
-    index = next((name for name in names if not name.startswith(_SERVERS_OWN)), None)
-    if index is None:
+    if not (names := await list_indexes(fetch)):
         return {}
-    fields = guess_fields(await probe(fetch, f"/{quote(index)}/_search?size=20", "hits.hits._source"))
-    return {"index": index, **({"fields": fields} if fields else {})}
+    return without_empty({"index": names[0], "fields": await index_fields(fetch, names[0])})
+
+
+async def list_indexes(fetch: Fetch) -> list[str]:
+    listed = await probe(fetch, "/_cat/indices?format=json&h=index,status&s=docs.count:desc,index")
+    names = [each["index"] for each in listed if each.get("status") != "close"]
+    return [name for name in names if not name.startswith(_SERVERS_OWN)]
+
+
+async def index_fields(fetch: Fetch, index: str) -> dict[str, Any] | None:
+    documents = await probe(fetch, f"/{quote(index)}/_search?size=20", "hits.hits._source")
+    return guess_fields(documents) if documents else None

@@ -1,30 +1,42 @@
-"""Recognises Solr, and finds a collection with its id and text fields."""
+"""Recognises Solr, and finds its collections with their id and text fields."""
 
+from collections import Counter
 from typing import Any
 from urllib.parse import quote
 
 from dcproxy.wire.fields import USUAL, guess_fields, texts
-from dcproxy_plugins.searches.probing import Fetch, probe
+from dcproxy_plugins.searches.probing import Fetch, largest_first, probe, without_empty
 
 
 async def detect_solr(fetch: Fetch) -> dict[str, Any] | None:
     for context in ("/solr", ""):
-        if cores := await probe(fetch, f"{context}/admin/cores?indexInfo=false&wt=json", "status"):
-            collections = await probe(
-                fetch, f"{context}/admin/collections?action=LIST&wt=json", "collections"
-            )
-            names = sorted(name for name in collections or cores[0] if not name.startswith("."))
-            return ({} if context else {"context": ""}) | await _first_with_documents(fetch, context, names)
+        if await probe(fetch, f"{context}/admin/cores?indexInfo=false&wt=json", "status"):
+            return ({} if context else {"context": ""}) | await _largest_collection(fetch, context)
     return None
 
 
-async def _first_with_documents(fetch: Fetch, context: str, names: list[str]) -> dict[str, Any]:
+async def list_collections(fetch: Fetch, context: str) -> list[str]:
+    """In SolrCloud, a collection's size is that of its cores on the node that answers."""
+    sizes = Counter[str]()
+    for cores in await probe(fetch, f"{context}/admin/cores?wt=json", "status"):
+        for name, core in cores.items():
+            sizes[core.get("cloud", {}).get("collection", name)] += core.get("index", {}).get("numDocs", 0)
+    collections = await probe(fetch, f"{context}/admin/collections?action=LIST&wt=json", "collections")
+    return largest_first((name for name in collections or sizes if not name.startswith(".")), sizes)
+
+
+async def collection_fields(fetch: Fetch, context: str, name: str) -> dict[str, Any] | None:
+    target = f"{context}/{quote(name)}/select?q=*:*&fl=*&rows=20&wt=json"
+    documents = await probe(fetch, target, "response.docs")
+    return _text_fields(documents) if documents else None
+
+
+async def _largest_collection(fetch: Fetch, context: str) -> dict[str, Any]:
+    names = await list_collections(fetch, context)
     for name in names:
-        root = f"{context}/{quote(name)}"
-        if documents := await probe(fetch, f"{root}/select?q=*:*&fl=*&rows=20&wt=json", "response.docs"):
-            keys = await probe(fetch, f"{root}/schema/uniquekey?wt=json", "uniqueKey")
-            found = {"index": name, "id": keys[0] if keys else None, "fields": _text_fields(documents)}
-            return {option: value for option, value in found.items() if value}
+        if (fields := await collection_fields(fetch, context, name)) is not None:
+            keys = await probe(fetch, f"{context}/{quote(name)}/schema/uniquekey?wt=json", "uniqueKey")
+            return without_empty({"index": name, "id": keys[0] if keys else None, "fields": fields})
     return {"index": names[0]} if names else {}
 
 
