@@ -1,5 +1,6 @@
 """The top level of config.yaml."""
 
+from fnmatch import fnmatchcase
 from typing import Any
 
 from pydantic import field_validator
@@ -10,6 +11,7 @@ from dcproxy.config.choice import Choice, DirectoryChoice, SearchChoice
 from dcproxy.config.method import MethodSettings
 from dcproxy.config.operation import ListenSettings, LogSettings, MetricsSettings
 from dcproxy.config.proxy import ProxySettings, Route, UpstreamSettings
+from dcproxy.config.tags import TagSettings
 from dcproxy.contracts.plugin import ConfigPath, Options
 
 _USUAL_SEARCH = "elasticsearch"
@@ -30,6 +32,8 @@ class Config(Options):
     """The window, the time budget and the limits."""
     routes: tuple[Route, ...] = ()
     """Other settings for particular indices or collections."""
+    tags: TagSettings | None = None
+    """The field of the index that `dcproxy tag` writes each document's topics into."""
     live: DirectoryChoice | None = None
     """A live directory to ask beside each search."""
     listen: ListenSettings = ListenSettings()
@@ -47,3 +51,11 @@ class Config(Options):
     @classmethod
     def _options_need_no_name(cls, given: Any) -> Any:
         return {"name": _USUAL_SEARCH} | (given or {}) if isinstance(given, dict | None) else given
+
+    def route_for(self, index: str) -> Route:
+        """The first route that matches all of the comma-separated names, or one that overrides nothing."""
+        names = index.split(",")
+        for route in self.routes:
+            if all(any(fnmatchcase(name, pattern) for pattern in route.index) for name in names):
+                return route
+        return Route(index=("*",))

@@ -1,0 +1,19 @@
+"""The tags section."""
+
+from pydantic import Field
+
+from dcproxy.contracts.plugin import Options
+from dcproxy.contracts.search import FieldPaths
+
+
+class TagSettings(Options):
+    """The field of the index that holds each document's topics."""
+
+    field: str = Field("dcproxy_topics", pattern=r"^[A-Za-z][A-Za-z0-9_]{0,99}$")
+    """The field's name: letters, digits and underscores. Nothing else may be stored in it."""
+    batch_size: int = Field(1000, ge=1, le=10_000)
+    """How many documents `dcproxy tag` reads and writes at once."""
+    refresh: bool = True
+    """Let `dcproxy tag` refresh the index (Solr: a soft commit) before and after its work."""
+    accept: FieldPaths = ()
+    """Risks for which `dcproxy tag` shall not refuse an index. Each refusal gives the name to put here."""
