@@ -5,8 +5,10 @@ from collections.abc import Iterable
 import pluggy
 
 from dcproxy.contracts.directory import DirectorySource
-from dcproxy.contracts.method import Classifier, SelectionStrategy
+from dcproxy.contracts.encoder import Encoder
+from dcproxy.contracts.method import Classifier, Grouper, SelectionStrategy
 from dcproxy.contracts.search import SearchSource
+from dcproxy.contracts.tags import TagWriter
 
 hookspec = pluggy.HookspecMarker("dcproxy")
 hookimpl = pluggy.HookimplMarker("dcproxy")
@@ -33,4 +35,22 @@ def dcproxy_selection_strategies() -> Iterable[type[SelectionStrategy]]:
 @hookspec
 def dcproxy_classifiers() -> Iterable[type[Classifier]]:
     """The classes that score hits."""
+    raise NotImplementedError
+
+
+@hookspec
+def dcproxy_encoders() -> Iterable[type[Encoder]]:
+    """The classes that turn a document into terms and a vector."""
+    raise NotImplementedError
+
+
+@hookspec
+def dcproxy_groupers() -> Iterable[type[Grouper]]:
+    """The classes that find the hits that belong together."""
+    raise NotImplementedError
+
+
+@hookspec
+def dcproxy_tag_writers() -> Iterable[type[TagWriter]]:
+    """The classes that write tags into a backend's documents."""
     raise NotImplementedError

@@ -1,7 +1,9 @@
 """A small model-written directory, and a quick way to a model."""
 
+from dataclasses import replace
+
 from dcproxy.building.builder import build_model
-from dcproxy.building.loading import classifiers_to_train
+from dcproxy.building.recipe import Recipe
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.config.words import WordSettings
@@ -50,6 +52,7 @@ LISTINGS = [
 
 def make_model(folder, records=LISTINGS, train=True, **words):
     """Build `records` into `folder` and open it. `words` are word settings."""
-    classifiers = classifiers_to_train(Config(), Registry()) if train else []
-    build_model(records, folder, WordSettings(**words), classifiers)
-    return Model(folder)
+    registry = Registry()
+    recipe = replace(Recipe.configured(Config(), registry), words=WordSettings(**words))
+    build_model(records, folder, recipe if train else replace(recipe, classifiers=()), registry)
+    return Model(folder, registry)

@@ -1,5 +1,6 @@
 """Builds a model from a directory's records."""
 
+import inspect
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
@@ -7,15 +8,19 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from dcproxy.building.counting import model_arrays
+from dcproxy.building.recipe import Recipe
 from dcproxy.building.spool import Spool
 from dcproxy.building.tally import Tally
+from dcproxy.config.registry import Registry
 from dcproxy.config.words import WordSettings
 from dcproxy.console.progress import Progress, quiet
 from dcproxy.contracts.directory import Listing, Record
+from dcproxy.contracts.encoder import Encoder
 from dcproxy.contracts.method import Classifier
+from dcproxy.contracts.store import Arrays
 from dcproxy.errors import InputError
 from dcproxy.model.manifest import FORMAT, Manifest, write_manifest
-from dcproxy.model.model import Model
+from dcproxy.model.model import Model, stored_name
 from dcproxy.model.storage import content_hash, publish, save_arrays, staging_folder
 from dcproxy.text.words import Words
 
@@ -26,18 +31,27 @@ _RECORDS_PER_REPORT = 50_000
 def build_model(
     records: Iterable[Record],
     out: Path,
-    words: WordSettings,
-    classifiers: Iterable[type[Classifier]] = (),
+    recipe: Recipe,
+    registry: Registry,
     progress: Progress = quiet,
 ) -> Manifest:
     """Write the model to `out`. Whatever happens on the way, a model already there stays whole."""
     out = out.resolve()
     with staging_folder(out) as staging:
         with closing(Spool(staging / "listings.jsonl")) as spool:
-            manifest = _count(records, spool, staging, words, progress)
-        for classifier in classifiers:
-            progress(f"Training {classifier.name}")
-            manifest = _train(classifier, spool, staging, manifest)
+            manifest = _count(records, spool, staging, recipe.words, progress)
+        encoder = registry.encoders[recipe.encoder.name]
+        manifest = replace(manifest, encoder=recipe.encoder.model_dump(mode="json"), dimensions=None)
+        manifest = _store(
+            encoder, encoder.prepare(registry.encoders.options(recipe.encoder)), staging, manifest
+        )
+        model = Model(staging, registry)
+        manifest = replace(manifest, dimensions=model.encoder.dimensions)
+        for choice in recipe.classifiers:
+            progress(f"Training {choice.name}")
+            classifier, options = registry.classifiers[choice.name], registry.classifiers.options(choice)
+            more = {"options": options} if "options" in inspect.signature(classifier.train).parameters else {}
+            manifest = _store(classifier, classifier.train(model, spool, **more), staging, manifest)
         progress("Writing the model")
         manifest = replace(
             manifest, hash=content_hash(staging / _DRAFT, manifest.arrays, manifest.word_settings)
@@ -82,12 +96,12 @@ def _count(
     )
 
 
-def _train(classifier: type[Classifier], listings: Spool, staging: Path, manifest: Manifest) -> Manifest:
-    write_manifest(staging, manifest)
-    trained = classifier.train(Model(staging), listings)
-    arrays = {f"trained.{classifier.name}.{name}": array for name, array in trained.items()}
-    return replace(
-        manifest,
-        trained=manifest.trained | {classifier.name: classifier.revision},
-        arrays=manifest.arrays | save_arrays(staging / _DRAFT, arrays),
+def _store(plugin: type[Classifier | Encoder], arrays: Arrays, staging: Path, manifest: Manifest) -> Manifest:
+    """Add a plugin's arrays to the draft."""
+    name = stored_name(plugin)
+    sizes = save_arrays(staging / _DRAFT, {f"trained.{name}.{key}": array for key, array in arrays.items()})
+    manifest = replace(
+        manifest, trained=manifest.trained | {name: plugin.revision}, arrays=manifest.arrays | sizes
     )
+    write_manifest(staging, manifest)
+    return manifest

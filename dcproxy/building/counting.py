@@ -10,7 +10,7 @@ from dcproxy.building.index import build_index
 from dcproxy.building.tally import Tally, Texts
 from dcproxy.contracts.store import Arrays
 from dcproxy.model.arrays import Lookup, Strings, pack_matrix
-from dcproxy.model.tree import ROOT, Tree
+from dcproxy.model.tree import ROOT, Tree, subtrees
 from dcproxy.model.vocabulary import Vocabulary
 
 
@@ -26,9 +26,9 @@ def model_arrays(tally: Tally, min_count: int) -> Iterator[Arrays]:
     yield Strings.pack("descriptions", descriptions)
     yield Lookup.pack("urls", bytes(tally.url_fingerprints), category_of[np.asarray(tally.url_paths)])
 
-    subtrees = tree.subtrees()
+    beneath = subtrees(tree)
     words, listings, names, described = _count_words(
-        tally, tree, descriptions, subtrees @ sizes == 0, min_count
+        tally, tree, descriptions, beneath @ sizes == 0, min_count
     )
     yield Vocabulary.pack(words)
     yield pack_matrix("listing_words", listings)
@@ -39,9 +39,9 @@ def model_arrays(tally: Tally, min_count: int) -> Iterator[Arrays]:
         "word_counts": counts.sum(axis=0, dtype=np.float64).astype(np.float32)
     }
     yield pack_matrix("index", build_index(counts, names))
-    subtrees.data[: subtrees.indptr[ROOT + 1]] = 0
-    subtrees.eliminate_zeros()
-    yield pack_matrix("subtree_counts", subtrees @ counts)
+    beneath.data[: beneath.indptr[ROOT + 1]] = 0
+    beneath.eliminate_zeros()
+    yield pack_matrix("subtree_counts", beneath @ counts)
 
 
 def _count_words(

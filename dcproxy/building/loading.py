@@ -9,14 +9,12 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from dcproxy.building.builder import build_model
+from dcproxy.building.recipe import Recipe
 from dcproxy.building.sources import read_sources
-from dcproxy.config.method import MethodSettings
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
-from dcproxy.config.words import PAPER_WORDS, WordSettings
 from dcproxy.console.progress import Progress, quiet
 from dcproxy.contracts.directory import Record
-from dcproxy.contracts.method import Classifier
 from dcproxy.errors import ModelError
 from dcproxy.model.manifest import FORMAT, Manifest
 from dcproxy.model.model import Model
@@ -27,10 +25,10 @@ _STARTER_FILES = Path(__file__).parents[1] / "data" / "starter"
 def open_model(folder: Path | None, registry: Registry) -> Model:
     """The model in `folder`. For None, the starter directory, built once into the user's cache folder."""
     if folder is not None:
-        return Model(folder)
+        return Model(folder, registry)
     cached = user_cache_path("dcproxy") / f"starter-{_starter_key(registry)}"
     try:
-        return Model(cached)
+        return Model(cached, registry, starter=True)
     except ModelError:
         pass
     try:
@@ -44,41 +42,19 @@ def build_configured(
     records: Iterable[Record], out: Path, config: Config, registry: Registry, progress: Progress = quiet
 ) -> Manifest:
     """Build a model that every configured method can use."""
-    return build_model(
-        records, out, configured_words(config), classifiers_to_train(config, registry), progress
-    )
-
-
-def configured_words(config: Config) -> WordSettings:
-    """The preset's word settings, under those that the user set."""
-    if config.method.preset == "paper":
-        return PAPER_WORDS.model_copy(update=config.build.words.model_dump(exclude_unset=True))
-    return config.build.words
-
-
-def classifiers_to_train(config: Config, registry: Registry) -> list[type[Classifier]]:
-    """The default classifier and every configured one, as far as they need offline training."""
-    methods = [MethodSettings(), config.method, *(route.method for route in config.routes if route.method)]
-    names = dict.fromkeys(method.resolved().classifier.name for method in methods)
-    return [plugin for name in names if _trains(plugin := registry.classifiers[name])]
-
-
-def _trains(classifier: type[Classifier]) -> bool:
-    return any("train" in vars(base) for base in classifier.__mro__ if base is not Classifier)
+    return build_model(records, out, Recipe.configured(config, registry), registry, progress)
 
 
 def _build_starter(folder: Path, registry: Registry) -> Model:
     config = Config()
     build_configured(read_sources(["starter"], registry, config.build), folder, config, registry)
-    return Model(folder)
+    return Model(folder, registry, starter=True)
 
 
 def _starter_key(registry: Registry) -> str:
     """Changes whenever the starter model would."""
-    revisions = [
-        (classifier.name, classifier.revision) for classifier in classifiers_to_train(Config(), registry)
-    ]
-    digest = sha256(repr((version("dcproxy"), FORMAT, revisions)).encode())
+    recipe = Recipe.configured(Config(), registry).fingerprint(registry)
+    digest = sha256(repr((version("dcproxy"), FORMAT, recipe)).encode())
     for file in sorted(_STARTER_FILES.glob("*.txt")):
         digest.update(file.read_bytes())
     return digest.hexdigest()[:16]

@@ -9,9 +9,8 @@ from scipy import sparse
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Attribution, Category, Listing, Record, Skipped
 from dcproxy.errors import PluginError
-from dcproxy.model.arrays import fingerprint
 from dcproxy.text.urls import canonical_url
-from dcproxy.text.words import Words
+from dcproxy.text.words import Words, fingerprint
 
 
 class WordNumbers(dict[str, int]):

@@ -18,14 +18,14 @@ from dcproxy.classify.scoring import Scorer
 from dcproxy.classify.support import supported
 from dcproxy.config.method import MethodSettings
 from dcproxy.config.registry import Registry
-from dcproxy.contracts.answer import Answer, Placement, Search
+from dcproxy.contracts.answer import Answer, CategoryPath, Hit, Placement, Search
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.method import Ids, Scores, Selection, Shortlists
 from dcproxy.contracts.store import Store
 from dcproxy.kernels.compiler import compile_kernels
-from dcproxy.model.ancestry import ancestry
 from dcproxy.model.kinds import is_taxonomy
 from dcproxy.model.model import Model
+from dcproxy.model.tree import ancestry
 
 # Some steps compare all pairs of hits, so a longer window is taken in parts, and time stays linear.
 _MOST_HITS_AT_ONCE = 128
@@ -42,12 +42,13 @@ class Engine:
         self.method = method.resolved()
         strategy = registry.strategies.create(self.method.strategy)
         self._classifier = registry.classifiers.create(self.method.classifier, model)
-        chosen = self.method, strategy.options, self._classifier.options
+        self._grouper = registry.groupers.create(self.method.grouper)
+        chosen = self.method, strategy.options, self._grouper.options, self._classifier.options
         parts = [model.hash, str(self._classifier.revision), *(each.model_dump_json() for each in chosen)]
         self.fingerprint = blake2b("\n".join(parts).encode(), digest_size=16).digest()
         """Stands for the model and for every setting that affects an answer."""
         self._rules = Rules(model.tree, self.method.include, self.method.exclude)
-        self._scorer = Scorer(strategy, self._classifier, self._rules, store, self.fingerprint)
+        self._scorer = Scorer(model, strategy, self._classifier, self._rules, store, self.fingerprint)
         self._ancestry = ancestry(model.tree)
         self._taxonomy = is_taxonomy(model)
         self._trust = trust(model, self._ancestry)
@@ -66,6 +67,15 @@ class Engine:
         """Each hit's category."""
         return self._place(search, explain, _NO_CANDIDATES)
 
+    def categorise(self, hits: Sequence[Hit]) -> list[CategoryPath]:
+        """Each document's category by its own text, whatever the query and the other documents."""
+        paths: list[CategoryPath] = []
+        for reading in self._parts(Search("", list(hits))) if hits else ():
+            reading.alone = True
+            choices = self._scorer.evidence(reading, *self._select(reading, _NO_CANDIDATES)).probabilities()
+            paths += map(self.model.tree.path, self._decide(reading.search, choices)[0].tolist())
+        return paths
+
     def candidates(self, search: Search) -> Ids:
         """The categories that this search's hits may go to, ascending."""
         selections = [self._select(part, _NO_CANDIDATES)[0] for part in self._parts(search)]
@@ -75,7 +85,7 @@ class Engine:
         hits = len(search.hits)
         parts = max(-(-hits // _MOST_HITS_AT_ONCE), 1)
         for start, end in pairwise(hits * part // parts for part in range(parts + 1)):
-            yield Reading(replace(search, hits=search.hits[start:end]), self.model.vocabulary)
+            yield Reading(replace(search, hits=search.hits[start:end]), self.model)
 
     def _place(self, search: Search, explain: bool, extra: Ids) -> list[Placement]:
         parts = self._parts(search) if search.hits else ()
@@ -84,7 +94,9 @@ class Engine:
     def _place_part(self, reading: Reading, explain: bool, extra: Ids) -> list[Placement]:
         evidence = self._scorer.evidence(reading, *self._select(reading, extra))
         if self.method.support:
-            choices = supported(evidence, reading, self.model.sizes, self._ancestry, self._taxonomy)
+            choices = supported(
+                evidence, reading, self._grouper, self.model.sizes, self._ancestry, self._taxonomy
+            )
         else:
             choices = evidence.probabilities()
         categories, confidences = self._decide(reading.search, choices)

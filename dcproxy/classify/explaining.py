@@ -15,8 +15,8 @@ def explanations(
     classifier: Classifier, reading: Reading, choices: Shortlists, placed: Ids
 ) -> list[list[str]]:
     """Each hit's strongest tokens for the likeliest candidate under its category."""
-    categories = _likeliest_beneath(classifier.model.tree, choices, placed)
-    strengths = classifier.explain(reading, categories) or _by_counts(classifier.model, reading, categories)
+    categories = _likeliest_beneath(reading.model.tree, choices, placed)
+    strengths = classifier.explain(reading, categories) or _by_counts(reading.model, reading, categories)
     return [_strongest(each) if category else [] for each, category in zip(strengths, placed, strict=True)]
 
 

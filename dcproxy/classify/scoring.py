@@ -11,6 +11,7 @@ from dcproxy.classify.rules import Rules
 from dcproxy.contracts.method import Classifier, Ids, Scores, Selection, SelectionStrategy, Shortlists
 from dcproxy.contracts.store import Arrays, Store
 from dcproxy.errors import PluginError
+from dcproxy.model.model import Model
 
 _MOST_PLACES = 32
 # The log-probability of "none of these" for a classifier that does not estimate it: next to nothing.
@@ -22,6 +23,7 @@ class Scorer:
 
     def __init__(
         self,
+        model: Model,
         strategy: SelectionStrategy,
         classifier: Classifier,
         rules: Rules,
@@ -29,7 +31,7 @@ class Scorer:
         key: bytes,
     ) -> None:
         self._strategy, self._classifier, self._rules = strategy, classifier, rules
-        self._model = classifier.model
+        self._model = model
         self._store, self._key = store, key
         self._rows = CountRows(self._model, store)
         self._topmost = rules.topmost()

@@ -5,8 +5,7 @@ from scipy import sparse
 
 from dcproxy.classify.posterior import Evidence
 from dcproxy.classify.reading import Reading
-from dcproxy.classify.senses import find_senses
-from dcproxy.contracts.method import Ids, Scores, Shortlists
+from dcproxy.contracts.method import Grouper, Ids, Scores, Shortlists
 from dcproxy.kernels.ranking import best_products, renumber
 from dcproxy.model.tree import ROOT
 
@@ -34,7 +33,9 @@ def knowledge(own: Shortlists, sizes: Ids) -> Scores:
     return known
 
 
-def supported(evidence: Evidence, reading: Reading, sizes: Ids, ancestry: Ids, taxonomy: bool) -> Shortlists:
+def supported(
+    evidence: Evidence, reading: Reading, grouper: Grouper, sizes: Ids, ancestry: Ids, taxonomy: bool
+) -> Shortlists:
     """P(c | hit) = k P(c | its own text) + (1 − k) P(c | its sense), where k is the hit's `knowledge`."""
     own = evidence.probabilities()
     known = knowledge(own, sizes)
@@ -42,7 +43,7 @@ def supported(evidence: Evidence, reading: Reading, sizes: Ids, ancestry: Ids, t
         return own
     if taxonomy:
         known = np.maximum(known, OWN_SAY * own.scores.max(axis=1, keepdims=True))
-    senses = find_senses(reading)
+    senses = np.unique(grouper.group(reading), return_inverse=True)[1]
     pooled = pool(evidence, senses, len(sizes))
     if not reading.in_query.any():
         pooled = favour_the_window(pooled, np.bincount(senses), ancestry)

@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from dcproxy.config.choice import Choice, ClassifierChoice, StrategyChoice
+from dcproxy.config.choice import Choice, ClassifierChoice, GrouperChoice, StrategyChoice
 from dcproxy.config.paths import PathSetting
 from dcproxy.contracts.plugin import Options
 
@@ -31,6 +31,8 @@ class MethodSettings(Options):
     """The selection strategy, with its options."""
     classifier: ClassifierChoice = Choice(name="linear")
     """The classifier, with its options."""
+    grouper: GrouperChoice = Choice(name="average-link")
+    """The grouper, with its options."""
     query_candidates: int = Field(3, ge=0, le=1000)
     """How many of the query's best categories become candidates."""
     hit_candidates: int = Field(16, ge=0, le=200)

@@ -12,9 +12,11 @@ from dcproxy import hookspecs
 from dcproxy.config.choice import Choice
 from dcproxy.config.messages import explain
 from dcproxy.contracts.directory import DirectorySource
-from dcproxy.contracts.method import Classifier, SelectionStrategy
-from dcproxy.contracts.plugin import Plugin
+from dcproxy.contracts.encoder import Encoder
+from dcproxy.contracts.method import Classifier, Grouper, SelectionStrategy
+from dcproxy.contracts.plugin import Options, Plugin
 from dcproxy.contracts.search import SearchSource
+from dcproxy.contracts.tags import TagWriter
 from dcproxy.errors import ConfigError, PluginError, suggest
 
 P = TypeVar("P", bound=Plugin)
@@ -48,12 +50,13 @@ class Plugins(dict[str, type[P]], Generic[P]):
 
     def create(self, choice: Choice, *arguments: Any) -> P:
         """The chosen plugin, given its checked options and then `arguments`."""
-        plugin = self[choice.name]
+        return self[choice.name](self.options(choice), *arguments)
+
+    def options(self, choice: Choice) -> Options:
         try:
-            options = plugin.options_model.model_validate(choice.options)
+            return self[choice.name].options_model.model_validate(choice.options)
         except ValidationError as error:
             raise ConfigError(explain(error, lambda _: f"{self.kind} {choice.name!r}: ")) from None
-        return plugin(options, *arguments)
 
 
 class Registry:
@@ -84,7 +87,10 @@ class Registry:
             "selection strategy", SelectionStrategy, hook.dcproxy_selection_strategies
         )
         self.classifiers: Plugins[Classifier] = Plugins("classifier", Classifier, hook.dcproxy_classifiers)
+        self.encoders: Plugins[Encoder] = Plugins("encoder", Encoder, hook.dcproxy_encoders)
+        self.groupers: Plugins[Grouper] = Plugins("grouper", Grouper, hook.dcproxy_groupers)
+        self.tag_writers: Plugins[TagWriter] = Plugins("tag writer", TagWriter, hook.dcproxy_tag_writers)
 
     @property
     def kinds(self) -> list[Plugins[Any]]:
-        return [self.directories, self.searches, self.strategies, self.classifiers]
+        return list(vars(self).values())

@@ -1,29 +1,20 @@
-"""The contracts of selection strategies and classifiers."""
-
-from __future__ import annotations
+"""The contracts of selection strategies, classifiers and groupers."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from dcproxy.contracts.directory import Listing
+from dcproxy.contracts.given import CountRows, Model, PrunedTree, Reading
+from dcproxy.contracts.given import Ids as Ids
+from dcproxy.contracts.given import Mask as Mask
+from dcproxy.contracts.given import Scores as Scores
 from dcproxy.contracts.plugin import Options, Plugin
 from dcproxy.contracts.store import Arrays
-
-if TYPE_CHECKING:
-    from dcproxy.classify.pruning import PrunedTree
-    from dcproxy.classify.reading import Reading
-    from dcproxy.classify.rows import CountRows
-    from dcproxy.model.model import Model
-
-Ids = NDArray[np.integer[Any]]
-Scores = NDArray[np.floating[Any]]
-Mask = NDArray[np.bool]
 
 
 @dataclass(frozen=True)
@@ -80,10 +71,11 @@ class Classifier(Plugin, ABC):
         self.model = model
 
     @classmethod
-    def train(cls, model: Model, listings: Iterable[Listing]) -> Arrays:
+    def train(cls, model: Model, listings: Iterable[Listing], options: Options | None = None) -> Arrays:
         """Offline work for `dcproxy build`. `model.trained(cls)` gives the arrays back, memory-mapped.
 
-        `listings` can be iterated more than once, in the order of `model.listing_words`.
+        `listings` can be iterated more than once, in the order of `model.listing_words`. A subclass
+        that has no use for its `options` may leave that argument out.
         """
         return {}
 
@@ -110,3 +102,11 @@ class Classifier(Plugin, ABC):
     def explain(self, reading: Reading, categories: Ids) -> list[dict[str, float]] | None:
         """For each hit, how much each of its tokens speaks for its category. None: use the count rows."""
         return None
+
+
+class Grouper(Plugin, ABC):
+    """Finds the hits of a search that are about the same thing. Threads share one instance."""
+
+    @abstractmethod
+    def group(self, reading: Reading) -> Ids:
+        """(hits,) Whole numbers, equal for the hits of one group. A hit may be a group of its own."""

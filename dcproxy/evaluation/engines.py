@@ -1,15 +1,16 @@
 """One engine for each configuration, on the models that they name or on ones built for the occasion."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from dcproxy.building.builder import build_model
-from dcproxy.building.loading import classifiers_to_train, configured_words, open_model
+from dcproxy.building.loading import open_model
+from dcproxy.building.recipe import Recipe
 from dcproxy.building.sources import read_sources
 from dcproxy.classify.engine import Engine
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
-from dcproxy.config.words import WordSettings
 from dcproxy.console.progress import Progress, quiet
 from dcproxy.contracts.directory import Record
 from dcproxy.evaluation.splitting import Split
@@ -41,21 +42,18 @@ def build_engines(
     registry: Registry,
     progress: Progress = quiet,
 ) -> dict[str, Engine]:
-    """Configurations that read words alike share a model. `records` is iterated once for each model."""
-    sharing: dict[WordSettings, dict[str, Config]] = {}
+    """Configurations with one recipe share a model. `records` is iterated once for each model."""
+    sharing: dict[str, dict[str, Config]] = {}
     for name, config in configurations.items():
-        sharing.setdefault(configured_words(config), {})[name] = config
+        sharing.setdefault(Recipe.configured(config, registry).fingerprint(registry), {})[name] = config
     engines: dict[str, Engine] = {}
-    for number, (words, configs) in enumerate(sharing.items()):
+    for number, configs in enumerate(sharing.values()):
         progress(f"Building a model for {'; '.join(configs)}")
-        classifiers = dict.fromkeys(
-            classifier
-            for config in configs.values()
-            for classifier in classifiers_to_train(config, registry)
-            if classifier.name == config.method.resolved().classifier.name
-        )
-        build_model(records, scratch / f"model-{number}", words, classifiers, progress)
-        model = Model(scratch / f"model-{number}")
+        recipe = Recipe.configured(next(iter(configs.values())), registry)
+        used = {config.method.resolved().classifier.name for config in configs.values()}
+        recipe = replace(recipe, classifiers=tuple(each for each in recipe.classifiers if each.name in used))
+        build_model(records, scratch / f"model-{number}", recipe, registry, progress)
+        model = Model(scratch / f"model-{number}", registry)
         engines |= {name: _engine(model, config, registry) for name, config in configs.items()}
     return {name: engines[name] for name in configurations}
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from xxhash import xxh3_64_digest
 
 from dcproxy.contracts.store import Arrays
 from dcproxy.kernels.compiler import Hashes, Ints, kernel
+from dcproxy.text.words import fingerprint
 
 
 def pack_matrix(name: str, matrix: sparse.csr_array) -> Arrays:
@@ -27,11 +27,6 @@ def unpack_matrix(name: str, arrays: Arrays, columns: int) -> sparse.csr_array:
     """The matrix that `pack_matrix` stored, without a copy."""
     parts = arrays[f"{name}.values"], arrays[f"{name}.columns"], arrays[f"{name}.starts"]
     return sparse.csr_array(parts, shape=(len(parts[2]) - 1, columns))
-
-
-def fingerprint(text: str) -> bytes:
-    """Eight bytes that stand for a string in a `Lookup`."""
-    return xxh3_64_digest(text.encode(errors="replace"))
 
 
 @kernel

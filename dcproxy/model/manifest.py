@@ -27,9 +27,13 @@ class Manifest(msgspec.Struct, frozen=True):
     skipped: dict[str, int]
     """How many records the sources left out, by reason."""
     trained: dict[str, int]
-    """The revision of each classifier whose arrays the model holds."""
+    """The revision of each plugin whose arrays the model holds."""
     arrays: dict[str, int]
     """Each array's size on disk."""
+    encoder: dict[str, Any] = msgspec.field(default_factory=lambda: {"name": "static"})
+    """The encoder's name and options."""
+    dimensions: int | None = 256
+    """Of its vectors. None only during a build, until the encoder is ready."""
 
 
 class _Version(msgspec.Struct):

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
+from dcproxy.contracts import given
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.store import Arrays
 from dcproxy.model.arrays import Strings
@@ -22,7 +23,7 @@ class Tree:
         self.depths = arrays["tree.depths"]
         self.ends = arrays["tree.ends"]
         self.names = Strings("tree.names", arrays)
-        self.path = lru_cache(1 << 15)(self._path)
+        self._paths = lru_cache(1 << 15)(self._path)
         self._children_by_name = lru_cache(1 << 10)(self._name_children)
 
     @staticmethod
@@ -43,6 +44,9 @@ class Tree:
 
     def __len__(self) -> int:
         return len(self.parents)
+
+    def path(self, category: int) -> CategoryPath:
+        return self._paths(category)
 
     def children(self, category: int) -> list[int]:
         found, child = [], category + 1
@@ -65,18 +69,29 @@ class Tree:
         category = self.nearest(path)
         return category if self.depths[category] == len(path) else None
 
-    def subtrees(self) -> sparse.csr_array:
-        """(categories, categories) Row i has a one for category i and for each of its descendants."""
-        sizes = self.ends - np.arange(len(self))
-        starts = np.concatenate([[0], np.cumsum(sizes)])
-        members = np.arange(starts[-1]) - np.repeat(starts[:-1] - np.arange(len(self)), sizes)
-        return sparse.csr_array(
-            (np.ones(len(members), np.float32), members.astype(np.int32), starts.astype(np.int32))
-        )
-
     def _path(self, category: int) -> CategoryPath:
         return (*self.path(int(self.parents[category])), self.names[category]) if category else ()
 
     def _name_children(self, category: int) -> dict[str, int]:
         exact = {self.names[child]: child for child in self.children(category)}
         return {lookup_key(name): child for name, child in exact.items()} | exact
+
+
+def subtrees(tree: given.Tree) -> sparse.csr_array:
+    """(categories, categories) Row i has a one for category i and for each of its descendants."""
+    sizes = tree.ends - np.arange(len(tree))
+    starts = np.concatenate([[0], np.cumsum(sizes)])
+    members = np.arange(starts[-1]) - np.repeat(starts[:-1] - np.arange(len(tree)), sizes)
+    return sparse.csr_array(
+        (np.ones(len(members), np.float32), members.astype(np.int32), starts.astype(np.int32))
+    )
+
+
+def ancestry(tree: given.Tree) -> given.Ids:
+    """(categories, greatest depth) The ids from the top level down to the category, then the root's, 0."""
+    table = np.zeros((len(tree), int(tree.depths.max())), np.int32)
+    for depth in range(table.shape[1]):
+        level = np.flatnonzero(tree.depths == depth + 1)
+        table[level] = table[tree.parents[level]]
+        table[level, depth] = level
+    return table

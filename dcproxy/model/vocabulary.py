@@ -1,7 +1,6 @@
 """A model's words and their ids."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import accumulate, chain, pairwise
 
 import numpy as np
@@ -9,10 +8,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from dcproxy.contracts.store import Arrays
-from dcproxy.model.arrays import Lookup, Strings, fingerprint
+from dcproxy.model.arrays import Lookup, Strings
 from dcproxy.text.chunks import ChunkReader
-from dcproxy.text.terms import TermReader
-from dcproxy.text.words import Words
+from dcproxy.text.words import Words, fingerprint
 
 
 class Vocabulary:
@@ -23,11 +21,6 @@ class Vocabulary:
         self._strings = Strings("vocabulary.words", arrays)
         self._lookup = Lookup("vocabulary.ids", arrays)
         self._chunks = ChunkReader(self._known_words, words.joiners)
-
-    @cached_property
-    def terms(self) -> TermReader:
-        """The reader of the default method, which loads the word vectors."""
-        return TermReader(self.words)
 
     @staticmethod
     def pack(words: Sequence[str]) -> Arrays:

@@ -7,20 +7,17 @@ its fingerprint, so words that no directory holds still connect the hits of a se
 import re
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
 from urllib.parse import unquote
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from dcproxy.model.arrays import fingerprint
-from dcproxy.text.chunks import CAPACITY, MAX_CHARACTERS, ChunkReader
+from dcproxy.contracts.answer import Hit
+from dcproxy.contracts.given import Terms
+from dcproxy.text.chunks import CAPACITY, ChunkReader
 from dcproxy.text.token_table import RECORD, WIDTH, pack_record, sum_terms, sum_vectors
-from dcproxy.text.vectors import Vectors, unit, word_vectors
-from dcproxy.text.words import Words
-
-Keys = NDArray[np.uint64]
+from dcproxy.text.vectors import WordVectors
+from dcproxy.text.words import Words, fingerprint
 
 # A field with more terms than this counts for no more in all, so a long snippet cannot drown its title.
 FULL_FIELD = 15
@@ -38,54 +35,26 @@ _FURNITURE = frozenset(
 )
 _HUMPS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _URL_NOISE = frozenset(
-    {
-        "http",
-        "https",
-        "www",
-        "com",
-        "org",
-        "net",
-        "htm",
-        "html",
-        "shtml",
-        "php",
-        "asp",
-        "aspx",
-        "jsp",
-        "index",
-    }
+    {"asp", "aspx", "com", "htm", "html", "http", "https", "index", "jsp"}
+    | {"net", "org", "php", "shtml", "www"}
 )
-
-
-@dataclass(frozen=True)
-class Terms:
-    """The terms and vectors of some texts."""
-
-    keys: Keys
-    """(terms,) Fingerprints, each once."""
-    weights: sparse.csr_array
-    """(texts, terms) The square root of a term's count, with each occurrence weighted by its field."""
-    vectors: Vectors
-    """(texts, DIMENSIONS) The weighted sum of the tokens' vectors."""
-    plain: NDArray[np.bool]
-    """(texts,) Whether it holds a plain word. Without one, it may be gibberish and its vector noise."""
 
 
 class TermReader:
     """Reads terms with one model's words. Threads may share it."""
 
-    def __init__(self, words: Words, capacity: int = CAPACITY) -> None:
+    def __init__(self, words: Words, vectors: WordVectors, capacity: int = CAPACITY) -> None:
         self._words = words
-        self._vectors = word_vectors()
+        self._vectors = vectors
         self._text = ChunkReader(self._encode_text, words.joiners, capacity)
         self._url = ChunkReader(self._encode_url, words.joiners + "%", capacity // 3)
 
-    def read(
-        self, titles: Sequence[str], descriptions: Sequence[str] = (), urls: Sequence[str] = ()
-    ) -> Terms:
-        """One row for each title. The other fields are as many, or absent."""
+    def read(self, hits: Sequence[Hit]) -> Terms:
+        """A weight is the square root of a term's count, with each occurrence weighted by its field."""
+        titles, descriptions = [hit.title for hit in hits], [hit.snippet for hit in hits]
+        urls = [hit.url for hit in hits]
         values, starts = self._text.read([*titles, *descriptions])
-        fields = [1.0, 1.0] if descriptions else [1.0]
+        fields = [1.0, 1.0]
         if any(urls):
             url_values, url_starts = self._url.read(urls)
             starts = np.concatenate([starts, url_starts[1:] + len(values)])
@@ -94,16 +63,6 @@ class TermReader:
         keys, weights, shares, plain = sum_terms(records, starts, np.array(fields), FULL_FIELD, _SALT)
         vectors = sum_vectors(records, starts, shares, self._vectors.table)
         return Terms(keys, sparse.csr_array(weights, shape=(len(titles), len(keys))), vectors, plain)
-
-    def read_query(self, query: str) -> tuple[Keys, Vectors]:
-        """The keys of its terms, and its vector at length 1."""
-        records = self._text.read([query])[0].view(RECORD)
-        return records["key"], unit(records["weight"][None] @ self._vectors.table[records["piece"]])[0]
-
-    def tokens(self, text: str, url: str = "") -> list[str]:
-        """The tokens that give the terms of a text and a URL, each once."""
-        found = self._split(text[:MAX_CHARACTERS]) + self._split_url(url[:MAX_CHARACTERS])
-        return list(filter(self._words.word, dict.fromkeys(found)))
 
     def _split(self, text: str) -> list[str]:
         tokens = self._words.tokens(text)

@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-Vectors = NDArray[np.float32]
+from dcproxy.contracts.given import Vectors
 
-DIMENSIONS = 256
 _ROWS_AT_ONCE = 256
 _WORD_START = "▁"
 
@@ -46,7 +45,7 @@ class WordVectors:
         folder = distribution("wordllama").locate_file("wordllama")
         weights = load_file(str(folder / "weights" / "l2_supercat_256.safetensors"))
         self.table, scales = quantise(weights["embedding.weight"])
-        """(pieces, DIMENSIONS) In bytes, so that a window's rows fit the processor's cache."""
+        """(pieces, dimensions) In bytes, so that a window's rows fit the processor's cache."""
         self.scales: list[float] = scales.tolist()
         """(pieces,) The factor on each row."""
         file = folder / "tokenizers" / "l2_supercat_tokenizer_config.json"
@@ -57,7 +56,7 @@ class WordVectors:
         return ids
 
     def common_words(self) -> Vectors:
-        """(words, DIMENSIONS) The vectors of the lower-case words that are one piece."""
+        """(words, dimensions) The vectors of the lower-case words that are one piece."""
         names = self._tokenizer.decode_tokens(list(range(len(self.table))))
         words = [_is_word(name) for name in names]
         vectors: Vectors = self.table[words] * np.array(self.scales, np.float32)[words, None]

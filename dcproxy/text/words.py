@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 import Stemmer
+from xxhash import xxh3_64_digest
 
 from dcproxy.config.words import WordSettings
 from dcproxy.text.stop_words import stop_word_test
@@ -16,6 +17,11 @@ _RULES = {
     "paper": re.compile(r"[^\W_]+(?:-+[^\W_]+)*"),
 }
 _JOINERS = {"default": "+#", "paper": "-"}
+
+
+def fingerprint(text: str) -> bytes:
+    """Eight bytes that stand for a string."""
+    return xxh3_64_digest(text.encode(errors="replace"))
 
 
 class Words:

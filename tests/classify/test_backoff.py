@@ -5,8 +5,7 @@ import pytest
 
 from dcproxy.classify.backoff import back_off
 from dcproxy.contracts.method import Shortlists
-from dcproxy.model.ancestry import ancestry
-from dcproxy.model.tree import Tree
+from dcproxy.model.tree import Tree, ancestry
 
 
 @pytest.mark.parametrize("seed", range(25))

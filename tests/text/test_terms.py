@@ -2,16 +2,17 @@ import numpy as np
 import pytest
 
 from dcproxy.config.words import WordSettings
+from dcproxy.contracts.answer import Hit
 from dcproxy.text.chunks import MAX_CHARACTERS
 from dcproxy.text.terms import FULL_FIELD, URL_WEIGHT, TermReader
-from dcproxy.text.vectors import unit
+from dcproxy.text.vectors import unit, word_vectors
 from dcproxy.text.words import Words
 
-READER = TermReader(Words(WordSettings()))
+READER = TermReader(Words(WordSettings()), word_vectors())
 
 
 def counts(title, description="", url=""):
-    terms = READER.read([title], [description], [url])
+    terms = READER.read([Hit("", title, description, url)])
     return dict(zip(terms.keys.tolist(), (terms.weights.toarray()[0] ** 2).tolist(), strict=True))
 
 
@@ -26,7 +27,7 @@ def test_a_name_with_humps_also_gives_its_parts():
 def test_a_url_gives_its_words_at_a_lower_weight_and_no_vector():
     url = "https://www.cats.org/big%20paws/index.html"
     assert counts("", url=url) == pytest.approx(dict.fromkeys(counts("cats big paws"), URL_WEIGHT))
-    assert not READER.read([""], [""], [url]).vectors.any()
+    assert not READER.read([Hit("", url=url)]).vectors.any()
 
 
 def test_a_long_description_cannot_drown_the_title():
@@ -39,11 +40,11 @@ def test_the_rest_of_a_very_long_text_is_not_read():
 
 
 def test_related_words_have_near_vectors():
-    boots, shoes, tax = unit(READER.read(["boots", "shoes", "taxation"]).vectors)
+    boots, shoes, tax = unit(READER.read([Hit("", word) for word in ("boots", "shoes", "taxation")]).vectors)
     assert boots @ shoes > 0.3 > abs(boots @ tax)
 
 
 def test_a_small_table_changes_nothing():
-    titles = ["Big cats hunt", "cats of the big rainforest"]
-    forgetful = TermReader(Words(WordSettings()), capacity=3)
+    titles = [Hit("", "Big cats hunt"), Hit("", "cats of the big rainforest")]
+    forgetful = TermReader(Words(WordSettings()), word_vectors(), capacity=3)
     assert np.array_equal(forgetful.read(titles).vectors, READER.read(titles).vectors)

@@ -8,13 +8,11 @@ from itertools import pairwise
 import numpy as np
 from pydantic import Field
 
-from dcproxy.classify.reading import Reading
-from dcproxy.classify.rows import CountRows
+from dcproxy.contracts.given import CountRows, Model, Reading
 from dcproxy.contracts.method import Classifier, Ids, Scores, Selection
 from dcproxy.contracts.plugin import Options
 from dcproxy.contracts.store import Arrays
-from dcproxy.model.arrays import pack_matrix
-from dcproxy.model.model import Model
+from dcproxy.toolkit.method import pack_matrix
 
 
 class Smoothing(Options):

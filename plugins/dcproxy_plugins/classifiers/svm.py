@@ -8,13 +8,11 @@ import numpy as np
 from pydantic import Field
 from scipy import sparse
 
-from dcproxy.classify.reading import Reading
-from dcproxy.classify.rows import CountRows
+from dcproxy.contracts.given import CountRows, Model, Reading
 from dcproxy.contracts.method import Classifier, Ids, Scores, Selection
 from dcproxy.contracts.plugin import Options
 from dcproxy.contracts.store import Arrays
 from dcproxy.errors import ConfigError
-from dcproxy.model.model import Model
 
 _SHARPNESS = 5.0
 """Log-probability for each unit of margin."""

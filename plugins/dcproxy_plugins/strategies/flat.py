@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dcproxy.classify.pruning import PrunedTree
+from dcproxy.contracts.given import PrunedTree
 from dcproxy.contracts.method import Selection, SelectionStrategy
 
 

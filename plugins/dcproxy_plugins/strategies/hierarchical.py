@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from dcproxy.classify.pruning import PrunedTree
+from dcproxy.contracts.given import PrunedTree
 from dcproxy.contracts.method import Selection, SelectionStrategy
 
 

@@ -1,5 +1,6 @@
 """The linear classifier at query time."""
 
+import re
 from collections.abc import Iterable
 from itertools import chain
 from weakref import WeakKeyDictionary
@@ -7,17 +8,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy import sparse
 
-from dcproxy.classify.reading import Reading
-from dcproxy.classify.rows import CountRows
+from dcproxy.contracts.answer import Hit
 from dcproxy.contracts.directory import Listing
+from dcproxy.contracts.given import CountRows, Model, Reading, Vectors
 from dcproxy.contracts.method import Classifier, Ids, Mask, Scores, Selection, Shortlists
 from dcproxy.contracts.plugin import Options
 from dcproxy.contracts.store import Arrays
-from dcproxy.kernels.ranking import best_products
-from dcproxy.model.kinds import is_taxonomy, is_thin
-from dcproxy.model.model import Model
-from dcproxy.model.tree import ROOT
-from dcproxy.text.vectors import Vectors, unit, without
+from dcproxy.toolkit.method import ROOT, best_products, is_taxonomy, is_thin, unit, without
 from dcproxy_plugins.classifiers.linear.features import Features
 from dcproxy_plugins.classifiers.linear.tables import scores_at
 from dcproxy_plugins.classifiers.linear.weights import Weights, none_scores
@@ -42,13 +39,12 @@ class Linear(Classifier):
         self._weights = Weights.unpack(arrays)
         self._landmarks = arrays["landmarks"]
         self._landmark_vectors = self._weights.category_vectors(self._landmarks)
-        self._reader = model.vocabulary.terms
         self._thin = is_thin(model)
         self._query_left_out = _QUERY_LEFT_OUT_OF_TAXONOMY if is_taxonomy(model) else _QUERY_LEFT_OUT
         self._read: WeakKeyDictionary[Reading, _Inputs] = WeakKeyDictionary()
 
     @classmethod
-    def train(cls, model: Model, listings: Iterable[Listing]) -> Arrays:
+    def train(cls, model: Model, listings: Iterable[Listing], options: Options | None = None) -> Arrays:
         from dcproxy_plugins.classifiers.linear.training import train
 
         return train(model, listings)
@@ -88,7 +84,10 @@ class Linear(Classifier):
 
     def explain(self, reading: Reading, categories: Ids) -> list[dict[str, float]]:
         """A token's own share of the hit's score for the category."""
-        by_hit = [self._reader.tokens(f"{hit.title} {hit.snippet}", hit.url) for hit in reading.search.hits]
+        by_hit = [
+            list(dict.fromkeys(re.findall(r"\w+", f"{hit.title} {hit.snippet}".lower())))
+            for hit in reading.search.hits
+        ]
         if not (tokens := list(chain.from_iterable(by_hit))):
             return [{} for _ in by_hit]
         hits = np.arange(len(by_hit)).repeat(list(map(len, by_hit)))
@@ -97,11 +96,11 @@ class Linear(Classifier):
 
     def _strengths(self, tokens: list[str], hits: Ids, categories: Ids, reading: Reading) -> Scores:
         """(tokens,) Each token is scored as a text of its own, then scaled as it is within its hit."""
-        terms, weights = self._reader.read(tokens), self._weights
+        terms, weights = self.model.encoder.encode([Hit("", token) for token in tokens]), self._weights
         rows, places = self._features.rows(terms), categories[hits, None]
         by_terms = (scores_at(rows, weights.own, places) + weights.branch_scores(rows, places))[:, 0]
         rarity = terms.weights @ self._features.rarity[self._features.find(terms.keys)]
-        term_lengths = np.sqrt(np.bincount(hits, rarity**2))
+        term_lengths = np.maximum(np.sqrt(np.bincount(hits, rarity**2)), 1)
         vector_lengths = np.maximum(np.linalg.norm(reading.terms.vectors, axis=1), 1)
         by_vector = weights.vector_scores(terms.vectors, places)[:, 0]
         strengths: Scores = by_terms * rarity / term_lengths[hits] + by_vector / vector_lengths[hits]
@@ -118,7 +117,7 @@ class Linear(Classifier):
             return self._features.rows(terms), unit(terms.vectors)
         of_terms, of_vector = self._query_left_out
         vectors = unit(without(terms.vectors, reading.query_vector, of_vector))
-        if len(self._landmarks):
+        if len(self._landmarks) and not reading.alone:
             vectors = _with_neighbours(vectors)
         return self._features.rows(terms, 1 - of_terms * reading.in_query), vectors
 

@@ -7,17 +7,14 @@ from itertools import islice
 import numpy as np
 from scipy import sparse
 
+from dcproxy.contracts.answer import Hit
 from dcproxy.contracts.directory import Listing
+from dcproxy.contracts.given import Keys, Model, Vectors
 from dcproxy.contracts.method import Ids, Mask
-from dcproxy.kernels.ranking import unit_rows
-from dcproxy.model.kinds import is_taxonomy, is_thin
-from dcproxy.model.model import Model
-from dcproxy.text.terms import Keys, TermReader, Terms
-from dcproxy.text.vectors import DIMENSIONS, Vectors, unit
+from dcproxy.toolkit.method import is_taxonomy, is_thin, unit, unit_rows
 from dcproxy_plugins.classifiers.linear.features import Features
 
 _BATCH = 10_000
-_REMEMBERED_CHUNKS = 1_500_000
 
 _Batch = tuple[Keys, sparse.csr_array]
 
@@ -39,7 +36,7 @@ class Sample:
     categories: Ids
     """(listings,)"""
     vector_sums: Vectors
-    """(categories, DIMENSIONS) Over each category's own listings."""
+    """(categories, dimensions) Over each category's own listings."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +48,7 @@ class Corpus:
     held_out_vectors: Vectors
     names: Texts
     descriptions: Texts
+    common_words: Vectors
     thin: bool
     taxonomy: bool
 
@@ -62,18 +60,17 @@ def members(categories: Ids, size: int) -> sparse.csr_array:
 
 
 def read_corpus(model: Model, listings: Iterable[Listing], held_out: Mask) -> Corpus:
-    reader, size = TermReader(model.vocabulary.words, _REMEMBERED_CHUNKS), len(model.tree)
+    encoder, size, dimensions = model.encoder, len(model.tree), model.encoder.dimensions
     batches: list[_Batch] = []
-    sums, kept = np.zeros((size, DIMENSIONS), np.float32), [np.zeros((0, DIMENSIONS), np.float32)]
-    for number, terms in enumerate(_read_listings(reader, iter(listings))):
+    sums, kept = np.zeros((size, dimensions), np.float32), [np.zeros((0, dimensions), np.float32)]
+    for number, terms in enumerate(encoder.encode_batches(_batches(iter(listings)))):
         span, vectors = slice(number * _BATCH, (number + 1) * _BATCH), unit(terms.vectors)
         categories, places = np.unique(model.listing_categories[span], return_inverse=True)
         sums[categories] += members(places, len(categories)) @ vectors
         kept.append(vectors[held_out[span]])
         batches.append((terms.keys.copy(), terms.weights.copy()))  # They are views of larger arrays.
-    names = reader.read([model.tree.names[category] for category in range(size)])
-    descriptions = reader.read([model.descriptions[category] for category in range(size)])
-    del reader
+    names = encoder.encode([Hit("", model.tree.names[category]) for category in range(size)])
+    descriptions = encoder.encode([Hit("", model.descriptions[category]) for category in range(size)])
     texts = len(held_out) + int((model.sizes == 0).sum())
     features = _features([*batches, *((each.keys, each.weights) for each in (names, descriptions))], texts)
     return Corpus(
@@ -82,15 +79,15 @@ def read_corpus(model: Model, listings: Iterable[Listing], held_out: Mask) -> Co
         np.concatenate(kept),
         Texts(features.rows(names), unit(names.vectors)),
         Texts(features.rows(descriptions), unit(descriptions.vectors)),
+        encoder.common_words(),
         is_thin(model),
         is_taxonomy(model),
     )
 
 
-def _read_listings(reader: TermReader, listings: Iterator[Listing]) -> Iterator[Terms]:
+def _batches(listings: Iterator[Listing]) -> Iterator[list[Hit]]:
     while batch := list(islice(listings, _BATCH)):
-        titles, urls = [listing.title for listing in batch], [listing.url for listing in batch]
-        yield reader.read(titles, [listing.description for listing in batch], urls)
+        yield [Hit("", listing.title, listing.description, listing.url) for listing in batch]
 
 
 def _features(batches: list[_Batch], texts: int) -> Features:

@@ -13,8 +13,7 @@ from scipy import sparse
 from scipy.special import softmax
 
 from dcproxy.contracts.method import Ids, Mask, Scores
-from dcproxy.kernels.ranking import best_products, renumber
-from dcproxy.model.tree import ROOT
+from dcproxy.toolkit.method import ROOT, best_products, renumber
 from dcproxy_plugins.classifiers.linear.corpus import Sample
 
 RIVALS = 20

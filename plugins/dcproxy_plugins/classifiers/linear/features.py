@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from dcproxy.contracts.given import Keys, Terms
 from dcproxy.contracts.method import Scores
-from dcproxy.kernels.ranking import unit_rows
-from dcproxy.model.arrays import find_keys
-from dcproxy.text.terms import Keys, Terms
+from dcproxy.toolkit.method import find_keys, unit_rows
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from dcproxy.classify.posterior import Evidence
 from dcproxy.contracts.method import Ids, Scores
-from dcproxy.model.tree import ROOT
+from dcproxy.toolkit.method import ROOT, Evidence
 from dcproxy_plugins.classifiers.linear.weights import none_scores
 
 # What it costs, in nats, to move a coefficient from its unfitted value by its spread.

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
+from dcproxy.contracts.given import Tree, Vectors
 from dcproxy.contracts.method import Ids, Scores
-from dcproxy.model.tree import Tree
-from dcproxy.text.vectors import Vectors, quantise
+from dcproxy.toolkit.method import quantise
 from dcproxy_plugins.classifiers.linear.corpus import Corpus, Sample, members
 from dcproxy_plugins.classifiers.linear.descent import Tables, train_weights
 from dcproxy_plugins.classifiers.linear.mixture import Mixture

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from dcproxy.contracts.given import Tree, Vectors
 from dcproxy.contracts.method import Ids, Mask
-from dcproxy.kernels.ranking import keep_best, unit_rows
-from dcproxy.model.tree import ROOT, Tree
-from dcproxy.text.vectors import Vectors, unit, word_vectors
+from dcproxy.toolkit.method import ROOT, keep_best, subtrees, unit, unit_rows
 from dcproxy_plugins.classifiers.linear.corpus import Corpus
 
 # A term keeps weights for this many categories and inner categories, which bounds the work for a hit.
@@ -35,7 +34,7 @@ class Profiles:
 
     def __init__(self, tree: Tree, corpus: Corpus, sizes: Ids) -> None:
         self._tree, self._corpus, self.sizes = tree, corpus, sizes
-        self._subtrees = scaled(tree.subtrees(), np.arange(len(tree)) != ROOT)
+        self._subtrees = scaled(subtrees(tree), np.arange(len(tree)) != ROOT)
         self._subtree_sizes = self._subtrees @ sizes
         self.inner: Mask = tree.ends > np.arange(len(tree)) + 1
         described = np.diff(corpus.descriptions.rows.indptr) > 0
@@ -65,7 +64,7 @@ class Profiles:
         return keep_best(centroids.T.tocsr(), BRANCHES_PER_TERM)
 
     def vectors(self, sums: Vectors) -> list[Vectors]:
-        """Four of (categories, DIMENSIONS): the own vector, the listings' mean, the name's, the parent's."""
+        """Four of (categories, dimensions): the own vector, the listings' mean, the name's, the parent's."""
         own = self._described_vectors()
         own += EXAMPLE_VECTOR * sums if self._corpus.thin else sums
         branches = unit(self._subtrees @ own)
@@ -80,7 +79,7 @@ class Profiles:
     def _described_vectors(self) -> Vectors:
         """From descriptions and paths. Zero for a category that its listings alone stand for."""
         names, descriptions = self._corpus.names.vectors.copy(), self._corpus.descriptions
-        names[self.by_name] = _with_related_words(names[self.by_name])
+        names[self.by_name] = _with_related_words(names[self.by_name], self._corpus.common_words)
         chosen = np.flatnonzero(self.by_name | (np.diff(descriptions.rows.indptr) > 0))
         by_path = unit(self._paths[chosen] @ names)
         vectors = np.zeros_like(names)
@@ -90,11 +89,10 @@ class Profiles:
         return vectors
 
 
-def _with_related_words(names: Vectors) -> Vectors:
+def _with_related_words(names: Vectors, words: Vectors) -> Vectors:
     """A bare name also stands for the common words nearest to it, as `Footwear` does for shoes and boots."""
-    if not len(names):
+    if not len(names) or len(words) < RELATED_WORDS:
         return names
-    words = word_vectors().common_words()
     directions, related = unit(words), np.empty_like(names)
     for start in range(0, len(names), 1000):
         cosines = names[start : start + 1000] @ directions.T

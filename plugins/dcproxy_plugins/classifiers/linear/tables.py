@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from dcproxy.contracts.method import Ids, Scores
-from dcproxy.kernels.compiler import FloatRows, Floats, IntRows, Ints, kernel
+from dcproxy.toolkit.method import FloatRows, Floats, IntRows, Ints, kernel
 
 _NO_PATHS = np.zeros((0, 0), np.int32)
 

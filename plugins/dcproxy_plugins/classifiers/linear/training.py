@@ -5,12 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from dcproxy.contracts.directory import Listing
+from dcproxy.contracts.given import Model, Tree
 from dcproxy.contracts.method import Mask
 from dcproxy.contracts.store import Arrays
-from dcproxy.kernels.ranking import best_products
-from dcproxy.model.ancestry import ancestry
-from dcproxy.model.model import Model
-from dcproxy.model.tree import Tree
+from dcproxy.toolkit.method import ancestry, best_products
 from dcproxy_plugins.classifiers.linear.corpus import Corpus, Sample, members, read_corpus
 from dcproxy_plugins.classifiers.linear.descent import Tables
 from dcproxy_plugins.classifiers.linear.mixture import UNFITTED, Mixture, fit_mixture

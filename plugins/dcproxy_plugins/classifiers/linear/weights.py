@@ -7,13 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from dcproxy.contracts.given import Tree, Vectors
 from dcproxy.contracts.method import Ids, Scores
 from dcproxy.contracts.store import Arrays
-from dcproxy.kernels.compiler import ByteRows, FloatRows, Floats, IntRows, kernel
-from dcproxy.model.ancestry import ancestry
-from dcproxy.model.arrays import pack_matrix, unpack_matrix
-from dcproxy.model.tree import ROOT, Tree
-from dcproxy.text.vectors import Vectors
+from dcproxy.toolkit.method import (
+    ROOT,
+    ByteRows,
+    FloatRows,
+    Floats,
+    IntRows,
+    ancestry,
+    kernel,
+    pack_matrix,
+    unpack_matrix,
+)
 from dcproxy_plugins.classifiers.linear.tables import path_scores
 
 
@@ -42,7 +49,7 @@ class Weights:
     branch: sparse.csr_array
     """(features, categories)"""
     vectors: NDArray[np.int8]
-    """(categories, DIMENSIONS) To be multiplied by `scales`."""
+    """(categories, dimensions) To be multiplied by `scales`."""
     scales: Scores
     biases: Scores
     """(categories,)"""

@@ -5,21 +5,20 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from dcproxy.classify.reading import Reading
-from dcproxy.classify.senses import _cosines, _group, find_senses
 from dcproxy.contracts.answer import Hit, Search
+from dcproxy.contracts.plugin import Options
+from dcproxy_plugins.groupers.average_link import AverageLink, _cosines, _group
 from tests.directories import make_model
 
 
 @pytest.fixture(scope="module")
 def groups(tmp_path_factory):
-    vocabulary = make_model(tmp_path_factory.mktemp("senses") / "model", train=False).vocabulary
+    model = make_model(tmp_path_factory.mktemp("senses") / "model", train=False)
 
     def groups(query, *titles):
         search = Search(query, [Hit(str(number), title) for number, title in enumerate(titles)])
-        senses = find_senses(Reading(search, vocabulary)).tolist()
-        return sorted(
-            [hit for hit, own in enumerate(senses) if own == sense] for sense in range(max(senses) + 1)
-        )
+        senses = AverageLink(Options()).group(Reading(search, model)).tolist()
+        return sorted([hit for hit, own in enumerate(senses) if own == sense] for sense in set(senses))
 
     return groups
 

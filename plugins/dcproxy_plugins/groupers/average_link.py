@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from dcproxy.classify.reading import Reading
-from dcproxy.contracts.method import Ids, Scores
-from dcproxy.kernels.compiler import FloatRows, Floats, Ints, kernel
-from dcproxy.text.vectors import unit, without
+from dcproxy.contracts.given import Reading
+from dcproxy.contracts.method import Grouper, Ids, Scores
+from dcproxy.toolkit.method import FloatRows, Floats, Ints, kernel, unit, without
 
 VECTOR_SHARE = 0.4
 # Two groups merge while their hits' mean similarity is above this. The hits of a query have few senses;
@@ -61,19 +60,18 @@ def vector_similarity(reading: Reading) -> Scores:
     return vectors @ vectors.T
 
 
-def find_senses(reading: Reading) -> Ids:
-    """(hits,) Each hit's sense, numbered from 0, by average-link grouping.
+class AverageLink(Grouper):
+    """Joins the most alike hits first, by their terms and vectors."""
 
-    Vectors alone are too noisy to tie a hit to a sense: it must also share a term with another member.
-    """
-    hits = len(reading.search.hits)
-    by_terms = term_similarity(reading)
-    similarity = (1 - VECTOR_SHARE) * by_terms + VECTOR_SHARE * vector_similarity(reading)
-    senses = _group(similarity, LEAST_SIMILARITY if reading.in_query.any() else LEAST_WITHOUT_QUERY)
-    tied = ((by_terms > 0) & (senses == senses[:, None])).any(axis=1)
-    senses = np.where(tied, senses, np.arange(hits))
-    numbered: Ids = (np.bincount(senses) > 0).cumsum()[senses] - 1
-    return numbered
+    name = "average-link"
+
+    def group(self, reading: Reading) -> Ids:
+        """Vectors alone are too noisy to tie a hit to a group: it must also share a term with a member."""
+        by_terms = term_similarity(reading)
+        similarity = (1 - VECTOR_SHARE) * by_terms + VECTOR_SHARE * vector_similarity(reading)
+        groups = _group(similarity, LEAST_SIMILARITY if reading.in_query.any() else LEAST_WITHOUT_QUERY)
+        tied = ((by_terms > 0) & (groups == groups[:, None])).any(axis=1)
+        return np.where(tied, groups, np.arange(len(groups)))
 
 
 @kernel

@@ -1,0 +1,55 @@
+"""What decides a model besides its directory."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from dcproxy.config.choice import Choice
+from dcproxy.config.method import MethodSettings
+from dcproxy.config.registry import Registry
+from dcproxy.config.root import Config
+from dcproxy.config.words import PAPER_WORDS, WordSettings
+from dcproxy.contracts.method import Classifier
+
+
+@dataclass(frozen=True)
+class Recipe:
+    words: WordSettings
+    encoder: Choice
+    classifiers: tuple[Choice, ...]
+    """Those to train."""
+
+    @classmethod
+    def configured(cls, config: Config, registry: Registry) -> Self:
+        """For a model that the default method and every configured one can use."""
+        methods = [
+            config.method,
+            *(route.method for route in config.routes if route.method),
+            MethodSettings(),
+        ]
+        chosen: dict[str, Choice] = {}
+        for choice in (method.resolved().classifier for method in methods):
+            if _trains(registry.classifiers[choice.name]):
+                chosen.setdefault(choice.name, choice)
+        return cls(configured_words(config), Choice(name="static"), tuple(chosen.values()))
+
+    def fingerprint(self, registry: Registry) -> str:
+        """Changes with any setting, and with any plugin's revision or default option."""
+        encoder = self.encoder.name, registry.encoders[self.encoder.name].revision
+        parts = [self.words, encoder, registry.encoders.options(self.encoder)]
+        for each in self.classifiers:
+            parts += [
+                (each.name, registry.classifiers[each.name].revision),
+                registry.classifiers.options(each),
+            ]
+        return repr(parts)
+
+
+def configured_words(config: Config) -> WordSettings:
+    """The preset's word settings, under those that the user set."""
+    if config.method.preset == "paper":
+        return PAPER_WORDS.model_copy(update=config.build.words.model_dump(exclude_unset=True))
+    return config.build.words
+
+
+def _trains(classifier: type[Classifier]) -> bool:
+    return any("train" in vars(base) for base in classifier.__mro__ if base is not Classifier)

@@ -1,0 +1,10 @@
+"""Encoders."""
+
+from dcproxy.contracts.encoder import Encoder
+from dcproxy.hookspecs import hookimpl
+from dcproxy_plugins.encoders.static import Static
+
+
+@hookimpl
+def dcproxy_encoders() -> list[type[Encoder]]:
+    return [Static]
