@@ -1,16 +1,23 @@
 """What the four caches have in common."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Generic, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Generic, Protocol, TypeVar
 
 from dcproxy.cache.memory import Memory
 from dcproxy.cache.observer import Observer, Outcome, TierName
 from dcproxy.config.cache import TierSettings
 
-if TYPE_CHECKING:
-    from dcproxy.cache.shared import Shared
-
 Value = TypeVar("Value")
+
+
+class Remote(Protocol[Value]):
+    """Where a tier looks for what its memory lacks."""
+
+    async def read(self, key: bytes) -> Value | None: ...
+
+    def read_blocking(self, keys: Sequence[bytes]) -> list[Value | None]: ...
+
+    def write(self, values: dict[bytes, Value]) -> None: ...
 
 
 class Tier(Generic[Value]):
@@ -24,7 +31,7 @@ class Tier(Generic[Value]):
         self.observer = observer
         self.size_of = size_of
         self.memory: Memory[Value] = Memory(int(settings.memory_mb * 1e6))
-        self.shared: Shared[Value] | None = None
+        self.shared: Remote[Value] | None = None
 
     def count(self, outcome: Outcome, keys: int = 1) -> None:
         if keys:
