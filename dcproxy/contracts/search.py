@@ -1,7 +1,7 @@
 """The contract of search sources. A source translates; the proxy does the networking.
 
 A *result* is the JSON that a backend gives for one search: a whole response body, or one item of a
-multi-search's. `dcproxy.wire` edits results and URLs without writing the backend's bytes anew.
+multi-search's. `dcproxy.toolkit.searches` edits results and URLs without writing the backend's bytes anew.
 """
 
 from abc import ABC, abstractmethod

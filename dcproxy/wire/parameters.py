@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from urllib.parse import quote, unquote, unquote_plus, urlencode
 
+from dcproxy.errors import ConfigError
+
 
 def parameter_pairs(query: str) -> list[tuple[str, str]]:
     """The decoded names and values, as `parse_qsl` gives them with blank values, but quicker."""
@@ -29,3 +31,10 @@ def set_parameters(query: str, values: Mapping[str, str | int | None]) -> str:
     kept = drop_parameters(query, values.__contains__)
     added = urlencode({name: value for name, value in values.items() if value is not None}, quote_via=quote)
     return f"{kept}&{added}" if kept and added else kept or added
+
+
+def segment(text: str, safe: str = "") -> str:
+    """The text as one segment of a path, which must not lead to another."""
+    if text in (".", ".."):
+        raise ConfigError(f"{text!r} cannot stand in the backend's path")
+    return quote(text, safe=safe)

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from dcproxy.contracts.search import Place, Request, Skip
-from dcproxy.wire.parameters import drop_parameters, set_parameters
+from dcproxy.toolkit.searches import drop_parameters, set_parameters
 from dcproxy_plugins.searches.elasticsearch.template import Template
 
 Body = dict[str, Raw]

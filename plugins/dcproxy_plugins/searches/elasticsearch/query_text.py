@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from dcproxy.wire.lucene import lucene_words
+from dcproxy.toolkit.searches import lucene_words
 
 _BY_FIELD = {
     **dict.fromkeys(("match", "match_phrase", "match_phrase_prefix", "match_bool_prefix", "common"), "query"),

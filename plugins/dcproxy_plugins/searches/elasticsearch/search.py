@@ -8,9 +8,7 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from dcproxy.contracts.search import Document, DrillDown, Request, SearchRequest, Skip, Window
-from dcproxy.wire.fields import wanted_paths
-from dcproxy.wire.lucene import lucene_words
-from dcproxy.wire.splice import add_member, value_at
+from dcproxy.toolkit.searches import add_member, lucene_words, value_at, wanted_paths
 from dcproxy_plugins.searches.elasticsearch.envelope import Body, Envelope
 from dcproxy_plugins.searches.elasticsearch.options import ElasticsearchOptions
 from dcproxy_plugins.searches.elasticsearch.query_text import query_text

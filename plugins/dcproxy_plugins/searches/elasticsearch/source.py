@@ -8,7 +8,7 @@ import msgspec
 
 from dcproxy.contracts.search import Request, Response, SearchRequest, SearchSource, Skip
 from dcproxy.errors import ConfigError
-from dcproxy.wire.parameters import read_parameters
+from dcproxy.toolkit.searches import read_parameters
 from dcproxy_plugins.searches.elasticsearch.detection import detect_options
 from dcproxy_plugins.searches.elasticsearch.envelope import unwrap
 from dcproxy_plugins.searches.elasticsearch.options import ElasticsearchOptions

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Raw
 
 from dcproxy.contracts.search import Skip
-from dcproxy.wire.fields import values_at
+from dcproxy.toolkit.searches import values_at
 
 _VARIABLE = re.compile(rb"\{\{\s*([\w.-]+)\s*\}\}")
 _MAX_VARIABLES = 100

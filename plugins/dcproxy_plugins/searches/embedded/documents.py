@@ -9,11 +9,16 @@ import msgspec
 from dcproxy.contracts.directory import SourceFile
 from dcproxy.contracts.search import Fields
 from dcproxy.errors import InputError
-from dcproxy.files.delimited import find_table
-from dcproxy.files.jsonlines import line_values
-from dcproxy.files.opening import open_files
-from dcproxy.wire.fields import USUAL, chosen_text, texts, wanted_paths
-from dcproxy.wire.markup import plain_text
+from dcproxy.toolkit.searches import (
+    USUAL,
+    chosen_text,
+    find_table,
+    line_values,
+    open_files,
+    plain_text,
+    texts,
+    wanted_paths,
+)
 
 MAX_DOCUMENTS = 1_000_000
 

@@ -1,11 +1,11 @@
 """The embedded search source: `GET /search?q=&limit=&offset=` over a file of documents."""
 
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 
-import dcproxy
 from dcproxy.contracts.plugin import ConfigPath
 from dcproxy.contracts.search import (
     Document,
@@ -17,10 +17,9 @@ from dcproxy.contracts.search import (
     SearchRequest,
     Window,
 )
-from dcproxy.wire.parameters import read_parameters, set_parameters
-from dcproxy.wire.splice import add_member
+from dcproxy.toolkit.searches import add_member, read_parameters, set_parameters
 
-SAMPLE_PAGES = Path(dcproxy.__file__).parent / "data" / "sample-pages.jsonl"
+SAMPLE_PAGES = Path(str(files("dcproxy") / "data" / "sample-pages.jsonl"))
 MAX_DEPTH = 10_000
 """The most that `offset` and `limit` may add up to."""
 MAX_QUERY_CHARACTERS = 1000

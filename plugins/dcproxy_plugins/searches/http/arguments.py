@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from dcproxy.contracts.search import Place, Request
-from dcproxy.wire.parameters import read_parameters, set_parameters
+from dcproxy.toolkit.searches import read_parameters, set_parameters
 
 _FORM = "application/x-www-form-urlencoded"
 _IN_URL = "url:"

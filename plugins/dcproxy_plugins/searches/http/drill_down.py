@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import msgspec
 
 from dcproxy.contracts.search import DrillDown
-from dcproxy.wire.splice import items, replace, value_at
+from dcproxy.toolkit.searches import items, replace, value_at
 from dcproxy_plugins.searches.http.arguments import place_of
 from dcproxy_plugins.searches.http.hits import read_documents
 from dcproxy_plugins.searches.http.options import ResponseShape

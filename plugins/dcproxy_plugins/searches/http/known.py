@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import quote
 
-from dcproxy.wire.fields import USUAL, guess_fields
+from dcproxy.toolkit.searches import USUAL, guess_fields
 from dcproxy_plugins.searches.http.options import HttpOptions
 from dcproxy_plugins.searches.http.source import Http
 from dcproxy_plugins.searches.probing import Fetch, probe

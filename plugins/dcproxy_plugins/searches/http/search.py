@@ -4,8 +4,7 @@ import re
 from typing import Any
 
 from dcproxy.contracts.search import Document, DrillDown, Place, Request, SearchRequest, Skip, Window
-from dcproxy.wire.fields import wanted_paths
-from dcproxy.wire.splice import add_member, value_at
+from dcproxy.toolkit.searches import add_member, value_at, wanted_paths
 from dcproxy_plugins.searches.http.arguments import Arguments, place_of
 from dcproxy_plugins.searches.http.drill_down import Narrowing
 from dcproxy_plugins.searches.http.hits import read_documents

@@ -9,10 +9,10 @@ import msgspec
 
 from dcproxy.contracts.search import Request, Response, SearchRequest, SearchSource, Skip
 from dcproxy.errors import ConfigError
+from dcproxy.toolkit.searches import segment
 from dcproxy_plugins.searches.http.arguments import Arguments, Batch, member, place_of, read_body
 from dcproxy_plugins.searches.http.options import HttpOptions
 from dcproxy_plugins.searches.http.search import HttpSearch
-from dcproxy_plugins.searches.segments import segment
 
 _MAX_PARAMETERS = 1000
 _MAX_SEARCHES = 100

@@ -8,7 +8,7 @@ from urllib.parse import quote, urlencode
 import msgspec
 
 from dcproxy.contracts.search import Request, Skip
-from dcproxy.wire.parameters import drop_parameters, parameter_pairs
+from dcproxy.toolkit.searches import drop_parameters, parameter_pairs
 from dcproxy_plugins.searches.solr.lax_json import MAX_CHARACTERS, read_lax_json
 
 _FORM = "application/x-www-form-urlencoded"

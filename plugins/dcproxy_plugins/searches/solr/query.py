@@ -6,7 +6,7 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from dcproxy.wire.lucene import lucene_words
+from dcproxy.toolkit.searches import lucene_words
 from dcproxy_plugins.searches.solr.lax_json import unescape
 
 _QUOTED = r""" "(?:[^"\\]|\\.)*+" | '(?:[^'\\]|\\.)*+' """

@@ -9,8 +9,7 @@ from msgspec import Struct
 
 from dcproxy.contracts.answer import Answer
 from dcproxy.contracts.search import Document, DrillDown, Request, SearchRequest, Skip, Window
-from dcproxy.wire.fields import wanted_paths
-from dcproxy.wire.splice import add_member
+from dcproxy.toolkit.searches import add_member, wanted_paths
 from dcproxy_plugins.searches.solr.clusters import clusters_of
 from dcproxy_plugins.searches.solr.options import SolrOptions
 from dcproxy_plugins.searches.solr.parameters import Parameters

@@ -8,10 +8,8 @@ import msgspec
 
 from dcproxy.contracts.search import Request, Response, SearchRequest, SearchSource, Skip
 from dcproxy.errors import ConfigError
-from dcproxy.wire.fields import USUAL
-from dcproxy.wire.parameters import set_parameters
+from dcproxy.toolkit.searches import USUAL, segment, set_parameters
 from dcproxy_plugins.searches.probing import Fetch
-from dcproxy_plugins.searches.segments import segment
 from dcproxy_plugins.searches.solr.detection import detect_solr
 from dcproxy_plugins.searches.solr.options import SolrOptions
 from dcproxy_plugins.searches.solr.parameters import Parameters
