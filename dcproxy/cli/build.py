@@ -32,6 +32,12 @@ PRINTERS = {"lines": as_lines, "listings": as_listings}
     help="Build nothing: print the categories as plain lines, or everything as listings.",
 )
 @click.option("--classifier", metavar="NAME", help="Also train this classifier; see `dcproxy plugins`.")
+@click.option(
+    "--encoder",
+    metavar="NAME",
+    help="An encoder (see `dcproxy plugins`), or a table in Model2Vec's format: a folder or a name on "
+    "Hugging Face.",
+)
 @preset_flag
 @config_flag
 def build(

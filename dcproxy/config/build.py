@@ -2,7 +2,7 @@
 
 from pydantic import Field, field_validator
 
-from dcproxy.config.choice import DirectoryChoice
+from dcproxy.config.choice import Choice, DirectoryChoice, EncoderChoice
 from dcproxy.config.paths import PathSetting
 from dcproxy.config.words import WordSettings
 from dcproxy.contracts.plugin import Options
@@ -13,6 +13,8 @@ class BuildSettings(Options):
 
     words: WordSettings = WordSettings()
     """How text becomes words."""
+    encoder: EncoderChoice = Choice(name="static")
+    """The encoder, with its options. The model keeps it."""
     include: tuple[PathSetting, ...] = ()
     """Keep only these branches, even where a format leaves them out. Unset: every branch."""
     exclude: tuple[PathSetting, ...] = ()
