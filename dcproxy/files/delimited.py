@@ -3,7 +3,9 @@
 import csv
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
+from typing import NamedTuple
 
 from dcproxy.contracts.directory import SourceFile
 from dcproxy.errors import InputError
@@ -56,20 +58,35 @@ class Rows:
             return False
 
 
+class Sniffed(NamedTuple):
+    """A file's delimiter, and its header, which ends on `line`. Without a header, `score` is 0."""
+
+    delimiter: str
+    score: int
+    header: list[str]
+    line: int
+
+
+def sniff(file: SourceFile, score: Callable[[list[str]], int]) -> Sniffed:
+    """The header is the first row with the best `score`, under the delimiter that gives it most columns."""
+    hint = HINT.fullmatch(file.head.partition("\n")[0])
+
+    def attempt(delimiter: str) -> tuple[tuple[int, ...], Sniffed]:
+        rows = []
+        reader = csv.reader(file.head.split("\n"), delimiter=delimiter, skipinitialspace=True)
+        with suppress(csv.Error):
+            for row in islice(filter(any, reader), HEADER_WITHIN_ROWS):
+                rows.append(Sniffed(delimiter, score(row), [cell.strip() for cell in row], reader.line_num))
+        best = max(rows, key=lambda row: row.score, default=Sniffed(delimiter, 0, [], 0))
+        # A header of one column shows no delimiter, so the one that splits fewest rows is best.
+        wider = sum(len(row.header) > (len(best.header) if best.score else 1) for row in rows)
+        width = len(best.header) if best.score else wider == len(rows)
+        return (best.score, width, -wider, delimiter == ","), best
+
+    return max(map(attempt, hint[1] if hint else DELIMITERS), key=lambda tried: tried[0])[1]
+
+
 def find_table(file: SourceFile, is_wanted: Callable[[str], bool]) -> tuple[list[str], Rows] | None:
-    """The first line that names a wanted column, and the rows below it.
-
-    The delimiter is the one that gives this header most columns, or the comma if there is only one.
-    """
-    csv.field_size_limit(MAX_CELL_CHARACTERS)
-    filled = (each for each in enumerate(file.head.split("\n"), 1) if each[1].strip())
-    for number, line in islice(filled, HEADER_WITHIN_ROWS):
-        split = {delimiter: _names(line, delimiter) for delimiter in DELIMITERS}
-        if fitting := [delimiter for delimiter, names in split.items() if any(map(is_wanted, names))]:
-            best = max(fitting, key=lambda delimiter: (len(split[delimiter]), delimiter == ","))
-            return split[best], Rows(file, best, number)
-    return None
-
-
-def _names(line: str, delimiter: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    """The first row that names a wanted column, and the rows below it."""
+    found = sniff(file, lambda row: any(is_wanted(cell.strip()) for cell in row))
+    return (found.header, Rows(file, found.delimiter, found.line)) if found.score else None

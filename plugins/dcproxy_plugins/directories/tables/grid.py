@@ -1,7 +1,7 @@
 """Finds the table in a grid of cells, below any title rows and above any totals."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from dcproxy.contracts.directory import Record, Skipped
@@ -18,12 +18,6 @@ Cells = Callable[[], Iterator[tuple[int, list[str]]]]
 """Each call starts again at the first row. A row comes with its number."""
 
 
-def find_header(rows: Iterable[list[str]], options: GridOptions) -> tuple[int, int]:
-    """How many columns the best header among the first rows names, and its index. 0 when there is none."""
-    known = [Header(row, options, "").known() for row in islice(rows, HEADER_WITHIN_ROWS)] or [0]
-    return max(known), known.index(max(known))
-
-
 class Grid:
     """A CSV file or a sheet."""
 
@@ -33,7 +27,8 @@ class Grid:
         self._options = options
         self._totals = 0
         self._top = [row for _, row in islice(self._filled(), HEADER_WITHIN_ROWS)]
-        known, at = find_header(self._top, options)
+        scores = [Header(row, options, "").known() for row in self._top] or [0]
+        known, at = max(scores), scores.index(max(scores))
         self._header, self._start = (self._top[at], at + 1) if known else ([], 0)
         if options.header:
             self._header, self._start = list(options.header), 0
