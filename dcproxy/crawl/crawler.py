@@ -1,16 +1,25 @@
 """Works through a store's pages, many hosts at a time."""
 
 import asyncio
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, suppress
+
+from w3lib.encoding import html_to_unicode
 
 from dcproxy.console.progress import throttled
 from dcproxy.crawl.limits import HostTrouble, Limits, Unfetched
 from dcproxy.crawl.robots import Robots
 from dcproxy.crawl.store import CrawlStore
-from dcproxy.crawl.text import main_text
-from dcproxy.crawl.web import MAX_REDIRECTS, Web, check_host, web_url
+from dcproxy.crawl.web import MAX_REDIRECTS, PAGE_TYPES, Web, check_host, web_url
+
+with warnings.catch_warnings(action="ignore"):  # It warns of a SOCKS library that only its downloads need.
+    import trafilatura
+
+MAX_CHARACTERS = 20_000
+_NEVER_MAIN = "//nav|//footer"
+"""Cut out first, since the extractor takes the whole of a short page."""
 
 TROUBLES_TO_LEAVE = 5
 _REPORT_SECONDS = 5
@@ -83,3 +92,19 @@ class _Crawler:
                     self._reader.submit(main_text, reply.body, reply.content_type)
                 )
         raise Unfetched("too many redirects")
+
+
+def main_text(body: bytes, content_type: str) -> str:
+    """A page's text without its menus, scripts and footers."""
+    kind = content_type.partition(";")[0].strip().lower() or "text/html"
+    if kind not in PAGE_TYPES or not body:
+        raise Unfetched("not HTML or plain text" if body else "no text")
+    _, text = html_to_unicode(content_type, body)
+    if kind != "text/plain":
+        try:
+            text = trafilatura.extract(text, fast=True, include_comments=False, prune_xpath=_NEVER_MAIN) or ""
+        except Exception:  # One strange page must not end a crawl of days.
+            raise Unfetched("unreadable HTML") from None
+    if not (text := " ".join(text.split())[:MAX_CHARACTERS]):
+        raise Unfetched("no text")
+    return text.encode(errors="replace").decode()

@@ -4,7 +4,7 @@ from dcproxy.contracts.directory import DirectorySource
 from dcproxy.hookspecs import hookimpl
 from dcproxy_plugins.directories.crawled import Crawled
 from dcproxy_plugins.directories.curlie import Curlie
-from dcproxy_plugins.directories.lines import Google, Lines, Shopify
+from dcproxy_plugins.directories.lines import Google, Lines, Shopify, Starter
 from dcproxy_plugins.directories.live.curlie_search import CurlieSearch
 from dcproxy_plugins.directories.live.html_search import HtmlSearch
 from dcproxy_plugins.directories.live.json_search import JsonSearch
@@ -12,7 +12,6 @@ from dcproxy_plugins.directories.odp import Odp
 from dcproxy_plugins.directories.own_index.elasticsearch import ElasticsearchIndex, OpenSearchIndex
 from dcproxy_plugins.directories.own_index.solr import SolrIndex
 from dcproxy_plugins.directories.skos import Skos
-from dcproxy_plugins.directories.starter import Starter
 from dcproxy_plugins.directories.tables.delimited import Csv, Iab, Tsv
 from dcproxy_plugins.directories.tables.json_file import JsonFile
 from dcproxy_plugins.directories.tables.listings import Listings

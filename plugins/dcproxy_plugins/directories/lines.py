@@ -1,7 +1,8 @@
-"""Taxonomies with one category a line: plain, Google's and Shopify's."""
+"""Taxonomies with one category a line: plain, Google's, Shopify's and the starter directory."""
 
 import re
 from collections.abc import Iterator
+from importlib.resources import as_file, files
 from typing import ClassVar
 
 from dcproxy.building.sources.paths import checked_path
@@ -83,6 +84,25 @@ class Shopify(Lines):
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
         return Match.CERTAIN if _most_start_with(cls.prefix, file) else Match.NONE
+
+
+class Starter(Lines):
+    """The built-in, model-written directory of general topics, named by the word `starter`."""
+
+    name = "starter"
+
+    @classmethod
+    def claims(cls, location: str) -> bool:
+        return location == cls.name
+
+    @classmethod
+    def recognises(cls, file: SourceFile) -> Match:
+        return Match.NONE
+
+    def read(self, source: Source) -> Iterator[Record]:
+        with as_file(files("dcproxy") / "data" / "starter") as folder:
+            for file in source.files(str(folder) if self.claims(source.location) else None):
+                yield from self.categories(file)
 
 
 def _has_category(line: str) -> bool:

@@ -6,8 +6,7 @@ from collections import defaultdict
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.errors import InputError
 from dcproxy_plugins.directories.documents import Cell, DocumentFields, Levels, paths_of, split
-from dcproxy_plugins.directories.tables.columns import Header
-from dcproxy_plugins.directories.tables.options import ColumnOptions
+from dcproxy_plugins.directories.tables.columns import ColumnOptions, Header
 from dcproxy_plugins.directories.tables.separators import Splitter
 
 _DECORATION = re.compile(r"^hierarchical_?(?=categories)|_(?:ss?|t|txt|str)$", re.IGNORECASE)

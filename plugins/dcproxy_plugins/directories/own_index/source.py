@@ -14,9 +14,9 @@ from dcproxy.console.progress import throttled
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, DirectorySource, Listing, Record, Skipped, Source
 from dcproxy.errors import InputError
+from dcproxy.wire.connection import Connection, ConnectionOptions, index_url
 from dcproxy.wire.fields import texts, wanted_paths
 from dcproxy_plugins.directories.documents import DocumentFields, Levels, levels_of, texts_of
-from dcproxy_plugins.directories.own_index.connection import Connection, ConnectionOptions, index_url
 from dcproxy_plugins.directories.own_index.shapes import category_fields, read_paths
 
 Document = dict[str, Any]

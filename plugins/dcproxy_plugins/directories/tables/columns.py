@@ -5,8 +5,11 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from pydantic import Field
+
+from dcproxy.contracts.plugin import Options
+from dcproxy.contracts.search import FieldPaths
 from dcproxy.errors import InputError, suggest
-from dcproxy_plugins.directories.tables.options import ColumnOptions
 
 CATEGORY = "(?:category|categories|kategorie|kategorien|categorie|categoria|categorias|kategori)"
 PATH = re.compile(
@@ -34,6 +37,23 @@ TEXT = {
 }
 ID = re.compile(rf"(?:{CATEGORY}|unique|term)?id|code")
 PARENT = re.compile(rf"parent{CATEGORY}?(?:id|code|name)?")
+
+
+class ColumnOptions(Options):
+    path: FieldPaths = ()
+    """The column of the category's path, or a list with one column for each level. Unset: the usual names."""
+    title: FieldPaths = ()
+    """The column or columns of a listing's title."""
+    description: FieldPaths = ()
+    """The column or columns of a listing's text."""
+    url: FieldPaths = ()
+    """The column of a listing's URL."""
+    words: FieldPaths = ()
+    """The column or columns of typical words."""
+    separator: str | None = Field(None, min_length=1)
+    """What stands between the names of a path, or `none`. Unset: the one that the column uses."""
+    odp_paths: bool = False
+    """Read paths as ODP spells them: drop `Top` and alphabet bars, and read `_` as a space."""
 
 
 def column_key(name: str) -> str:

@@ -10,8 +10,7 @@ from dcproxy.contracts.directory import Attribution, DirectorySource, Match, Rec
 from dcproxy.files.delimited import Rows, Sniffed, sniff
 from dcproxy_plugins.directories.tables.cells import cell_text
 from dcproxy_plugins.directories.tables.columns import Header
-from dcproxy_plugins.directories.tables.grid import Grid
-from dcproxy_plugins.directories.tables.options import GridOptions
+from dcproxy_plugins.directories.tables.grid import Grid, GridOptions
 
 
 class CsvOptions(GridOptions):

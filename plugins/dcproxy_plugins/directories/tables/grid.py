@@ -8,14 +8,18 @@ from dcproxy.contracts.directory import Record, Skipped
 from dcproxy.errors import InputError
 from dcproxy.files.delimited import HEADER_WITHIN_ROWS
 from dcproxy_plugins.directories.tables.cells import Row
-from dcproxy_plugins.directories.tables.columns import Header
-from dcproxy_plugins.directories.tables.options import GridOptions
+from dcproxy_plugins.directories.tables.columns import ColumnOptions, Header
 from dcproxy_plugins.directories.tables.table import Table, describe
 
 TOTAL = re.compile(r"((grand )?totals?|summe|gesamt):?", re.I)
 
 Cells = Callable[[], Iterator[tuple[int, list[str]]]]
 """Each call starts again at the first row. A row comes with its number."""
+
+
+class GridOptions(ColumnOptions):
+    header: tuple[str, ...] = ()
+    """The names of the columns, for a table that has no header row."""
 
 
 class Grid:

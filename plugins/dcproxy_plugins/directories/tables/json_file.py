@@ -8,9 +8,8 @@ from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, DirectorySource, Match, Record, Source, SourceFile
 from dcproxy.errors import InputError
 from dcproxy_plugins.directories.tables.cells import cell_text
-from dcproxy_plugins.directories.tables.columns import Header, column_key
+from dcproxy_plugins.directories.tables.columns import ColumnOptions, Header, column_key
 from dcproxy_plugins.directories.tables.json_text import flattened, json_values
-from dcproxy_plugins.directories.tables.options import ColumnOptions
 from dcproxy_plugins.directories.tables.table import Table, describe
 
 CHILDREN = ("children", "subcategories", "childrendata", "categories")

@@ -7,9 +7,8 @@ from functools import partial
 from dcproxy.contracts.directory import DirectorySource, Match, Record, Source, SourceFile
 from dcproxy.errors import InputError
 from dcproxy_plugins.directories.tables.cells import Row
-from dcproxy_plugins.directories.tables.columns import Columns, Header
+from dcproxy_plugins.directories.tables.columns import ColumnOptions, Columns, Header
 from dcproxy_plugins.directories.tables.json_text import flattened, json_values
-from dcproxy_plugins.directories.tables.options import ColumnOptions
 from dcproxy_plugins.directories.tables.table import Table, describe
 
 OWN_KEYS = {"path", "title", "description", "url", "words"}

@@ -12,9 +12,8 @@ from dcproxy.errors import InputError
 from dcproxy.text.names import name_key
 from dcproxy_plugins.directories.odp_paths import odp_path
 from dcproxy_plugins.directories.tables.cells import Row, cell_text, joined_text
-from dcproxy_plugins.directories.tables.columns import PARENT, Columns, column_key
+from dcproxy_plugins.directories.tables.columns import PARENT, ColumnOptions, Columns, column_key
 from dcproxy_plugins.directories.tables.links import linked_categories
-from dcproxy_plugins.directories.tables.options import ColumnOptions
 from dcproxy_plugins.directories.tables.separators import Splitter
 
 Rows = Callable[[], Iterator[tuple[str, Row]]]

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from dcproxy.contracts.directory import DirectorySource, Match, Record, Source, SourceFile
 from dcproxy.errors import InputError, suggest
 from dcproxy_plugins.directories.tables.cells import cell_text
-from dcproxy_plugins.directories.tables.grid import Grid
-from dcproxy_plugins.directories.tables.options import GridOptions
+from dcproxy_plugins.directories.tables.grid import Grid, GridOptions
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet

@@ -7,7 +7,7 @@ from dcproxy.building.sources import read_sources
 from dcproxy.config.build import BuildSettings
 from dcproxy.config.registry import Registry
 from dcproxy.errors import InputError
-from dcproxy_plugins.directories.own_index.connection import index_url
+from dcproxy.wire.connection import index_url
 from tests.proxies import MockBackend
 
 DOCUMENT = {"title": "Jaguar", "category": "Animals > Cats"}
