@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from dcproxy.contracts.directory import Attribution, Category, Listing, Record, Skipped
 from dcproxy.errors import InputError
+from dcproxy.files.opening import local_path
 
 FILE = "crawl.sqlite"
 FORMAT = 1
@@ -98,10 +99,20 @@ def _page_of(record: Record) -> str:
     return record.url.strip().partition("#")[0] if isinstance(record, Listing) else ""
 
 
+def _folder(location: str | Path) -> Path:
+    path = local_path(str(location))
+    return path.parent if path.name == FILE else path
+
+
+def is_store(location: str | Path) -> bool:
+    """Whether `location` is a store's folder or its file."""
+    return "://" not in str(location) and (_folder(location) / FILE).is_file()
+
+
 @contextmanager
-def reading(folder: Path) -> Iterator[CrawlStore]:
+def reading(location: str | Path) -> Iterator[CrawlStore]:
     """A crawl may be writing to the store meanwhile."""
-    if not (folder / FILE).is_file():
+    if not is_store(folder := _folder(location)):
         raise InputError(f"{folder}: is not a crawl's store: it has no {FILE}")
     with _connected(folder) as database:
         yield _checked(database, folder)

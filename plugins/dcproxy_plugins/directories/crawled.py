@@ -1,14 +1,12 @@
 """The store that `dcproxy crawl` wrote."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from pydantic import Field
 
 from dcproxy.contracts.directory import DirectorySource, Record, Source
 from dcproxy.contracts.plugin import Options
-from dcproxy.crawl.store import FILE, reading
-from dcproxy.files.opening import local_path
+from dcproxy.toolkit.directories import is_store, reading_store
 
 
 class CrawledOptions(Options):
@@ -25,15 +23,10 @@ class Crawled(DirectorySource):
 
     @classmethod
     def claims(cls, location: str) -> bool:
-        return "://" not in location and (_folder(location) / FILE).is_file()
+        return is_store(location)
 
     def read(self, source: Source) -> Iterator[Record]:
-        with reading(_folder(source.location)) as store:
+        with reading_store(source.location) as store:
             lacking = sum(store.count_faults().values())
             source.report(f"{store.count_texts():,} pages have text, and {lacking:,} have none")
             yield from store.records(self.options.page_characters)
-
-
-def _folder(location: str) -> Path:
-    path = local_path(location)
-    return path.parent if path.name == FILE else path

@@ -16,7 +16,7 @@ from dcproxy.contracts.directory import (
     SourceFile,
 )
 from dcproxy.errors import InputError
-from dcproxy.wire.markup import plain_text
+from dcproxy.toolkit.directories import plain_text
 from dcproxy_plugins.directories.odp_paths import WebDirectory, WebDirectoryOptions, odp_path
 
 ATTRIBUTION = Attribution(  # Curlie's licence prescribes these words.

@@ -9,8 +9,7 @@ from pydantic import Field
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.plugin import Options
 from dcproxy.contracts.search import FieldPaths, Fields
-from dcproxy.wire.fields import USUAL, chosen_text
-from dcproxy.wire.markup import plain_text
+from dcproxy.toolkit.directories import USUAL, chosen_text, plain_text
 from dcproxy_plugins.directories.tables.cells import cell_text
 from dcproxy_plugins.directories.tables.separators import Splitter
 

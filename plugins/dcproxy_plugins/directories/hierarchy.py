@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping
 from graphlib import CycleError, TopologicalSorter
 
-from dcproxy.building.sources.paths import checked_path
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.errors import InputError
+from dcproxy.toolkit.directories import checked_path
 
 
 def paths_from_parents(

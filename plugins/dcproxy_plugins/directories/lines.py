@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from importlib.resources import as_file, files
 from typing import ClassVar
 
-from dcproxy.building.sources.paths import checked_path
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, DirectorySource, Match, Record, Source, SourceFile
 from dcproxy.errors import InputError
+from dcproxy.toolkit.directories import checked_path
 from dcproxy_plugins.directories.tables.cells import cell_text
 
 LINE = re.compile(r"((?:\\.?|[^|\\])*+)\|?(.*)", re.S)

@@ -20,7 +20,7 @@ from dcproxy.contracts.directory import (
     SourceFile,
 )
 from dcproxy.errors import InputError
-from dcproxy.wire.markup import plain_text
+from dcproxy.toolkit.directories import plain_text
 from dcproxy_plugins.directories.odp_paths import WebDirectory, odp_path
 
 ATTRIBUTION = Attribution("Categories from DMOZ, the Open Directory Project (CC BY 3.0)")

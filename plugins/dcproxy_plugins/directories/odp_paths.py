@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from dcproxy.config.paths import PathSetting
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import DirectorySource
 from dcproxy.contracts.plugin import Options
+from dcproxy.toolkit.directories import PathSetting
 
 BAR = re.compile(r"\d-\d|[a-z]-[a-z]|[\d#\u05d0-\u05ea\u0621-\u064a\u3041-\u30fa\u3131-\u314e]", re.I)
 """Alphabet bars other than one letter of a script with capitals. One Chinese character is a word."""

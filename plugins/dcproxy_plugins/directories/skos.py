@@ -12,7 +12,6 @@ from dcproxy.contracts.directory import (
     SourceFile,
 )
 from dcproxy.contracts.plugin import Options
-from dcproxy.files.download import public_name
 from dcproxy_plugins.directories.hierarchy import paths_from_parents
 from dcproxy_plugins.directories.rdf import JSON, XML, statements
 from dcproxy_plugins.directories.thesaurus import SKOS, Thesaurus
@@ -50,9 +49,8 @@ class Skos(DirectorySource):
 
     def read(self, source: Source) -> Iterator[Record]:
         language = self.options.labels or LANGUAGE_TAGS.get(source.language, source.language[:2])
-        thesaurus = Thesaurus(
-            (each for file in source.files() for each in statements(file)), language.lower()
-        )
+        files = source.files()
+        thesaurus = Thesaurus((each for file in files for each in statements(file)), language.lower())
         retired = thesaurus.retired()
         names = {}
         for concept in thesaurus.concepts():
@@ -62,7 +60,7 @@ class Skos(DirectorySource):
                 names[concept] = name
             else:
                 yield Skipped("concepts without a label")
-        paths = paths_from_parents(names, thesaurus.parents(names), public_name(source.location))
+        paths = paths_from_parents(names, thesaurus.parents(names), files[0].name)
         for concept in sorted(paths, key=lambda concept: (paths[concept], thesaurus.words(concept))):
             yield Category(paths[concept], thesaurus.words(concept))
         yield from thesaurus.attributions()

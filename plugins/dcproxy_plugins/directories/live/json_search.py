@@ -9,7 +9,7 @@ from pydantic import Field
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.search import FieldPaths, Response
 from dcproxy.errors import BackendError
-from dcproxy.wire.fields import values_at
+from dcproxy.toolkit.directories import values_at
 from dcproxy_plugins.directories.documents import DocumentFields, levels_of, paths_of, texts_of
 from dcproxy_plugins.directories.live.template import TemplateDirectory, TemplateOptions
 from dcproxy_plugins.directories.tables.separators import Splitter

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from dcproxy.errors import InputError
-from dcproxy.wire.connection import Connection
+from dcproxy.toolkit.directories import Connection
 from dcproxy_plugins.directories.own_index.source import Document, OwnIndex
 
 _KEEP_ALIVE = "5m"

@@ -3,7 +3,7 @@
 from collections.abc import Generator
 
 from dcproxy.errors import InputError
-from dcproxy.wire.connection import Connection, Refused
+from dcproxy.toolkit.directories import Connection, Refused
 from dcproxy_plugins.directories.own_index.source import Document, OwnIndex
 
 

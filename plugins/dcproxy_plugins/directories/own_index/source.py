@@ -10,12 +10,17 @@ from typing import IO, Any
 import msgspec
 from pydantic import Field
 
-from dcproxy.console.progress import throttled
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, DirectorySource, Listing, Record, Skipped, Source
 from dcproxy.errors import InputError
-from dcproxy.wire.connection import Connection, ConnectionOptions, index_url
-from dcproxy.wire.fields import texts, wanted_paths
+from dcproxy.toolkit.directories import (
+    Connection,
+    ConnectionOptions,
+    index_url,
+    texts,
+    throttled,
+    wanted_paths,
+)
 from dcproxy_plugins.directories.documents import DocumentFields, Levels, levels_of, texts_of
 from dcproxy_plugins.directories.own_index.shapes import category_fields, read_paths
 

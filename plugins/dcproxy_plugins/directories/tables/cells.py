@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from dcproxy.wire.markup import plain_text
+from dcproxy.toolkit.directories import plain_text
 
 Row = Mapping[str, Any]
 

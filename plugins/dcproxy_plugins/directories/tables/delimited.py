@@ -7,7 +7,7 @@ from functools import partial
 from pydantic import Field
 
 from dcproxy.contracts.directory import Attribution, DirectorySource, Match, Record, Source, SourceFile
-from dcproxy.files.delimited import Rows, Sniffed, sniff
+from dcproxy.toolkit.directories import Rows, Sniffed, sniff
 from dcproxy_plugins.directories.tables.cells import cell_text
 from dcproxy_plugins.directories.tables.columns import Header
 from dcproxy_plugins.directories.tables.grid import Grid, GridOptions

@@ -6,7 +6,7 @@ from itertools import islice
 
 from dcproxy.contracts.directory import Record, Skipped
 from dcproxy.errors import InputError
-from dcproxy.files.delimited import HEADER_WITHIN_ROWS
+from dcproxy.toolkit.directories import HEADER_WITHIN_ROWS
 from dcproxy_plugins.directories.tables.cells import Row
 from dcproxy_plugins.directories.tables.columns import ColumnOptions, Header
 from dcproxy_plugins.directories.tables.table import Table, describe

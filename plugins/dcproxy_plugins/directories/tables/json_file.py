@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from dcproxy.building.sources.paths import checked_path
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, DirectorySource, Match, Record, Source, SourceFile
 from dcproxy.errors import InputError
+from dcproxy.toolkit.directories import checked_path
 from dcproxy_plugins.directories.tables.cells import cell_text
 from dcproxy_plugins.directories.tables.columns import ColumnOptions, Header, column_key
 from dcproxy_plugins.directories.tables.json_text import flattened, json_values

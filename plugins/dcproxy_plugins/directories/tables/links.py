@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from dcproxy.contracts.directory import Category
 from dcproxy.errors import InputError
-from dcproxy.text.names import name_key
+from dcproxy.toolkit.directories import name_key
 from dcproxy_plugins.directories.hierarchy import paths_from_parents
 from dcproxy_plugins.directories.tables.cells import Row, joined_text
 from dcproxy_plugins.directories.tables.columns import Columns

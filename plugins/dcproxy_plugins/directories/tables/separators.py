@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from dcproxy.errors import InputError
-from dcproxy.text.names import name_key
+from dcproxy.toolkit.directories import name_key
 
 ARROW = re.compile(r"(?:\s[-=])?>+|&gt;|[›»→＞]")
 WEAKER = ("::", "|", "\\", "/", ";", " - ", ":")

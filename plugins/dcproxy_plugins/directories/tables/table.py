@@ -5,11 +5,10 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from dcproxy.building.sources.paths import checked_path
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, Listing, Record, Skipped
 from dcproxy.errors import InputError
-from dcproxy.text.names import name_key
+from dcproxy.toolkit.directories import checked_path, name_key
 from dcproxy_plugins.directories.odp_paths import odp_path
 from dcproxy_plugins.directories.tables.cells import Row, cell_text, joined_text
 from dcproxy_plugins.directories.tables.columns import PARENT, ColumnOptions, Columns, column_key
