@@ -1,22 +1,46 @@
 """`dcproxy build`."""
 
+import re
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import click
+import msgspec
 
 from dcproxy.building.sources import read_sources
-from dcproxy.building.sources.printing import as_lines, as_listings
 from dcproxy.cli.flags import config_flag, configure, preset_flag
 from dcproxy.cli.source_flags import source_flags
 from dcproxy.cli.terminal import say
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
-from dcproxy.contracts.directory import Record
+from dcproxy.contracts.answer import CategoryPath
+from dcproxy.contracts.directory import Category, Listing, Record
+
+SPECIAL = re.compile(r"[\\>|›»→]|^[-#*•]")
+
+
+def as_lines(records: Iterable[Record]) -> Iterator[str]:
+    """Each category as `A > B | typical words`. Listings give only their category."""
+    seen: set[CategoryPath] = set()
+    for record in records:
+        if isinstance(record, Listing | Category):
+            words = " ".join(record.words.split()) if isinstance(record, Category) else ""
+            if words or record.path not in seen:
+                seen.add(record.path)
+                path = " > ".join(SPECIAL.sub(r"\\\g<0>", name) for name in record.path)
+                yield f"{path} | {words}" if words else path
+
+
+def as_listings(records: Iterable[Record]) -> Iterator[str]:
+    """Each listing and category as a line of JSON."""
+    for record in records:
+        if isinstance(record, Listing | Category):
+            yield msgspec.json.encode(record).decode()
+
 
 PRINTERS = {"lines": as_lines, "listings": as_listings}
 
@@ -62,7 +86,7 @@ def build(
     """
     if (out is None) == (printer is None):
         raise click.UsageError("Give either --out DIR, the folder for the model, or --print.")
-    config, registry = configure(**flags)
+    config, registry = configure(**{name: value for name, value in flags.items() if value is not None})
     records = read_sources(sources, registry, config.build, formats=formats, options=options, progress=say)
     with closing(records):
         if out:

@@ -7,7 +7,7 @@ from dcproxy.crawl.store import is_store
 from dcproxy.crawl.store import reading as reading_store
 from dcproxy.files.delimited import HEADER_WITHIN_ROWS, Rows, Sniffed, sniff
 from dcproxy.text.names import name_key
-from dcproxy.wire.connection import Connection, ConnectionOptions, Refused, index_url
+from dcproxy.wire.connection import Connection, ConnectionOptions, index_url
 from dcproxy.wire.fields import USUAL, chosen_text, texts, values_at, wanted_paths
 from dcproxy.wire.markup import plain_text
 
@@ -17,7 +17,6 @@ __all__ = [
     "Connection",
     "ConnectionOptions",
     "PathSetting",
-    "Refused",
     "Rows",
     "Sniffed",
     "checked_path",

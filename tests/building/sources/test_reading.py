@@ -4,7 +4,7 @@ import random
 import pytest
 
 from dcproxy.building.sources import read_sources
-from dcproxy.building.sources.printing import as_lines, as_listings
+from dcproxy.cli.build import as_lines, as_listings
 from dcproxy.config.build import BuildSettings
 from dcproxy.config.registry import Registry
 from dcproxy.contracts.directory import Category, DirectorySource, Listing, Match

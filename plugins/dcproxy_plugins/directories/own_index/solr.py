@@ -2,8 +2,9 @@
 
 from collections.abc import Generator
 
+from dcproxy.contracts.tags import Refused
 from dcproxy.errors import InputError
-from dcproxy.toolkit.directories import Connection, Refused
+from dcproxy.toolkit.directories import Connection
 from dcproxy_plugins.directories.own_index.source import Document, OwnIndex
 
 
