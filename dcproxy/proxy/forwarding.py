@@ -13,14 +13,12 @@ from dcproxy.proxy.outcome import STATUS_HEADER, Outcome, Refusal
 from dcproxy.proxy.pipeline import Pipeline
 from dcproxy.proxy.relay import receive, stream, whole
 from dcproxy.proxy.state import Proxy
-from dcproxy.proxy.under_way import mark_under_way
 
 CALLER_GONE = 499
 """The status that is logged for a caller who left before the response."""
 
 
 async def forward(proxy: Proxy, request: web.Request) -> web.StreamResponse:
-    mark_under_way()
     start = perf_counter()
     outcome = Outcome("pass", request.method, request.rel_url.raw_path, CALLER_GONE)
     reply = None

@@ -39,8 +39,6 @@ def _unique_ids(documents: list[Document]) -> list[str]:
 
 
 def _plain(marked_up: list[str], characters: int) -> list[str]:
-    if max(map(len, marked_up), default=0) <= characters:  # Plain text is never longer.
-        return list(map(plain_text, marked_up))
     return [
         plain_text(text[: characters * (_MARKUP_ALLOWANCE if "<" in text else 2)])[:characters]
         for text in marked_up

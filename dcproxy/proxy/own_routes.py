@@ -28,7 +28,6 @@ from dcproxy.proxy.planning import MAX_QUERY_CHARACTERS
 from dcproxy.proxy.refusals import refusal_for
 from dcproxy.proxy.relay import receive
 from dcproxy.proxy.state import PROXY, Proxy
-from dcproxy.proxy.under_way import mark_under_way
 from dcproxy.proxy.windows import admitted, classify
 from dcproxy.wire.searches import read_search
 
@@ -99,7 +98,6 @@ async def _unknown(request: web.Request) -> web.Response:
 
 def _observed(handle: Callable[[Proxy, web.Request, Outcome], Awaitable[Any]]) -> Handler:
     async def handler(request: web.Request) -> web.Response:
-        mark_under_way()
         proxy, start = request.app[PROXY], perf_counter()
         outcome = Outcome("own", request.method, request.path, CALLER_GONE)
         try:

@@ -5,9 +5,9 @@ import logging
 import time
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from dcproxy.config.operation import ListenSettings
-from dcproxy.proxy.under_way import count_under_way
 
 logger = logging.getLogger("dcproxy.serve")
 
@@ -21,7 +21,17 @@ class Drain:
     def __init__(self, app: web.Application, settings: ListenSettings) -> None:
         self._settings = settings
         self._draining = False
+        self._handling = 0
         app.on_response_prepare.append(self._close_after)
+        app.middlewares.append(self._count)
+
+    @web.middleware
+    async def _count(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        self._handling += 1
+        try:
+            return await handler(request)
+        finally:
+            self._handling -= 1
 
     async def _close_after(self, _: web.Request, response: web.StreamResponse) -> None:
         if self._draining:
@@ -37,8 +47,9 @@ class Drain:
         start = time.monotonic()
         while (waited := time.monotonic() - start) < self._settings.drain_seconds:
             await asyncio.sleep(0.02)
-            connected = runner.server and runner.server.connections
-            if not count_under_way() and (waited > IDLE_SECONDS or not connected):
+            connected = runner.server.connections if runner.server else []
+            sending = any(each.transport and each.transport.get_write_buffer_size() for each in connected)
+            if not self._handling and not sending and (waited > IDLE_SECONDS or not connected):
                 return
-        if cut_off := count_under_way():
+        if cut_off := self._handling:
             logger.warning("the time to drain ran out", extra={"fields": {"cut_off": cut_off}})

@@ -42,11 +42,8 @@ class _Ring:
         self._next = 0
 
     def add(self, marks: list[int]) -> None:
-        start, end = self._next, self._next + len(marks)
-        if end <= len(self._marks):
-            self._marks[start:end] = marks
-        else:
-            self._marks.put(np.arange(start, end), marks, mode="wrap")
+        end = self._next + len(marks)
+        self._marks.put(np.arange(self._next, end), marks, mode="wrap")
         self._next = end % len(self._marks)
 
 

@@ -19,7 +19,6 @@ from dcproxy.proxy.live import OUTCOMES
 from dcproxy.proxy.operation.drift import DriftCollector, RecentAssignments, forget_assignments
 from dcproxy.proxy.operation.traffic import Traffic, TrafficCollector
 from dcproxy.proxy.outcome import Outcome
-from dcproxy.proxy.under_way import mark_under_way
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -116,6 +115,5 @@ class Metrics(observer.Observer):
         self._breaker.set(is_open)
 
     async def scrape(self, _: web.Request) -> web.Response:
-        mark_under_way()
         body = await asyncio.to_thread(generate_latest, self._registry)
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE, "Cache-Control": "no-store"})
