@@ -5,12 +5,12 @@ from functools import partial
 from typing import Any
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from dcproxy.cache.observer import Observer
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.contracts.search import EmbeddedSource
-from dcproxy.proxy.catch_all import CatchAll
 from dcproxy.proxy.forwarding import forward
 from dcproxy.proxy.own_routes import PREFIX, add_own_routes
 from dcproxy.proxy.page import add_page
@@ -43,8 +43,22 @@ def create_app(
         if isinstance(proxy.source, EmbeddedSource):
             app.router.add_get("/", _to_page)
     add_own_routes(app)
-    app.router.register_resource(CatchAll(partial(forward, proxy)))
+    app.router.register_resource(_CatchAll(partial(forward, proxy)))
     return app
+
+
+class _CatchAll(web.DynamicResource):
+    """The route of every request that no other takes. It saves the time of matching its pattern."""
+
+    def __init__(self, handler: Handler) -> None:
+        super().__init__("/{tail:(?s:.*)}")
+        self._route = self.add_route("*", handler)
+        self._methods = {"*"}
+
+    async def resolve(self, request: web.Request) -> tuple[web.UrlMappingMatchInfo | None, set[str]]:
+        if not request.rel_url.raw_path.startswith("/"):  # As in `OPTIONS *`.
+            return None, set()
+        return web.UrlMappingMatchInfo({}, self._route), self._methods
 
 
 async def _running(app: web.Application) -> AsyncIterator[None]:

@@ -12,8 +12,7 @@ from multiprocessing.connection import Connection
 
 from dcproxy.errors import DcproxyError
 from dcproxy.proxy.operation.metrics import forget_worker
-from dcproxy.proxy.operation.terminal import terminal_has_closed
-from dcproxy.proxy.operation.worker import Service
+from dcproxy.proxy.operation.worker import Service, terminal_has_closed
 from dcproxy.text.vectors import word_vectors
 
 logger = logging.getLogger("dcproxy.serve")

@@ -27,7 +27,6 @@ from dcproxy.proxy.operation.logs import BackgroundHandler, logging_to
 from dcproxy.proxy.operation.metrics import Metrics
 from dcproxy.proxy.operation.reloading import Watcher
 from dcproxy.proxy.operation.request_log import log_outcome
-from dcproxy.proxy.operation.terminal import terminal_has_closed
 
 if sys.platform == "win32":
     from asyncio import run as run_loop
@@ -35,6 +34,13 @@ else:
     from uvloop import run as run_loop
 
 logger = logging.getLogger("dcproxy.serve")
+
+_BEGAN_ON_TERMINAL = os.isatty(2)
+
+
+def terminal_has_closed() -> bool:
+    """SIGHUP has two meanings: an operator asks for a reload, or the terminal has gone."""
+    return _BEGAN_ON_TERMINAL and not os.isatty(2)
 
 
 @dataclass(frozen=True)

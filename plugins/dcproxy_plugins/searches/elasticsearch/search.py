@@ -2,15 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Raw, Struct, field
 
-from dcproxy.contracts.search import Document, DrillDown, Request, SearchRequest, Skip, Window
+from dcproxy.contracts.search import Document, DrillDown, Request, SearchOptions, SearchRequest, Skip, Window
 from dcproxy.toolkit.searches import add_member, lucene_words, value_at, wanted_paths
 from dcproxy_plugins.searches.elasticsearch.envelope import Body, Envelope
-from dcproxy_plugins.searches.elasticsearch.options import ElasticsearchOptions
 from dcproxy_plugins.searches.elasticsearch.query_text import query_text
 
 _SHAPES_FIELDS = frozenset(
@@ -32,6 +31,13 @@ _WINDOW_PARTS = (
 )
 _WINDOW = re.compile(rb'"window":(\d+)')
 _ERROR = re.compile(rb'\s*\{\s*"error"\s*:')
+
+
+class ElasticsearchOptions(SearchOptions):
+    placement: Literal["aggregation", "top-level"] = "aggregation"
+    """Where the answer goes: `aggregations.dcproxy.meta`, or a `dcproxy` key (unsafe for typed clients)."""
+    text_from: Literal["_source", "fields", "stored_fields"] = "_source"
+    """The part of a search that asks for the window's text. An index without `_source` needs another."""
 
 
 class _Hit(Struct, gc=False):

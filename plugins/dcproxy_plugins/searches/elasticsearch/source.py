@@ -11,8 +11,7 @@ from dcproxy.errors import ConfigError
 from dcproxy.toolkit.searches import read_parameters
 from dcproxy_plugins.searches.elasticsearch.detection import detect_options
 from dcproxy_plugins.searches.elasticsearch.envelope import unwrap
-from dcproxy_plugins.searches.elasticsearch.options import ElasticsearchOptions
-from dcproxy_plugins.searches.elasticsearch.search import ElasticsearchSearch
+from dcproxy_plugins.searches.elasticsearch.search import ElasticsearchOptions, ElasticsearchSearch
 from dcproxy_plugins.searches.probing import Fetch
 
 _SEARCH = re.compile(
