@@ -9,8 +9,8 @@ from dcproxy.console.printable import printable
 from dcproxy.contracts.search import Skip
 from dcproxy.errors import BackendError
 from dcproxy.proxy.options import RequestOptions
-from dcproxy.proxy.outcome import Failure, Outcome, Refusal
-from dcproxy.proxy.plain_search import BackendRefusal, Found, PlainSearch
+from dcproxy.proxy.outcome import BackendRefusal, Failure, Outcome, Refusal
+from dcproxy.proxy.plain_search import Found, plain_search
 from dcproxy.proxy.refusals import refusal_for
 from dcproxy.proxy.state import Proxy
 
@@ -30,9 +30,10 @@ async def ask(
     """Search as `GET /_dcproxy/search` does. What goes wrong is an error for the terminal."""
     outcome = Outcome("own", "GET", "")
     try:
-        return await PlainSearch(proxy, headers.copy(), parameters, outcome).run(query, index, options)
+        return await plain_search(proxy, query, index, headers.copy(), parameters, options, outcome)
     except BackendRefusal as refusal:
-        raise BackendError(printable(f"{refusal}{_hint(proxy, refusal.status)}: {refusal.quote}")) from None
+        cause = refusal_for(refusal, proxy.config.proxy.limits, outcome)
+        raise BackendError(printable(f"{cause}{_hint(proxy, refusal.status)}: {refusal.quote}")) from None
     except (Refusal, Failure, Skip) as error:  # Any other is a plugin's bug: its author needs the traceback.
         cause = refusal_for(error, proxy.config.proxy.limits, outcome)
         raise BackendError(printable(f"{proxy.config.upstream.url or 'embedded'}: {cause}")) from None

@@ -8,12 +8,11 @@ from multidict import CIMultiDict
 from dcproxy.contracts.answer import Answer, Node
 from dcproxy.contracts.search import DrillDown
 from dcproxy.proxy.backend import Reply
-from dcproxy.proxy.outcome import Failure, Refusal
+from dcproxy.proxy.outcome import Refusal
 from dcproxy.proxy.plan import Plan
 from dcproxy.proxy.planning import checked
-from dcproxy.proxy.results import readable, result_at
 from dcproxy.proxy.state import Proxy
-from dcproxy.proxy.windows import Classified, send_on_behalf
+from dcproxy.proxy.windows import Classified, fetch_result
 
 OTHER = "other"
 """The id that stands for the hits under no topic."""
@@ -48,11 +47,7 @@ async def fetch_chosen(
 ) -> tuple[Reply, bytes]:
     """The backend's reply, and the result that the caller gets of it."""
     request = checked(await proxy.translate(plan.search.drill_down_request, chosen))
-    reply = await send_on_behalf(proxy, request, headers)
-    reply.close()
-    if reply.status >= 300:
-        raise Failure("drill-down", f"the backend answered the drill-down request with status {reply.status}")
-    result = result_at(readable(reply, proxy.config.proxy.limits), request.place)
+    reply, result = await fetch_result(proxy, request, headers, "drill-down")
     return reply, await proxy.translate(plan.search.drill_down_result, result, chosen)
 
 

@@ -28,7 +28,7 @@ class Profile:
         self.mode = route.classify or config.proxy.classify
         self.window = Window(route.window or config.proxy.window, route.fields or fields)
         self.engine = engine
-        self.presets: dict[Preset, Engine] = {engine.method.preset: engine}
+        self.presets: dict[Preset, Profile] = {}
         shaping = (config.upstream.url, config.search, config.live, self.window.fields, config.proxy.facets)
         settings = repr((*shaping, config.proxy.limits.hit_characters)).encode()
         self.fingerprint = blake2b(engine.fingerprint + settings, digest_size=16).digest()
@@ -63,12 +63,16 @@ class Engines:
             return profiles[0]
         return next(profile for profile in profiles if profile.matches(index.split(",")))
 
-    def for_preset(self, profile: Profile, preset: Preset) -> Engine:
-        """A preset on the profile's model, under its rules. The first call for each one blocks."""
+    def for_preset(self, profile: Profile, preset: Preset | None) -> Profile:
+        """The profile with a preset for its method, under its rules. The first call for each one blocks."""
+        if preset is None or preset == profile.engine.method.preset:
+            return profile
         if preset not in profile.presets:
             rules = profile.engine.method.model_dump(include={"include", "exclude", "max_groups"})
-            method = MethodSettings(preset=preset, **rules)
-            profile.presets[preset] = Engine(profile.engine.model, method, self._registry, self._store)
+            engine = Engine(
+                profile.engine.model, MethodSettings(preset=preset, **rules), self._registry, self._store
+            )
+            profile.presets[preset] = Profile(_EVERY_INDEX, self._config, profile.window.fields, engine)
         return profile.presets[preset]
 
     def reload(self) -> None:

@@ -37,6 +37,17 @@ class Refusal(Exception):
         self.reason = reason
 
 
+class BackendRefusal(Failure):
+    """The backend turned down a request that the proxy made."""
+
+    def __init__(self, reason: str, status: int, quote: str, challenges: list[str]) -> None:
+        super().__init__(reason, f"the backend answered the {reason} request with status {status}")
+        self.status = status
+        self.quote = quote
+        """The start of the backend's own words. It may repeat the query, so it is never logged."""
+        self.challenges = challenges
+
+
 class Outcome(Struct):
     """Filled in while a request is handled, then given to the observers."""
 

@@ -22,13 +22,13 @@ from dcproxy.proxy.options import (
     take_from_headers,
     take_from_parameters,
 )
-from dcproxy.proxy.outcome import STATUS_HEADER, Outcome, Refusal
-from dcproxy.proxy.plain_search import BackendRefusal, PlainSearch
+from dcproxy.proxy.outcome import STATUS_HEADER, BackendRefusal, Outcome, Refusal
+from dcproxy.proxy.plain_search import plain_search
 from dcproxy.proxy.planning import MAX_QUERY_CHARACTERS
 from dcproxy.proxy.refusals import refusal_for
 from dcproxy.proxy.relay import receive
 from dcproxy.proxy.state import PROXY, Proxy
-from dcproxy.proxy.windows import admitted, classify
+from dcproxy.proxy.windows import admitted, record
 from dcproxy.wire.searches import read_search
 
 PREFIX = "/_dcproxy"
@@ -105,7 +105,7 @@ def _observed(handle: Callable[[Proxy, web.Request, Outcome], Awaitable[Any]]) -
                 response = _json(await handle(proxy, request, outcome))
                 outcome.succeed()
             except Exception as error:
-                response = _refuse(refusal_for(error, proxy.config.proxy.limits, outcome))
+                response = _refuse(error, refusal_for(error, proxy.config.proxy.limits, outcome))
             outcome.http_status, outcome.timings["total"] = response.status, perf_counter() - start
             response.headers.update({STATUS_HEADER: outcome.status, "Server-Timing": outcome.server_timing})
             return response
@@ -115,11 +115,11 @@ def _observed(handle: Callable[[Proxy, web.Request, Outcome], Awaitable[Any]]) -
     return handler
 
 
-def _refuse(refusal: Refusal) -> web.Response:
-    if not isinstance(refusal, BackendRefusal):
+def _refuse(error: Exception, refusal: Refusal) -> web.Response:
+    if not isinstance(error, BackendRefusal):
         return _json({"error": str(refusal)}, refusal.status)
-    response = _json({"error": f"{refusal}: {refusal.quote}"}, refusal.status)
-    response.headers.extend(("WWW-Authenticate", challenge) for challenge in refusal.challenges)
+    response = _json({"error": f"{refusal}: {error.quote}"}, refusal.status)
+    response.headers.extend(("WWW-Authenticate", challenge) for challenge in error.challenges)
     return response
 
 
@@ -146,8 +146,8 @@ async def _search(proxy: Proxy, request: web.Request, outcome: Outcome) -> Any:
     headers = forwarded(request, proxy.config.upstream.preserve_host)
     take_from_headers(headers, {})
     headers["Accept"] = "application/json"
-    search = PlainSearch(proxy, headers, request.query, outcome)
-    return await search.run(query, request.query.get("index", ""), _options(request), _preset(request))
+    index, options = request.query.get("index", ""), _options(request)
+    return await plain_search(proxy, query, index, headers, request.query, options, outcome, _preset(request))
 
 
 async def _classify(proxy: Proxy, request: web.Request, outcome: Outcome) -> Any:
@@ -166,4 +166,9 @@ async def _classify(proxy: Proxy, request: web.Request, outcome: Outcome) -> Any
     outcome.query = search.query
     profile = proxy.engines.profile(request.query.get("index") or proxy.source.options.index)
     with admitted(proxy):
-        return msgspec.Raw(await classify(proxy, profile, preset, search, options.explain, outcome))
+        live = await proxy.live.listings(search.query) if search.candidates is None else []
+        start = perf_counter()
+        if preset:
+            profile = await proxy.classifying.run(proxy.engines.for_preset, profile, preset)
+        answer = await proxy.classifying.run(profile.engine.classify, search, options.explain, live)
+    return msgspec.Raw(record(proxy, profile.engine, answer, start, outcome))

@@ -3,12 +3,12 @@
 from hashlib import blake2b
 
 import msgspec
+from multidict import CIMultiDict
 
 from dcproxy.contracts.search import Request, SearchRequest, Skip, Window
 from dcproxy.errors import PluginError
 from dcproxy.proxy.backend import Message
 from dcproxy.proxy.bodies import check_nesting, decompress
-from dcproxy.proxy.engines import Profile
 from dcproxy.proxy.headers import credentials, is_signed
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.plan import Plan
@@ -54,23 +54,24 @@ def _plan(proxy: Proxy, search: SearchRequest, message: Message, options: Reques
         raise Skip("not-requested")
     if not (query := (options.query or search.query)[:MAX_QUERY_CHARACTERS].strip()):
         raise Skip("no-query")
-    window = window_for(proxy, profile, options)
+    return plan_search(proxy, search, query, message.headers, options)
+
+
+def plan_search(
+    proxy: Proxy, search: SearchRequest, query: str, headers: CIMultiDict[str], options: RequestOptions
+) -> Plan:
+    profile = proxy.engines.profile(search.index)
+    if (options.window or 0) > proxy.config.proxy.limits.window:
+        raise Skip("window-too-large")
+    window = Window(options.window or profile.window.size, profile.window.fields)
     covered = not options.category and search.covers(window)
-    if not covered and is_signed(message.headers):
+    if not covered and is_signed(headers):
         raise Skip("signed")
     request = checked(search.window_request(window))
-    caller = credentials(message.headers, proxy.config.proxy.credential_headers)
+    caller = credentials(headers, proxy.config.proxy.credential_headers)
     texts = ascii((request.method, request.path, request.query, query, window.size, options.explain, caller))
     key = blake2b(msgspec.msgpack.encode((profile.fingerprint, texts, request.body)), digest_size=32).digest()
     return Plan(search, query, options.explain, window, request, covered, key, profile)
-
-
-def window_for(proxy: Proxy, profile: Profile, options: RequestOptions) -> Window:
-    if options.window is None:
-        return profile.window
-    if options.window > proxy.config.proxy.limits.window:
-        raise Skip("window-too-large")
-    return Window(options.window, profile.window.fields)
 
 
 def checked(request: Request) -> Request:

@@ -3,13 +3,16 @@
 from dcproxy.config.proxy import Limits
 from dcproxy.contracts.search import Skip
 from dcproxy.errors import ConfigError, InputError, ModelError
-from dcproxy.proxy.outcome import Outcome, Refusal
+from dcproxy.proxy.outcome import BackendRefusal, Outcome, Refusal
 
 
 def refusal_for(error: Exception, limits: Limits, outcome: Outcome) -> Refusal:
     """The refusal for an error, which is also recorded in `outcome`."""
     if isinstance(error, InputError | ConfigError | ModelError):
         error = Refusal(400, "bad-request", str(error))
+    if isinstance(error, BackendRefusal):
+        status = error.status if 400 <= error.status < 500 else 502
+        error = Refusal(status, "backend-error", f"the backend answered with status {error.status}")
     if isinstance(error, Refusal):
         outcome.refuse(error)
         return error

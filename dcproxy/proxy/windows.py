@@ -12,17 +12,19 @@ from dcproxy.cache.results import Uncached
 from dcproxy.classify.engine import Engine
 from dcproxy.contracts.answer import Answer, Hit, Search
 from dcproxy.contracts.directory import Listing
-from dcproxy.contracts.search import Request, SearchRequest, Skip, Window
+from dcproxy.contracts.search import Request, Skip
 from dcproxy.proxy.backend import Message, Reply
-from dcproxy.proxy.engines import Preset, Profile
 from dcproxy.proxy.headers import on_behalf
 from dcproxy.proxy.hits import read_hits
-from dcproxy.proxy.outcome import Failure, Outcome, Refusal
+from dcproxy.proxy.outcome import BackendRefusal, Failure, Outcome, Refusal
 from dcproxy.proxy.plan import Plan
 from dcproxy.proxy.results import readable, result_at
 from dcproxy.proxy.state import Proxy
 from dcproxy.wire.facets import facet_levels
+from dcproxy.wire.markup import plain_text
 from dcproxy.wire.splice import add_member
+
+_MAX_QUOTED = 300
 
 
 class Classified(Struct, array_like=True):
@@ -52,7 +54,7 @@ class Hits(Struct):
 async def classified_window(
     proxy: Proxy, plan: Plan, headers: CIMultiDict[str], outcome: Outcome, result: bytes | None = None
 ) -> Classified:
-    """From a cache, or computed once for all who ask. `result` is the caller's, if it covers the window."""
+    """From a cache, or computed once for all who ask. `result` is the window, if it is at hand."""
 
     async def compute() -> bytes:
         outcome.cached = False
@@ -61,7 +63,7 @@ async def classified_window(
             live = await proxy.live.listings(plan.query)
             start = perf_counter()
             window, answer = await proxy.classifying.run(_read_and_classify, proxy, plan, own, live)
-        encoded = _record(proxy, plan.profile.engine, answer, start, outcome) if answer else b""
+        encoded = record(proxy, plan.profile.engine, answer, start, outcome) if answer else b""
         value = msgspec.msgpack.encode((encoded, window.keys))
         return value if window.cacheable else Uncached(value)
 
@@ -80,27 +82,33 @@ def admitted(proxy: Proxy) -> Iterator[None]:
         proxy.queued -= 1
 
 
-async def send_on_behalf(proxy: Proxy, request: Request, headers: CIMultiDict[str]) -> Reply:
+async def fetch_result(
+    proxy: Proxy, request: Request, headers: CIMultiDict[str], purpose: str = "window"
+) -> tuple[Reply, bytes]:
     """Send a request that the search source made, with the caller's credentials."""
-    headers = on_behalf(headers, request.headers)
-    message = Message(request.method, request.path, request.query, headers, request.body)
-    return await proxy.backend.send(message, proxy.config.proxy.limits.response_bytes)
+    message = Message(
+        request.method, request.path, request.query, on_behalf(headers, request.headers), request.body
+    )
+    reply = await proxy.backend.send(message, proxy.config.proxy.limits.response_bytes)
+    reply.close()
+    if reply.status >= 300:
+        quote = plain_text(reply.body[: 10 * _MAX_QUOTED].decode(errors="replace"))[:_MAX_QUOTED]
+        raise BackendRefusal(purpose, reply.status, quote, reply.headers.getall("WWW-Authenticate", []))
+    return reply, result_at(readable(reply, proxy.config.proxy.limits), request.place)
 
 
 async def _window_result(proxy: Proxy, plan: Plan, headers: CIMultiDict[str], outcome: Outcome) -> bytes:
     start = perf_counter()
     try:
-        reply = await send_on_behalf(proxy, plan.window_request, headers)
+        return (await fetch_result(proxy, plan.window_request, headers))[1]
     except Refusal as refusal:
         raise Failure("window", str(refusal)) from None
-    reply.close()
-    outcome.timings["window"] = perf_counter() - start
-    if reply.status >= 300:
-        raise Failure("window", f"the backend answered the window request with status {reply.status}")
-    return result_at(readable(reply, proxy.config.proxy.limits), plan.window_request.place)
+    finally:
+        outcome.timings["window"] = perf_counter() - start
 
 
-def read_window(proxy: Proxy, search: SearchRequest, window: Window, result: bytes) -> Hits:
+def read_window(proxy: Proxy, plan: Plan, result: bytes) -> Hits:
+    search, window = plan.search, plan.window
     documents = search.documents(result)[: window.size]
     hits = read_hits(documents, window.fields, proxy.config.proxy.limits.hit_characters)
     keys = [str(each.key or each.id or hit.id) for each, hit in zip(documents, hits, strict=True)]
@@ -111,26 +119,13 @@ def _read_and_classify(
     proxy: Proxy, plan: Plan, result: bytes, live: list[Listing]
 ) -> tuple[Hits, Answer | None]:
     """One job for both, so that a search waits for a thread only once."""
-    window = read_window(proxy, plan.search, plan.window, result)
+    window = read_window(proxy, plan, result)
     if window.lack_text:
         return window, None
     return window, plan.profile.engine.classify(Search(plan.query, window.hits), plan.explain, live)
 
 
-async def classify(
-    proxy: Proxy, profile: Profile, preset: Preset | None, search: Search, explain: bool, outcome: Outcome
-) -> bytes:
-    """The answer as JSON, by the profile's method unless a preset is named."""
-    live = await proxy.live.listings(search.query) if search.candidates is None else []
-    start = perf_counter()
-    engine = profile.engine
-    if preset:
-        engine = await proxy.classifying.run(proxy.engines.for_preset, profile, preset)
-    answer = await proxy.classifying.run(engine.classify, search, explain, live)
-    return _record(proxy, engine, answer, start, outcome)
-
-
-def _record(proxy: Proxy, engine: Engine, answer: Answer, start: float, outcome: Outcome) -> bytes:
+def record(proxy: Proxy, engine: Engine, answer: Answer, start: float, outcome: Outcome) -> bytes:
     """Note a fresh answer in the outcome, and give its JSON."""
     outcome.timings["classify"] = perf_counter() - start
     outcome.classified.append((engine, answer))
