@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 from dcproxy.contracts.search import DrillDown, Skip
 from dcproxy.proxy.backend import Message, Reply
 from dcproxy.proxy.drill_down import choose, fetch_chosen, unknown_category
-from dcproxy.proxy.hits import fields_with_text
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.outcome import Failure, Outcome, Refusal
 from dcproxy.proxy.plan import Plan
@@ -17,6 +16,7 @@ from dcproxy.proxy.planning import plan_searches
 from dcproxy.proxy.results import readable, result_at, with_answer, with_body
 from dcproxy.proxy.state import Proxy
 from dcproxy.proxy.windows import Classified, classified_window, unpack
+from dcproxy.wire.hits import fields_with_text
 from dcproxy.wire.splice import replace
 
 T = TypeVar("T")

@@ -12,12 +12,12 @@ from multidict import CIMultiDict
 from dcproxy.contracts.answer import Hit
 from dcproxy.proxy.drill_down import ranks_under, unknown_category
 from dcproxy.proxy.engines import Preset
-from dcproxy.proxy.hits import fields_with_text
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.outcome import Outcome, Refusal
 from dcproxy.proxy.planning import checked, plan_search
 from dcproxy.proxy.state import Proxy
 from dcproxy.proxy.windows import admitted, classified_window, fetch_result, read_window
+from dcproxy.wire.hits import fields_with_text
 
 
 class Found(Struct):

@@ -15,12 +15,12 @@ from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.search import Request, Skip
 from dcproxy.proxy.backend import Message, Reply
 from dcproxy.proxy.headers import on_behalf
-from dcproxy.proxy.hits import read_hits
 from dcproxy.proxy.outcome import BackendRefusal, Failure, Outcome, Refusal
 from dcproxy.proxy.plan import Plan
 from dcproxy.proxy.results import readable, result_at
 from dcproxy.proxy.state import Proxy
 from dcproxy.wire.facets import facet_levels
+from dcproxy.wire.hits import read_hits
 from dcproxy.wire.markup import plain_text
 from dcproxy.wire.splice import add_member
 

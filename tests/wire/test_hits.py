@@ -1,6 +1,6 @@
 from dcproxy.contracts.answer import Hit
 from dcproxy.contracts.search import Document, Fields
-from dcproxy.proxy.hits import read_hits
+from dcproxy.wire.hits import read_hits
 
 
 def test_the_first_usual_field_with_text_is_read_as_plain_text():
