@@ -180,6 +180,16 @@ class SearchSource(Plugin, ABC):
         """For `dcproxy init`: working options, `index` among them, if the server is of this kind."""
         return None
 
+    async def indexes(self, fetch: Callable[[Request], Awaitable[Response]]) -> list[str]:
+        """For the page, `dcproxy init` and `dcproxy check`: the server's indexes, largest first."""
+        return []
+
+    async def detect_fields(
+        self, fetch: Callable[[Request], Awaitable[Response]], index: str
+    ) -> dict[str, Any] | None:
+        """For `dcproxy init`: the `fields` option that one of `indexes` needs. None if it cannot be told."""
+        return None
+
 
 class EmbeddedSource(SearchSource):
     """A search source that is its own backend, so there is no upstream."""

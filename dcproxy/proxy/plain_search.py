@@ -1,6 +1,7 @@
 """A search for plain words on any backend, as the page and the terminal make it."""
 
 from collections.abc import Mapping
+from copy import copy
 from hashlib import blake2b
 from time import perf_counter
 
@@ -43,7 +44,9 @@ async def plain_search(
     preset: Preset | None = None,
 ) -> Found:
     """The window is fetched every time, so that the backend alone decides what this caller may see."""
-    source, start, index = proxy.source, perf_counter(), index or proxy.source.options.index
+    start, index = perf_counter(), index or proxy.source.options.index
+    source = copy(proxy.source)  # The words are looked for in the fields of the index's route.
+    source.options = source.options.model_copy(update={"fields": proxy.engines.profile(index).window.fields})
     request = await proxy.translate(source.plain_request, query, index)
     request = checked(await proxy.translate(source.with_credentials, request, parameters))
     headers.update(request.headers)

@@ -14,6 +14,7 @@ from dcproxy.contracts.answer import Answer, Hit, Search
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.search import Request, Skip
 from dcproxy.proxy.backend import Message, Reply
+from dcproxy.proxy.error_text import error_text
 from dcproxy.proxy.headers import on_behalf
 from dcproxy.proxy.outcome import BackendRefusal, Failure, Outcome, Refusal
 from dcproxy.proxy.plan import Plan
@@ -21,10 +22,7 @@ from dcproxy.proxy.results import readable, result_at
 from dcproxy.proxy.state import Proxy
 from dcproxy.wire.facets import facet_levels
 from dcproxy.wire.hits import read_hits
-from dcproxy.wire.markup import plain_text
 from dcproxy.wire.splice import add_member
-
-_MAX_QUOTED = 300
 
 
 class Classified(Struct, array_like=True):
@@ -92,7 +90,7 @@ async def fetch_result(
     reply = await proxy.backend.send(message, proxy.config.proxy.limits.response_bytes)
     reply.close()
     if reply.status >= 300:
-        quote = plain_text(reply.body[: 10 * _MAX_QUOTED].decode(errors="replace"))[:_MAX_QUOTED]
+        quote = error_text(reply.body)
         raise BackendRefusal(purpose, reply.status, quote, reply.headers.getall("WWW-Authenticate", []))
     return reply, result_at(readable(reply, proxy.config.proxy.limits), request.place)
 

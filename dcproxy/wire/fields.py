@@ -50,7 +50,9 @@ def text_at(values: Mapping[str, Any], path: str) -> str:
         return ""
     if type(direct) is list and len(direct) == 1 and isinstance(direct[0], str):  # As Solr's often are.
         return direct[0]
-    return " ".join(text for _, text in texts(values_at(values, path)))
+    found = values_at(values, path)
+    numbers = (str(each) for each in found if type(each) in (int, float))  # A title such as 1984.
+    return " ".join([text for _, text in texts(found)] or numbers)
 
 
 def chosen_text(values: Mapping[str, Any], chosen: tuple[str, ...], usual: tuple[str, ...]) -> str:

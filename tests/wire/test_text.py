@@ -46,6 +46,10 @@ def test_paths_cross_arrays_and_dotted_keys():
     assert [text_at(values, path) for path in ("a.b.c", "name", "a.x")] == ["one two", "cat Katze", ""]
 
 
+def test_a_field_that_holds_only_a_number_is_text():
+    assert [text_at({"title": title}, "title") for title in (1984, [1984], True)] == ["1984", "1984", ""]
+
+
 def test_fields_are_guessed_only_where_the_usual_names_fail():
     long, short = "a long text of many words", "two words"
     assert guess_fields([{"sku": "x1", "label": short, "a": {"b": long}}]) == {

@@ -8,8 +8,8 @@ import msgspec
 
 from dcproxy.contracts.search import Request, Response, SearchRequest, SearchSource, Skip
 from dcproxy.errors import ConfigError
-from dcproxy.toolkit.searches import read_parameters
-from dcproxy_plugins.searches.elasticsearch.detection import detect_options
+from dcproxy.toolkit.searches import USUAL, read_parameters
+from dcproxy_plugins.searches.elasticsearch.detection import detect_options, index_fields, list_indexes
 from dcproxy_plugins.searches.elasticsearch.envelope import unwrap
 from dcproxy_plugins.searches.elasticsearch.search import ElasticsearchOptions, ElasticsearchSearch
 from dcproxy_plugins.searches.probing import Fetch
@@ -55,7 +55,8 @@ class Elasticsearch(SearchSource):
         path = f"/{quote(index, safe=',*:')}/_search" if index else "/_search"
         if not _SEARCH.fullmatch(path) or index in (".", ".."):
             raise ConfigError(f"{index[:100]!r} is not the name of an index")
-        fields = [*self.options.fields.title, *self.options.fields.snippet]
+        title, snippet = self.options.fields.title, self.options.fields.snippet
+        fields = [*(title or USUAL.title), *(snippet or USUAL.snippet)] if title or snippet else []
         match = {"query": query, "lenient": True, **({"fields": fields} if fields else {})}
         body = msgspec.json.encode({"query": {"multi_match": match} if query else {"match_all": {}}})
         return Request("POST", path, body=body, headers={"Content-Type": "application/json"})
@@ -69,6 +70,12 @@ class Elasticsearch(SearchSource):
     @classmethod
     async def detect(cls, fetch: Fetch) -> dict[str, Any] | None:
         return await detect_options(fetch)
+
+    async def indexes(self, fetch: Fetch) -> list[str]:
+        return await list_indexes(fetch)
+
+    async def detect_fields(self, fetch: Fetch, index: str) -> dict[str, Any] | None:
+        return await index_fields(fetch, index)
 
 
 class OpenSearch(Elasticsearch):

@@ -1,9 +1,8 @@
 """The presets as search sources of their own, which `dcproxy init` can recognise."""
 
 from typing import Any
-from urllib.parse import quote
 
-from dcproxy.toolkit.searches import USUAL, guess_fields
+from dcproxy_plugins.searches.http import detection
 from dcproxy_plugins.searches.http.options import HttpOptions
 from dcproxy_plugins.searches.http.source import Http
 from dcproxy_plugins.searches.probing import Fetch, probe
@@ -24,14 +23,13 @@ class Meilisearch(Http):
 
     @classmethod
     async def detect(cls, fetch: Fetch) -> dict[str, Any] | None:
-        if await probe(fetch, "/health", "status") != ["available"]:
-            return None
-        for index in await probe(fetch, "/indexes", "results"):
-            if key := index.get("primaryKey"):
-                hits = await probe(fetch, f"/indexes/{quote(index['uid'])}/search", "hits")
-                found = {"fields": guess_fields(hits), "response": {} if key == "id" else {"id": key}}
-                return {"index": index["uid"]} | {option: value for option, value in found.items() if value}
-        return {}
+        return await detection.detect_meilisearch(fetch)
+
+    async def indexes(self, fetch: Fetch) -> list[str]:
+        return await detection.meilisearch_indexes(fetch)
+
+    async def detect_fields(self, fetch: Fetch, index: str) -> dict[str, Any] | None:
+        return await detection.meilisearch_fields(fetch, index)
 
 
 class TypesenseOptions(HttpOptions):
@@ -49,16 +47,13 @@ class Typesense(Http):
 
     @classmethod
     async def detect(cls, fetch: Fetch) -> dict[str, Any] | None:
-        if await probe(fetch, "/health", "ok") != [True]:
-            return None
-        for collection in await probe(fetch, "/collections"):
-            indexed = [each for each in collection.get("fields", ()) if each.get("index", True)]
-            names = [each["name"] for each in indexed if each["type"] in ("string", "string[]")]
-            usual = [name for name in (*USUAL.title, *USUAL.snippet) if name in names]
-            if searched := usual or [name for name in names if "*" not in name]:
-                found = {"index": collection["name"], "parameters": {"query_by": ",".join(searched)}}
-                return found if usual else found | {"fields": {"snippet": searched}}
-        return {}
+        return await detection.detect_typesense(fetch)
+
+    async def indexes(self, fetch: Fetch) -> list[str]:
+        return await detection.typesense_collections(fetch)
+
+    async def detect_fields(self, fetch: Fetch, index: str) -> dict[str, Any] | None:
+        return await detection.typesense_fields(fetch, index)
 
 
 class SearxngOptions(HttpOptions):

@@ -10,7 +10,7 @@ from dcproxy.contracts.search import Request, Response, SearchRequest, SearchSou
 from dcproxy.errors import ConfigError
 from dcproxy.toolkit.searches import USUAL, segment, set_parameters
 from dcproxy_plugins.searches.probing import Fetch
-from dcproxy_plugins.searches.solr.detection import detect_solr
+from dcproxy_plugins.searches.solr.detection import collection_fields, detect_solr, list_collections
 from dcproxy_plugins.searches.solr.options import SolrOptions
 from dcproxy_plugins.searches.solr.parameters import Parameters
 from dcproxy_plugins.searches.solr.search import SolrSearch
@@ -75,3 +75,9 @@ class Solr(SearchSource):
     @classmethod
     async def detect(cls, fetch: Fetch) -> dict[str, Any] | None:
         return await detect_solr(fetch)
+
+    async def indexes(self, fetch: Fetch) -> list[str]:
+        return await list_collections(fetch, self._context)
+
+    async def detect_fields(self, fetch: Fetch, index: str) -> dict[str, Any] | None:
+        return await collection_fields(fetch, self._context, index)

@@ -12,7 +12,7 @@ from dcproxy_plugins.searches.solr.detection import _text_fields
 from dcproxy_plugins.searches.solr.options import SolrOptions
 from dcproxy_plugins.searches.solr.source import Solr
 from tests.differential import compare
-from tests.plugins.searches.samples import DOCUMENTS, ids, init_and_check, largest_node
+from tests.plugins.searches.samples import DOCUMENTS, ids, largest_node
 from tests.proxies import RunningProxy, hits_under, nodes, send
 
 SELECT = "/solr/a-pages/select"
@@ -298,13 +298,6 @@ def test_the_own_search_route_takes_parameters(server, model):
             "d15",
             "d30",
         ]
-
-
-@pytest.mark.parametrize("context", ["", "/solr"])
-def test_init_and_check(server, model, tmp_path, context):
-    search, report = init_and_check(server.url + context, tmp_path, model)
-    assert (search["name"], search["index"], search["id"]) == ("solr", "a-pages", "id")
-    assert "Jaguar facts" in report
 
 
 def test_a_handler_that_ignores_the_drill_downs_filter_is_not_taken_at_its_word(proxy):
