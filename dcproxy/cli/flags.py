@@ -27,6 +27,8 @@ _SETTING_OF_FLAG = {
     "include": "build.include",
     "exclude": "build.exclude",
     "encoding": "build.encoding",
+    "encoder": "build.encoder.name",
+    "check_names": "build.check_names",
 }
 
 
