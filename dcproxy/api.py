@@ -1,6 +1,8 @@
 """Classifying and building from Python, without HTTP."""
 
+import pickle
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -10,11 +12,16 @@ import msgspec
 from dcproxy.building.loading import build_configured, open_model
 from dcproxy.building.sources import read_sources
 from dcproxy.classify.engine import Engine
+from dcproxy.config.choice import Choice
 from dcproxy.config.load import load_config
 from dcproxy.config.registry import Registry
+from dcproxy.config.root import Config
+from dcproxy.errors import InputError, ModelError
+from dcproxy.tagging.values import Tagger, open_tagger
 from dcproxy.wire.searches import read_search
 
 Location = str | PathLike[str]
+_SORTING_SECTIONS = "model", "method", "routes", "proxy"
 
 
 class Sorter:
@@ -37,8 +44,16 @@ class Sorter:
             "method.strategy.name": strategy,
             "method.classifier.name": classifier,
         }
-        settings = load_config(_path(config), registry, flags)
+        self._open(load_config(_path(config), registry, flags), registry)
+
+    def _open(self, settings: Config, registry: Registry) -> None:
+        self._settings, self._registry = _portable(settings), registry
         self._engine = Engine(open_model(settings.model, registry), settings.method, registry)
+        self._taggers: dict[tuple[str, ...], Tagger] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the settings and the model's path. The process that loads it opens the model."""
+        return _reopen, (type(self), pickle.dumps(self._settings), self._engine.model.hash)
 
     def classify(
         self,
@@ -55,6 +70,35 @@ class Sorter:
             msgspec.json.encode(self._engine.classify(search, explain))
         )
         return answer
+
+    def tags(self, documents: Iterable[Mapping[str, Any]], *, index: str = "") -> list[list[str]]:
+        """For each document, the values that `dcproxy tag` would write into its field in this index."""
+        given = list(documents)
+        if not all(isinstance(document, Mapping) for document in given):
+            raise InputError("each document must be a mapping of field names to values")
+        settings = self._settings
+        index = index or settings.search.options.get("index", "")
+        if (route := settings.route_for(index).index) not in self._taggers:
+            self._taggers[route] = open_tagger(settings, self._registry, index, self._engine)
+        tagger = self._taggers[route]
+        return list(map(tagger.values, tagger.paths(given)))
+
+
+def _portable(settings: Config) -> Config:
+    """The settings that a Sorter uses. The other sections may hold passwords."""
+    search = {key: value for key, value in settings.search.options.items() if key in ("fields", "index")}
+    kept = {name: getattr(settings, name) for name in _SORTING_SECTIONS}
+    return Config().model_copy(update=kept | {"search": Choice(name=settings.search.name, **search)})
+
+
+@lru_cache(4)
+def _reopen(kind: type[Sorter], settings: bytes, model_hash: str) -> Sorter:
+    """A worker gets the same Sorter with each task, and opens its model only once."""
+    sorter = kind.__new__(kind)
+    sorter._open(pickle.loads(settings), Registry())
+    if (model := sorter._engine.model).hash != model_hash:
+        raise ModelError(f"{model.folder}: this is not the model that the pickled Sorter had")
+    return sorter
 
 
 def build(source: Location, /, *more: Location, out: Location, config: Location | None = None) -> None:

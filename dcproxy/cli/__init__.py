@@ -19,6 +19,7 @@ COMMANDS = {
     "classify": "Classify searches: one a line in, one answer a line out.",
     "evaluate": "Measure and compare configurations on labelled data.",
     "power-law": "Rank configurations without labels.",
+    "tag": "Write each document's topics into the index.",
     "warm": "Fill the caches with a log's commonest queries.",
     "plugins": "List the installed plugins with their options.",
 }

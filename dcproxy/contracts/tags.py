@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Mapping
 from typing import Any, Protocol
+from zlib import crc32
 
 from msgspec import Struct
 
 from dcproxy.contracts.plugin import Options, Plugin
-from dcproxy.errors import InputError
+from dcproxy.errors import BackendError, InputError
 
 STAMP_PREFIX = "zz"
 """Starts each value of the field that is not a node's id. No id starts so, and hardly any search word."""
@@ -60,6 +61,10 @@ class Scan(Struct, frozen=True):
     slice: int = 0
     slices: int = 1
     """Each document belongs to exactly one of the slices 0 to `slices` - 1."""
+
+    def holds(self, document_id: str) -> bool:
+        """Whether a document is in this slice, for a backend that has no slices of its own."""
+        return crc32(document_id.encode()) % self.slices == self.slice
 
 
 class Stored(Struct, frozen=True, gc=False):
@@ -123,3 +128,13 @@ class TagWriter(Plugin, ABC):
 
     def tidy(self) -> None:
         """Undo any side effect that reading and writing have come across. A dry run does not call it."""
+
+    def refuse(self, risk: str, reason: str) -> None:
+        """Raise BackendError, unless the user has accepted the risk of this name."""
+        if risk not in self.target.accepted_risks:
+            raise BackendError(f"{reason}. To tag it all the same, add `{risk}` to tags.accept")
+
+    def same_text(self, one: Stored, other: Stored) -> bool:
+        """Whether two versions of a document agree in every field that may hold or contain its text."""
+        names = {name for path in self.target.text_paths for name in (path, path.partition(".")[0])}
+        return all(one.values.get(name) == other.values.get(name) for name in names)

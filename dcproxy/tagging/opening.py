@@ -1,0 +1,55 @@
+"""Opens what the configuration names for tagging one index."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import Any
+from urllib.parse import quote
+
+from dcproxy.config.choice import Choice
+from dcproxy.config.registry import Registry
+from dcproxy.config.root import Config
+from dcproxy.config.tags import TagSettings
+from dcproxy.contracts.tags import TagWriter, Target
+from dcproxy.errors import ConfigError
+from dcproxy.tagging.values import Tagger, open_tagger
+from dcproxy.wire.connection import Connection, ConnectionOptions
+
+
+class _Backend(Connection):
+    retries = 7
+    tls_advice = "for a private CA, set upstream.ca_file"
+    credentials_advice = "give credentials with --header that may read, write and set up the index"
+
+    def __call__(self, method: str, path: str, **content: Any) -> dict[str, Any]:
+        return self.call(method, self.root + path, **content)
+
+
+@contextmanager
+def open_tagging(
+    config: Config, registry: Registry, index: str, headers: Mapping[str, str]
+) -> Iterator[tuple[TagWriter, Tagger]]:
+    """`index` may be empty, for `search.index`."""
+    kind, index = _kind(config, registry), index or config.search.options.get("index", "")
+    tagger = open_tagger(config, registry, index)
+    upstream, tags = config.upstream, config.tags or TagSettings()
+    if not upstream.url:
+        raise ConfigError("set upstream.url to the backend's address, or give --upstream")
+    if not index.strip("."):
+        raise ConfigError("name the index or collection to tag, with --index or search.index")
+    if tags.field in tagger.text_paths:
+        raise ConfigError(f"tags.field: {tags.field} is where a document's text is; choose an unused name")
+    options = upstream.model_dump(include={"ca_file", "cert_file", "key_file", "timeout_seconds"})
+    categories = tagger.engine.model.manifest.categories
+    target = Target(index, tags.field, tagger.text_paths, config.search.options, categories, tags.accept)
+    location = f"{upstream.url}/{quote(index, safe=',*')}"
+    with closing(_Backend(location, ConnectionOptions(headers=dict(headers), **options))) as backend:
+        yield registry.tag_writers.create(Choice(name=kind), backend, target), tagger
+
+
+def _kind(config: Config, registry: Registry) -> str:
+    """The `http` search source stands for the backend that its preset names."""
+    kind: str = config.search.options.get("preset") or config.search.name
+    if kind not in registry.tag_writers:
+        able = ", ".join(sorted(registry.tag_writers))
+        raise ConfigError(f"search: {kind!r} cannot be tagged; these can: {able}")
+    return kind

@@ -1,0 +1,55 @@
+"""Finds the fields of a Solr schema that an atomic update would lose.
+
+Solr makes the updated document anew from its stored fields and doc values, and then runs the copyField rules.
+"""
+
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
+from typing import Any
+
+Definition = dict[str, Any]
+_MADE_BY_SOLR = ("_root_", "_nest_path_", "_nest_parent_", "_version_")
+
+
+class Schema:
+    """From the Schema API's lists, with `showDefaults`. `fields` also has the dynamic fields in use."""
+
+    def __init__(
+        self, fields: list[Definition], patterns: list[Definition], copies: list[dict[str, str]]
+    ) -> None:
+        self.fields = {field["name"]: field for field in fields}
+        self._patterns = sorted(patterns, key=lambda pattern: -len(pattern["name"]))
+        self._copies = copies
+
+    def definition(self, name: str) -> Definition | None:
+        """The field's own, or else that of the longest pattern that matches."""
+        matching = (pattern for pattern in self._patterns if fnmatchcase(name, pattern["name"]))
+        return self.fields.get(name) or next(matching, None)
+
+    def at_risk(self, in_use: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
+        """Each field whose content may be lost, and why."""
+        for name, field in self.fields.items():
+            if name not in _MADE_BY_SOLR and (why := self._risk(name, field)) and in_use(name):
+                yield name, why
+
+    def _risk(self, name: str, field: Definition) -> str | None:
+        sources = [copy["source"] for copy in self._copies if fnmatchcase(name, copy["dest"])]
+        if not sources:
+            return "is not stored" if field.get("indexed") and not _kept(field) else None
+        if field.get("stored"):
+            return "is stored and a copyField's destination, so it would keep only what is copied"
+        for source in sources:
+            named = [each for each in self.fields if fnmatchcase(each, source)]
+            for each in named or ([] if source == "*" else [source]):
+                if each != name and each not in _MADE_BY_SOLR and self._leaves_no_trace(each):
+                    return f"is copied from {each}, which is not stored"
+        return None
+
+    def _leaves_no_trace(self, name: str) -> bool:
+        """An indexed field that is not stored is a risk of its own. This one shows only in its copies."""
+        field = self.definition(name)
+        return field is not None and not field.get("indexed") and not _kept(field)
+
+
+def _kept(field: Definition) -> bool:
+    return bool(field.get("stored") or field.get("docValues"))
