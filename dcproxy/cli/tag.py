@@ -114,8 +114,8 @@ def _progress() -> Callable[[Tally], None]:
     def report(tally: Tally) -> None:
         speed = tally.read / max(time.monotonic() - started, 1e-3)
         line = f"{tally.read:,} documents, {speed:,.0f} a second"
-        if tally.total and speed and tally.total >= tally.read:
-            line += f"; {tally.total - tally.read:,} to go, about {(tally.total - tally.read) / speed / 60:.1f} min"
+        if speed and (left := (tally.total or 0) - tally.read) > 0:
+            line += f"; {left:,} to go, about {left / speed / 60:.1f} min"
         show(line)
 
     return report

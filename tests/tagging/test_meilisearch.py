@@ -1,0 +1,77 @@
+import pytest
+
+from dcproxy_plugins.tag_writers.meilisearch import MeilisearchWriter
+from tests.indexes import FIELD, MeilisearchIndex, product
+from tests.servers import Meilisearch
+
+PRODUCTS = [product(number) for number in range(10)]
+HUSK = {"id": "gone", FIELD: ["0123456789ab", "zz0123456789ab"]}
+
+
+@pytest.fixture
+def index(index_on):
+    return index_on("meilisearch")
+
+
+def test_other_settings_stay_and_unfit_ones_are_named(index):
+    index.create(PRODUCTS, searchableAttributes=["*"], faceting={"maxValuesPerFacet": 5})
+    before, output = index.schema(), index.tag()
+    assert "list your own fields in searchableAttributes" in output
+    assert "raise faceting.maxValuesPerFacet" in output
+    assert index.schema() == before | {"filterableAttributes": [FIELD, "price"]}
+
+
+def test_a_husk_of_a_killed_run_is_deleted_and_a_bare_document_kept(index):
+    index.create([*PRODUCTS, HUSK, {"id": "bare"}])
+    index.tag("--dry-run")
+    assert "gone" in index.documents()
+    index.tag()
+    index.tag()
+    assert index.documents().keys() - {each["id"] for each in PRODUCTS} == {"bare"}
+
+
+@pytest.mark.parametrize(("step", "how"), [("marking", "replace"), ("marking", "update"), ("deleting", "replace")])
+def test_a_husk_that_the_application_fills_meanwhile_is_spared(index, monkeypatch, step, how):
+    """The application writes just before the husk is marked, or just before it is deleted."""
+    index.create([HUSK], filterableAttributes=[FIELD])
+    index.settings["search"]["fields"] = {"title": "title"}
+    revived, waiting = product(0) | {"id": "gone"}, [True]
+    create = MeilisearchWriter.__init__
+
+    def watching(writer, options, server, target):
+        def call(method, path, **content):
+            if waiting and (method == "PUT" if step == "marking" else path.endswith("/delete")):
+                waiting.pop()
+                index.replace(revived) if how == "replace" else index.update("gone", revived)
+            return server(method, path, **content)
+
+        create(writer, options, call, target)
+
+    monkeypatch.setattr(MeilisearchWriter, "__init__", watching)
+    index.tag()
+    index.tag()
+    assert not waiting
+    assert index.documents()["gone"].items() > revived.items()
+
+
+def test_deletions_behind_the_reader_make_it_skip_nothing(index, meanwhile):
+    documents = [product(number) for number in range(300)]
+    index.create(documents)
+    index.tag()
+    reworded = [product(number, 1) for number in range(300)]
+    index.server._finish("PUT", f"/indexes/{index.name}/documents", reworded)
+    first = list(index.documents())[:45]
+    meanwhile(lambda: index.server._finish("POST", f"/indexes/{index.name}/documents/delete-batch", first))
+    index.tag()
+    index.assert_whole_and_tagged([each for each in reworded if each["id"] not in first])
+
+
+def test_a_numeric_key_of_another_name_and_credentials(started, tmp_path, model):
+    server = started(Meilisearch(master_key="a-key-for-this-test"))
+    index = MeilisearchIndex(server, tmp_path, model)
+    server._finish("POST", f"/indexes/{index.name}/documents?primaryKey=sku", [PRODUCTS[0] | {"sku": 7}])
+    assert "give credentials with --header" in index.tag(exit_code=1)
+    index.tag("--header", "Authorization: Bearer a-key-for-this-test")
+    stored = server.call("GET", f"/indexes/{index.name}/documents/7", headers=server.headers)
+    assert stored.pop(FIELD)
+    assert stored == PRODUCTS[0] | {"sku": 7}

@@ -1,0 +1,75 @@
+import pytest
+
+from tests.indexes import FIELD, ids_for, product
+
+PRODUCTS = [product(number) for number in range(10)]
+
+
+@pytest.fixture
+def index(index_on):
+    return index_on("opensearch")
+
+
+@pytest.mark.parametrize(
+    ("mappings", "message"),
+    [
+        ({"_source": {"enabled": False}}, "keeps no _source"),
+        ({"_source": {"excludes": ["colours"]}}, "add `partial-source` to tags.accept"),
+        ({"_source": {"includes": ["id", "title"]}}, "leaves fields out of _source"),
+        ({"properties": {FIELD: {"type": "text"}}}, "need an indexed keyword"),
+        ({"properties": {FIELD: {"type": "keyword", "doc_values": False}}}, "need an indexed keyword"),
+    ],
+)
+def test_an_unfit_mapping_is_refused(index, mappings, message):
+    index.create(PRODUCTS, mappings, shards=1)
+    before = index.schema()
+    assert message in index.tag(exit_code=1)
+    assert index.schema() == before
+
+
+def test_external_versions_are_refused_unless_accepted(index):
+    index.create([])
+    index.server.call("PUT", f"/{index.name}/_doc/p0?version=7&version_type=external", PRODUCTS[0])
+    assert "add `external-versions` to tags.accept" in index.tag(exit_code=1)
+    index.settings["tags"]["accept"] = "external-versions"
+    index.tag()
+    index.assert_whole_and_tagged(PRODUCTS[:1])
+
+
+def test_an_alias_over_indices_with_routing_and_equal_ids(index_on, meanwhile):
+    one, other = index_on("opensearch"), index_on("opensearch")
+    alias = f"{one.name}-all"
+    for seed, each in enumerate((one, other)):
+        each.create([], {"_routing": {"required": True}})
+        each.server.call("PUT", f"/{each.name}/_alias/{alias}")
+        each.server.call("PUT", f"/{each.name}/_doc/p0?routing=shop", product(0, seed))
+    meanwhile(lambda: one.server.call("PUT", f"/{one.name}/_doc/p0?routing=shop", product(0, 5)))
+    one.tag("--index", alias)
+    one.assert_whole_and_tagged([product(0, 5)])
+    other.assert_whole_and_tagged([product(0, 1)])
+
+
+@pytest.mark.parametrize("setting", ["default_pipeline", "final_pipeline"])
+def test_ingest_pipelines_do_not_run_again(index, setting):
+    index.create(PRODUCTS)
+    pipeline = {"processors": [{"set": {"field": "price", "value": -1}}]}
+    index.server.call("PUT", f"/_ingest/pipeline/{index.name}", pipeline)
+    index.server.call("PUT", f"/{index.name}/_settings", {setting: index.name})
+    index.tag()
+    index.assert_whole_and_tagged(PRODUCTS)
+
+
+def test_a_route_says_where_the_text_is(index):
+    marked_up = {"id": "a", "about": [{"html": f"<p>{PRODUCTS[0]['description']}</p><script>snake</script>"}]}
+    index.create([marked_up])
+    index.settings["routes"] = [{"index": "tagged-*", "fields": {"snippet": "about.html"}}]
+    index.tag()
+    assert index.documents()["a"][FIELD][:-1] == ids_for(PRODUCTS[0])
+
+
+def test_refused_documents_are_counted_and_fail_the_run(index):
+    index.create(PRODUCTS, {"properties": {FIELD: {"type": "keyword"}}})
+    index.server.call("PUT", f"/{index.name}/_settings", {"blocks.write": True})
+    output = index.tag(exit_code=1)
+    assert "10 documents were not tagged" in output
+    assert "blocked" in output

@@ -1,0 +1,84 @@
+import pytest
+
+from tests.indexes import FIELD, product
+
+PRODUCTS = [product(number) for number in range(10)]
+UNSTORED = {"type": "text_general", "stored": False}
+
+
+@pytest.fixture
+def index(index_on):
+    return index_on("solr")
+
+
+def copying(source, dest):
+    return {"add-copy-field": {"source": source, "dest": dest}}
+
+
+def found(index, query):
+    return index.server.call("GET", f"/solr/{index.name}/select?q={query}")["response"]["numFound"]
+
+
+@pytest.mark.parametrize(
+    ("name", "fields", "schema", "message"),
+    [
+        ("notes", [{"name": "notes", **UNSTORED}], None, "notes is not stored"),
+        ("a_secret", [], {"add-dynamic-field": {"name": "*_secret", **UNSTORED}}, "a_secret is not stored"),
+        ("notes", [{"name": "notes", "type": "ignored"}], copying("notes", "_text_"), "copied from notes"),
+        ("notes", [{"name": "notes", "type": "strings"}], copying("title", "notes"), "only what is copied"),
+    ],
+)
+def test_a_field_that_an_update_would_lose_is_refused(index, name, fields, schema, message):
+    index.create([PRODUCTS[0] | {name: "fragile"}], fields, schema)
+    assert message in index.tag(exit_code=1)
+    assert not index.tagged()
+
+
+def test_the_refusal_is_right_and_may_be_overruled(index):
+    index.create([PRODUCTS[0] | {"notes": "fragile"}], [{"name": "notes", **UNSTORED}])
+    assert "add `field:notes` to tags.accept" in index.tag(exit_code=1)
+    assert found(index, "notes:fragile") == 1
+    index.settings["tags"]["accept"] = ["field:notes"]
+    index.tag()
+    assert found(index, "notes:fragile") == 0
+
+
+def test_copies_doc_values_and_unused_fields_are_no_obstacle(index):
+    hidden = {"name": "rank", "type": "pint", "stored": False, "useDocValuesAsStored": False}
+    documents = [each | {"rank": 7} for each in PRODUCTS]
+    index.create(documents, [hidden, {"name": "unused", **UNSTORED}], copying("*", "_text_"))
+    index.tag()
+    index.assert_whole_and_tagged(PRODUCTS)
+    assert found(index, "rank:7") == found(index, "_text_:blue") == 10
+
+
+@pytest.mark.parametrize("key", ["parts", "_childDocuments_"])
+def test_nested_documents_are_refused(index, key):
+    anonymous = {"delete-field": {"name": "_nest_path_"}} if key == "_childDocuments_" else None
+    index.create([*PRODUCTS[2:], PRODUCTS[0] | {key: [PRODUCTS[1]]}], schema=anonymous)
+    assert "nested documents" in index.tag(exit_code=1)
+
+
+def test_a_field_of_the_wrong_type_is_refused_and_a_fit_dynamic_one_used(index):
+    index.create(PRODUCTS, [{"name": FIELD, "type": "text_general"}])
+    assert "must be a multiValued, indexed string" in index.tag(exit_code=1)
+    before, index.settings["tags"]["field"] = index.schema(), "topics_ss"
+    assert "Tagged 10 documents" in index.tag()
+    assert index.schema() == before
+
+
+def test_odd_ids_survive_a_conflict(index, meanwhile):
+    documents = [product(0) | {"id": name} for name in ("a,b", "c\\d", 'e "f" {g}', "日本")]
+    index.create(documents)
+    meanwhile(lambda: [index.replace(each) for each in documents])
+    assert "Tagged 4 documents\n" in index.tag()
+    index.assert_whole_and_tagged(documents)
+
+
+def test_slices_need_no_doc_values(index):
+    key = {"name": "id", "type": "string", "docValues": False, "required": True}
+    index.create(PRODUCTS, schema={"replace-field": key})
+    index.tag("--slice", "0/2")
+    assert 0 < len(index.tagged()) < 10
+    index.tag("--slice", "1/2")
+    index.assert_whole_and_tagged(PRODUCTS)
