@@ -103,7 +103,9 @@ class OpenSearchIndex(Index):
 
     def facet(self):
         search = {"size": 0, "aggs": {"topics": {"terms": {"field": FIELD, "size": 100}}}}
-        buckets = self.server.call("POST", f"/{self.name}/_search", search)["aggregations"]["topics"]["buckets"]
+        buckets = self.server.call("POST", f"/{self.name}/_search", search)["aggregations"]["topics"][
+            "buckets"
+        ]
         return {bucket["key"]: bucket["doc_count"] for bucket in buckets}
 
 

@@ -1,8 +1,14 @@
+import pickle
+import shutil
+import subprocess
+import sys
+
 import msgspec
 import pytest
 
 import dcproxy
-from tests.directories import CARS, CATS, LISTINGS
+from dcproxy.classify.answer import node_id
+from tests.directories import CARS, CATS, LISTINGS, make_model
 
 HITS = [
     {"id": 1, "title": "A spotted big cat hunts its prey in the rainforest"},
@@ -52,3 +58,52 @@ def test_a_hits_text_may_stand_under_the_usual_names(model):
         list(CATS),
         list(CARS),
     ]
+
+
+@pytest.mark.parametrize("own_model", [True, False])
+def test_a_pickled_sorter_answers_alike_in_another_process_and_folder(
+    model, own_model, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(model.parent)
+    sorter = dcproxy.Sorter("model" if own_model else None, preset="paper")
+    program = "import pickle, sys; s, h = pickle.load(sys.stdin.buffer); print(s.classify('jaguar', h))"
+    printed = subprocess.check_output(
+        [sys.executable, "-c", program], input=pickle.dumps((sorter, HITS)), cwd=tmp_path
+    )
+    assert printed.decode().strip() == str(sorter.classify("jaguar", HITS))
+
+
+def test_a_pickle_holds_no_password_and_opens_its_model_once(model, tmp_path):
+    (tmp_path / "config.yaml").write_text("cache: {redis: {url: 'redis://:hunter2@localhost'}}")
+    pickled = pickle.dumps(dcproxy.Sorter(model, config=tmp_path / "config.yaml"))
+    assert b"hunter2" not in pickled
+    assert pickle.loads(pickled) is pickle.loads(pickled)
+
+
+def test_a_pickle_refuses_a_missing_or_other_model(model, tmp_path):
+    pickled = pickle.dumps(dcproxy.Sorter(shutil.copytree(model, tmp_path / "model")))
+    shutil.rmtree(tmp_path / "model")
+    with pytest.raises(dcproxy.DcproxyError, match="no model here"):
+        pickle.loads(pickled)
+    make_model(tmp_path / "model", LISTINGS[1:])
+    with pytest.raises(dcproxy.DcproxyError, match="not the model that the pickled Sorter had"):
+        pickle.loads(pickled)
+
+
+def test_tags_follow_the_fields_of_the_indexs_route(model, tmp_path):
+    (tmp_path / "config.yaml").write_text(
+        "search: {index: zoo, fields: {title: animal}}\nroutes: [{index: garage, fields: {title: car}}]"
+    )
+    sorter = pickle.loads(pickle.dumps(dcproxy.Sorter(model, config=tmp_path / "config.yaml")))
+    document = {"animal": HITS[0]["title"], "car": HITS[1]["snippet"]}
+    (zoo, empty), (garage,) = sorter.tags([document, {}]), sorter.tags([document], index="garage")
+    assert zoo[:-1] == [node_id(CATS[:depth]) for depth in (1, 2, 3)]
+    assert garage[-2] == node_id(CARS)
+    assert empty == zoo[-1:] != garage[-1:]
+
+
+def test_tags_need_a_model_and_mappings(model):
+    with pytest.raises(dcproxy.DcproxyError, match="dcproxy learn"):
+        dcproxy.Sorter().tags([{}])
+    with pytest.raises(dcproxy.DcproxyError, match="must be a mapping"):
+        dcproxy.Sorter(model).tags({"title": "One document, not a list"})

@@ -19,8 +19,8 @@ from dcproxy.contracts.tags import STAMP_PREFIX
 from dcproxy.errors import ConfigError
 from dcproxy.model.model import Model
 from dcproxy.model.tree import Tree
+from dcproxy.proxy.hits import read_hits
 from dcproxy.wire.fields import wanted_paths
-from dcproxy.wire.hits import read_hits
 
 _OWN_VALUE = re.compile(rf"(?:{STAMP_PREFIX})?[0-9a-f]{{12}}")
 _PLACING_SETTINGS = {
@@ -62,7 +62,7 @@ def open_tagger(config: Config, registry: Registry, index: str, default: Engine 
             "and set `model` to its folder"
         )
     shared = None if route.model or route.method else default
-    engine = shared or Engine(Model(folder), route.method or config.method, registry)
+    engine = shared or Engine(Model(folder, registry), route.method or config.method, registry)
     fields = route.fields or Fields.model_validate(config.search.options.get("fields"))
     return Tagger(engine, fields, config.proxy.limits.hit_characters)
 

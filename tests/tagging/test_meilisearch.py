@@ -30,7 +30,9 @@ def test_a_husk_of_a_killed_run_is_deleted_and_a_bare_document_kept(index):
     assert index.documents().keys() - {each["id"] for each in PRODUCTS} == {"bare"}
 
 
-@pytest.mark.parametrize(("step", "how"), [("marking", "replace"), ("marking", "update"), ("deleting", "replace")])
+@pytest.mark.parametrize(
+    ("step", "how"), [("marking", "replace"), ("marking", "update"), ("deleting", "replace")]
+)
 def test_a_husk_that_the_application_fills_meanwhile_is_spared(index, monkeypatch, step, how):
     """The application writes just before the husk is marked, or just before it is deleted."""
     index.create([HUSK], filterableAttributes=[FIELD])

@@ -4,6 +4,7 @@ from tests.indexes import FIELD, product
 
 PRODUCTS = [product(number) for number in range(10)]
 UNSTORED = {"type": "text_general", "stored": False}
+HIDDEN_DOC_VALUES = {"type": "string", "stored": False, "useDocValuesAsStored": False}
 
 
 @pytest.fixture
@@ -23,6 +24,7 @@ def found(index, query):
     ("name", "fields", "schema", "message"),
     [
         ("notes", [{"name": "notes", **UNSTORED}], None, "notes is not stored"),
+        ("notes", [{"name": "notes", **HIDDEN_DOC_VALUES}], None, "notes is not stored"),
         ("a_secret", [], {"add-dynamic-field": {"name": "*_secret", **UNSTORED}}, "a_secret is not stored"),
         ("notes", [{"name": "notes", "type": "ignored"}], copying("notes", "_text_"), "copied from notes"),
         ("notes", [{"name": "notes", "type": "strings"}], copying("title", "notes"), "only what is copied"),
@@ -44,11 +46,11 @@ def test_the_refusal_is_right_and_may_be_overruled(index):
 
 
 def test_copies_doc_values_and_unused_fields_are_no_obstacle(index):
-    hidden = {"name": "rank", "type": "pint", "stored": False, "useDocValuesAsStored": False}
+    rank = {"name": "rank", "type": "pint", "stored": False, "useDocValuesAsStored": True}
     documents = [each | {"rank": 7} for each in PRODUCTS]
-    index.create(documents, [hidden, {"name": "unused", **UNSTORED}], copying("*", "_text_"))
+    index.create(documents, [rank, {"name": "unused", **UNSTORED}], copying("*", "_text_"))
     index.tag()
-    index.assert_whole_and_tagged(PRODUCTS)
+    index.assert_whole_and_tagged(documents)
     assert found(index, "rank:7") == found(index, "_text_:blue") == 10
 
 
@@ -76,7 +78,7 @@ def test_odd_ids_survive_a_conflict(index, meanwhile):
 
 
 def test_slices_need_no_doc_values(index):
-    key = {"name": "id", "type": "string", "docValues": False, "required": True}
+    key = {"name": "id", "type": "string", "docValues": False, "uninvertible": True, "required": True}
     index.create(PRODUCTS, schema={"replace-field": key})
     index.tag("--slice", "0/2")
     assert 0 < len(index.tagged()) < 10

@@ -15,7 +15,7 @@ from urllib.parse import quote
 from dcproxy.contracts.tags import STAMP_PREFIX, Batch, Refused, Scan, Setup, Stored, TagWriter, Written
 from dcproxy.errors import BackendError
 
-_OVERLAP = 20
+_BOOKMARK = 20
 """How many documents of one page are asked for again with the next."""
 _SKIPS_CREATION = (1, 31)
 _LONGEST_POLL_SECONDS = 2
@@ -52,6 +52,8 @@ class MeilisearchWriter(TagWriter):
     def check(self, warn: Callable[[str], None]) -> list[Setup]:
         field, categories = self.target.field, self.target.categories
         settings = self.server("GET", f"{self._path}/settings")
+        if "searchableAttributes" not in settings:
+            raise BackendError("the answer has no settings of an index; is this Meilisearch?")
         if "*" in settings["searchableAttributes"]:
             warn(
                 f"every field of {self.target.index} is searchable, so a short query such as `4f` will also "
@@ -96,23 +98,31 @@ class MeilisearchWriter(TagWriter):
     def _pages(self, filters: list[str], size: int) -> Iterator[list[Document]]:
         """The documents that match, a page at a time.
 
-        Writes move documents, so offsets alone would skip some. A page counts only if it reaches back to a
-        document of the page before, or starts at the beginning.
+        Writes move documents, so offsets alone would skip some. The end of each page is therefore held back as
+        a bookmark, and the next page starts where that is found. If it is gone, the reading starts over.
         """
-        offset, before = 0, set[str]()
+        offset, limit = 0, size + _BOOKMARK
+        bookmark: list[Document] = []
         while True:
-            limit = size + _OVERLAP
             page = self._fetch(filters, offset, limit)["results"]
-            ids = list(map(self._id, page))
-            known = next((place for place, name in enumerate(ids) if name in before), None)
-            if known is None and offset:
+            start = self._find(bookmark, page)
+            if offset and (start is None or (start == 0 and page[0] != bookmark[0])):
                 offset = max(offset - size, 0)
                 continue
-            new = [each for each in page[(known or 0) if offset else 0 :] if self._id(each) not in before]
-            yield new
+            start = start or 0
             if len(page) < limit:
+                yield page[start:]
                 return
-            offset, before = offset + size, set(ids)
+            yield page[start:size]
+            offset, bookmark = offset + max(start, size), page[max(start, size) :]
+
+    def _find(self, bookmark: list[Document], page: list[Document]) -> int | None:
+        """Where the bookmark starts in the page. Only its unchanged documents are sure not to have moved."""
+        held = {self._id(each): each for each in bookmark}
+        start = next((place for place, each in enumerate(page) if held.get(self._id(each)) == each), None)
+        while start and self._id(page[start - 1]) in held:
+            start -= 1
+        return start
 
     def _fetch(self, filters: list[str], offset: int, limit: int) -> dict[str, Any]:
         wanted = {"offset": offset, "limit": limit, **({"filter": filters} if filters else {})}

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from dcproxy.contracts.tags import Batch, Refused, Scan, Setup, Stored, TagWriter, Written
 from dcproxy.errors import BackendError
-from dcproxy_plugins.tag_writers.solr_schema import Schema
+from dcproxy_plugins.tag_writers.solr_schema import Schema, is_returned
 
 _CONFLICT = 409
 _STRING_TYPE = "dcproxy_string"
@@ -38,8 +38,10 @@ class SolrWriter(TagWriter):
     @cached_property
     def _schema(self) -> Schema:
         shown = {"showDefaults": "true"}
+        if not (fields := self._call("GET", "schema/fields", shown).get("fields")):
+            raise BackendError("the answer has no schema; is this Solr?")
         schema = Schema(
-            self._call("GET", "schema/fields", shown)["fields"],
+            fields,
             self._call("GET", "schema/dynamicfields", shown)["dynamicFields"],
             self._call("GET", "schema/copyfields", {})["copyFields"],
         )
@@ -100,8 +102,7 @@ class SolrWriter(TagWriter):
 
     def _holds_tags(self, field: dict[str, Any]) -> bool:
         searchable = all(field.get(each) for each in ("multiValued", "indexed", "docValues"))
-        returned = field.get("stored") or field.get("useDocValuesAsStored")
-        return bool(searchable and returned and field["type"] in self._string_types)
+        return searchable and is_returned(field) and field["type"] in self._string_types
 
     def _add_field(self) -> None:
         commands: dict[str, Any] = {}

@@ -1,6 +1,6 @@
 """Finds the fields of a Solr schema that an atomic update would lose.
 
-Solr makes the updated document anew from its stored fields and doc values, and then runs the copyField rules.
+Solr makes the updated document anew from the fields that it can read back, and then runs the copyField rules.
 """
 
 from collections.abc import Callable, Iterator
@@ -35,7 +35,7 @@ class Schema:
     def _risk(self, name: str, field: Definition) -> str | None:
         sources = [copy["source"] for copy in self._copies if fnmatchcase(name, copy["dest"])]
         if not sources:
-            return "is not stored" if field.get("indexed") and not _kept(field) else None
+            return "is not stored" if _searchable(field) and not is_returned(field) else None
         if field.get("stored"):
             return "is stored and a copyField's destination, so it would keep only what is copied"
         for source in sources:
@@ -46,10 +46,15 @@ class Schema:
         return None
 
     def _leaves_no_trace(self, name: str) -> bool:
-        """An indexed field that is not stored is a risk of its own. This one shows only in its copies."""
+        """A searchable field that is not stored is a risk of its own. This one shows only in its copies."""
         field = self.definition(name)
-        return field is not None and not field.get("indexed") and not _kept(field)
+        return field is not None and not _searchable(field) and not is_returned(field)
 
 
-def _kept(field: Definition) -> bool:
-    return bool(field.get("stored") or field.get("docValues"))
+def is_returned(field: Definition) -> bool:
+    """Whether Solr can read the field's values back."""
+    return bool(field.get("stored") or (field.get("docValues") and field.get("useDocValuesAsStored")))
+
+
+def _searchable(field: Definition) -> bool:
+    return bool(field.get("indexed") or field.get("docValues"))

@@ -1,0 +1,156 @@
+"""`python -m benchmarks.tagging --data DIR`: the speed and memory of `dcproxy tag`, and two slices against one."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import msgspec
+from aiohttp import web
+
+from benchmarks.speed.report import Row, hardware, table
+from benchmarks.speed.workspace import Workspace, data_option, progress, work_option
+from tests.proxies import Served
+from tests.servers import Meilisearch, OpenSearch, Solr
+
+BATCH = 1000
+LEAST_PER_SECOND = 3000
+REAL = {"opensearch": OpenSearch, "solr": Solr, "meilisearch": Meilisearch}
+
+
+class Replay(Served):
+    """Answers as an Elasticsearch index of `count` untagged documents would, with pages made beforehand."""
+
+    def __init__(self, documents, count):
+        hits = [
+            {"_index": "documents", "_id": str(number), "_version": 1, "_seq_no": 0, "_primary_term": 1}
+            | {"_source": document}
+            for number, document in enumerate(islice(cycle(documents), max(len(documents), BATCH)))
+        ]
+        starts = range(0, len(hits) - BATCH + 1, BATCH)
+        self._pages = [msgspec.json.encode(hits[start : start + BATCH]) for start in starts]
+        self._count, self.updates, self.times = count, 0, []
+        app = web.Application(client_max_size=1 << 26)
+        mapping = {"documents": {"mappings": {"properties": {"dcproxy_topics": {"type": "keyword"}}}}}
+        app.router.add_get("/documents/_mapping", self._always(mapping))
+        app.router.add_post("/documents/_refresh", self._always({}))
+        app.router.add_delete("/_search/scroll", self._always({}))
+        app.router.add_post("/documents/_search", self._search)
+        app.router.add_post("/_search/scroll", self._search)
+        app.router.add_post("/_bulk", self._bulk)
+        super().__init__(app)
+
+    @staticmethod
+    def _always(answer):
+        async def handle(request):
+            return web.json_response(answer)
+
+        return handle
+
+    async def _search(self, request):
+        asked = await request.json()
+        part = asked.get("slice", {"id": 0, "max": 1})
+        page, step = asked.get("scroll_id") or (part["id"], part["max"])
+        hits = self._pages[page % len(self._pages)] if page * BATCH < self._count else b"[]"
+        total = {"value": self._count // BATCH // step * BATCH}
+        answer = {"_scroll_id": [page + step, step], "hits": {"total": total, "hits": msgspec.Raw(hits)}}
+        self.times += [time.monotonic()] if asked.get("query", {}).get("bool", {}).get("must_not") else []
+        return web.Response(body=msgspec.json.encode(answer))
+
+    async def _bulk(self, request):
+        count = (await request.read()).count(b"\n") // 2
+        self.updates += count
+        self.times.append(time.monotonic())
+        return web.Response(body=b'{"items":[%b]}' % b",".join([b'{"update":{"status":200}}'] * count))
+
+
+@dataclass
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+def run_tag(url, kind, model, slices=1, flags=()):
+    """The cost of whole processes, with their start. The memory is the largest one's peak."""
+    command = [sys.executable, "-m", "dcproxy", "tag", "--upstream", url, "--search", kind, "--model", model]
+    command += ["--index", "documents", *flags]
+    environment, start = os.environ | {"OPENBLAS_NUM_THREADS": "1"}, time.monotonic()
+    processes = [
+        subprocess.Popen(
+            [*command, "--slice", f"{part}/{slices}"], env=environment, stdout=subprocess.DEVNULL
+        )
+        for part in range(slices)
+    ]
+    ends = [os.wait4(process.pid, 0)[1:] for process in processes]
+    for process, (status, _) in zip(processes, ends, strict=True):
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if any(process.returncode for process in processes):
+        raise click.ClickException("dcproxy tag failed")
+    cpu = sum(usage.ru_utime + usage.ru_stime for _, usage in ends)
+    return Cost(time.monotonic() - start, cpu, max(usage.ru_maxrss for _, usage in ends) / 1024)
+
+
+def replayed(documents, model, count, slices=1):
+    """Its seconds run from the first page to the last write."""
+    with Replay(documents, count) as backend:
+        cost = run_tag(backend.url, "elasticsearch", model, slices)
+    if backend.updates != count:
+        raise click.ClickException(f"{backend.updates:,} of {count:,} documents were written")
+    return Cost(backend.times[-1] - backend.times[0], cost.cpu_seconds, cost.megabytes)
+
+
+def measure(documents, model, count):
+    few, many = replayed(documents, model, count // 5), replayed(documents, model, count)
+    halves = replayed(documents, model, count, slices=2)
+    per_cpu_second = (count - count // 5) / (many.cpu_seconds - few.cpu_seconds)
+    memory = f"Peak memory, {count:,} documents against {count // 5:,}"
+    return [
+        Row("Documents a second, one process", count / many.seconds, LEAST_PER_SECOND, "/s", least=1),
+        Row("Documents a second of its CPU time", per_cpu_second, LEAST_PER_SECOND, "/s", least=1),
+        Row(memory, many.megabytes, few.megabytes, "MB", most=1.1),
+        Row("Two slices against one", count / halves.seconds, count / many.seconds, "/s", least=1.5),
+    ]
+
+
+def measure_real(kind, documents, model, count):
+    """The server shares the machine. The reference is its speed at indexing the same documents."""
+    numbered = [each | {"id": str(number)} for number, each in enumerate(islice(cycle(documents), count))]
+    with REAL[kind]() as server:
+        start = time.monotonic()
+        server.load("documents", numbered)
+        loading = time.monotonic() - start
+        first, again = (run_tag(server.url, kind, model) for _ in range(2))
+    return [
+        Row(f"Tagging {kind}, against loading it", count / first.seconds, count / loading, "/s"),
+        Row(f"A second run on {kind}, against the first", again.seconds, first.seconds, "s"),
+    ]
+
+
+@click.command()
+@data_option
+@work_option
+@click.option("--documents", "count", type=click.IntRange(10_000), default=500_000, show_default=True)
+@click.option("--real", type=click.Choice(list(REAL)), multiple=True, help="Measure this server instead.")
+def main(data, work, count, real):
+    """Print one Markdown table. The exit code is 1 if a target is missed. It needs Linux and two idle cores."""
+    load, count = os.getloadavg()[0], count // 10_000 * 10_000
+    with ExitStack() as stack:
+        workspace = Workspace(data, work or Path(stack.enter_context(TemporaryDirectory())), stack)
+        documents, model = workspace.documents, workspace.model("web-directory")
+        words = sum(len(f"{each['title']} {each['description']}".split()) for each in documents)
+        progress(f"Repeating {len(documents):,} documents of {words / len(documents):.0f} words on average")
+        rows = [row for kind in real for row in measure_real(kind, documents, model, count)]
+        rows = rows or measure(documents, model, count)
+    print(table(rows), f"{hardware()}. Load average before the run: {load:.1f}.", sep="\n\n")
+    sys.exit(any(row.missed for row in rows))
+
+
+if __name__ == "__main__":
+    main()
