@@ -1,4 +1,4 @@
-"""`python -m benchmarks.tagging --data DIR`: the speed and memory of `dcproxy tag`, and two slices against one."""
+"""`python -m benchmarks.tagging --data DIR`: the speed and memory of `dcproxy tag`, whole and in slices."""
 
 import os
 import subprocess
@@ -139,7 +139,7 @@ def measure_real(kind, documents, model, count):
 @click.option("--documents", "count", type=click.IntRange(10_000), default=500_000, show_default=True)
 @click.option("--real", type=click.Choice(list(REAL)), multiple=True, help="Measure this server instead.")
 def main(data, work, count, real):
-    """Print one Markdown table. The exit code is 1 if a target is missed. It needs Linux and two idle cores."""
+    """Print one Markdown table. The exit code is 1 if a target is missed. It needs two idle cores."""
     load, count = os.getloadavg()[0], count // 10_000 * 10_000
     with ExitStack() as stack:
         workspace = Workspace(data, work or Path(stack.enter_context(TemporaryDirectory())), stack)

@@ -25,7 +25,7 @@ def test_the_example_tags_files_on_rays_workers(tmp_path):
     parts = {f"part-{part}": [product(number, part) for number in range(20)] for part in range(2)}
     for name, documents in parts.items():
         (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, documents)))
-    # Without this file in its home, Ray asks cloud metadata addresses where it runs, even with statistics off.
+    # Without this file in its home, Ray probes cloud metadata addresses, even with statistics off.
     (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
     with tempfile.TemporaryDirectory() as short_enough_for_sockets:
         environment = os.environ | {

@@ -19,8 +19,8 @@ from dcproxy.contracts.tags import STAMP_PREFIX
 from dcproxy.errors import ConfigError
 from dcproxy.model.model import Model
 from dcproxy.model.tree import Tree
-from dcproxy.proxy.hits import read_hits
 from dcproxy.wire.fields import wanted_paths
+from dcproxy.wire.hits import read_hits
 
 _OWN_VALUE = re.compile(rf"(?:{STAMP_PREFIX})?[0-9a-f]{{12}}")
 _PLACING_SETTINGS = {

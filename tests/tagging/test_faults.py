@@ -17,7 +17,7 @@ def hit(number):
 
 
 class Elasticsearch(MockBackend):
-    """Holds three documents. Each bulk request gets the next of `statuses`: for the whole, or for each item."""
+    """Holds three documents. Each bulk request gets the next of `statuses`: one, or one an item."""
 
     def __init__(self, *statuses, total=3, **later_pages):
         super().__init__(self._answer)

@@ -98,7 +98,7 @@ class MeilisearchWriter(TagWriter):
     def _pages(self, filters: list[str], size: int) -> Iterator[list[Document]]:
         """The documents that match, a page at a time.
 
-        Writes move documents, so offsets alone would skip some. The end of each page is therefore held back as
+        Writes move documents, so offsets alone would skip some. So the end of each page is held back as
         a bookmark, and the next page starts where that is found. If it is gone, the reading starts over.
         """
         offset, limit = 0, size + _BOOKMARK
