@@ -1,15 +1,20 @@
 """The stage `encode`: a search's text as numbers."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy import sparse
 
+from dcproxy.contracts import given
 from dcproxy.contracts.answer import Hit, Search
 from dcproxy.contracts.given import Ids, Mask, Terms, Vectors
 from dcproxy.model.model import Model
 from dcproxy.text.chunks import MAX_CHARACTERS
 from dcproxy.text.vectors import unit
+
+_View = TypeVar("_View")
 
 
 class Reading:
@@ -18,6 +23,17 @@ class Reading:
     def __init__(self, search: Search, model: Model) -> None:
         self.search, self.model = search, model
         self.alone = False
+        self._views: dict[object, Any] = {}
+
+    def once(self, work: Callable[[given.Reading], _View]) -> _View:
+        if work not in self._views:
+            self._views[work] = work(self)
+        view: _View = self._views[work]
+        return view
+
+    @property
+    def vector_languages(self) -> frozenset[str] | None:
+        return getattr(self.model.encoder, "languages", frozenset({"en"}))
 
     @cached_property
     def query_words(self) -> Ids:

@@ -1,8 +1,8 @@
 """What the method's plugins are given. These attributes are public; any others of the objects are not."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ Scores = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool]
 Keys = NDArray[np.uint64]
 Vectors = NDArray[np.float32]
+_View = TypeVar("_View")
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,13 @@ class Reading(Protocol):
     @property
     def query_vector(self) -> Vectors:
         """At length 1, or zero for a query without words."""
+
+    @property
+    def vector_languages(self) -> frozenset[str] | None:
+        """The ISO 639-1 codes of the languages that the vectors cover. None: any."""
+
+    def once(self, work: Callable[["Reading"], _View]) -> _View:
+        """`work(reading)`, remembered for this search, so that a plugin's methods or several stages share it."""
 
 
 class CountRows(Protocol):
