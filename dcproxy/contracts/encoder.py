@@ -19,6 +19,8 @@ class Encoder(Plugin, ABC):
     """The version of the arrays that `prepare` returns, and of what `encode` makes of a text."""
     dimensions: int
     """The length of a vector."""
+    languages: frozenset[str] | None = None
+    """The ISO 639-1 codes of the languages that its vectors cover. None: any. Empty: every vector is zero."""
 
     def __init__(self, options: Options, model: Model) -> None:
         super().__init__(options)

@@ -1,17 +1,17 @@
-"""Static word vectors, from the files of the wordllama package. A word's vector is the sum of its pieces'."""
+"""Static word vectors. A word's vector is the sum of its pieces'."""
 
 from functools import cache
-from importlib.metadata import distribution
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
+from safetensors.numpy import load
 from tokenizers import Tokenizer
 
 from dcproxy.contracts.given import Vectors
+from dcproxy.contracts.store import Arrays
+from dcproxy.text.vector_files import default_files
 
 _ROWS_AT_ONCE = 256
-_WORD_START = "▁"
 
 
 def unit(vectors: Vectors) -> Vectors:
@@ -39,36 +39,45 @@ def quantise(vectors: Vectors) -> tuple[NDArray[np.int8], Vectors]:
 
 
 class WordVectors:
-    """The table of pieces and the tokenizer that cuts a word into them."""
+    """A table of pieces and the tokenizer that cuts a word into them. Empty, every vector is zero."""
 
-    def __init__(self) -> None:
-        folder = distribution("wordllama").locate_file("wordllama")
-        weights = load_file(str(folder / "weights" / "l2_supercat_256.safetensors"))
-        self.table, scales = quantise(weights["embedding.weight"])
+    def __init__(self, arrays: Arrays | None = None, dimensions: int = 1) -> None:
+        """`arrays` come from `pack`. `dimensions` counts only without them."""
+        self.table: NDArray[np.int8] = arrays["table"] if arrays else np.zeros((1, dimensions), np.int8)
         """(pieces, dimensions) In bytes, so that a window's rows fit the processor's cache."""
-        self.scales: list[float] = scales.tolist()
+        self.scales: list[float] = arrays["scales"].tolist() if arrays else [0.0]
         """(pieces,) The factor on each row."""
-        file = folder / "tokenizers" / "l2_supercat_tokenizer_config.json"
-        self._tokenizer = Tokenizer.from_file(str(file)).compile()
+        tokenizer = arrays["tokenizer"].tobytes().decode() if arrays else ""
+        self._tokenizer = Tokenizer.from_str(tokenizer).compile() if tokenizer else None
+
+    @staticmethod
+    def pack(vectors: Vectors, tokenizer: bytes) -> Arrays:
+        """From a row for each piece, and a tokenizer.json. A last row of zeros stands for no piece."""
+        table, scales = quantise(vectors)
+        table, scales = np.pad(table, [(0, 1), (0, 0)]), np.pad(scales, (0, 1))
+        return {"table": table, "scales": scales, "tokenizer": np.frombuffer(tokenizer, np.uint8)}
 
     def pieces(self, token: str) -> list[int]:
-        ids: list[int] = self._tokenizer.encode(token, add_special_tokens=False).ids
-        return ids
+        """At least one row."""
+        ids = self._tokenizer.encode(token, add_special_tokens=False).ids if self._tokenizer else None
+        return ids or [len(self.table) - 1]
 
     def common_words(self) -> Vectors:
         """(words, dimensions) The vectors of the lower-case words that are one piece."""
-        names = self._tokenizer.decode_tokens(list(range(len(self.table))))
-        words = [_is_word(name) for name in names]
-        vectors: Vectors = self.table[words] * np.array(self.scales, np.float32)[words, None]
+        rows = []
+        if self._tokenizer:
+            for piece, row in self._tokenizer.get_vocab().items():
+                word = piece.lstrip("▁Ġ")  # How tokenizers mark the start of a word.
+                if len(word) > 2 and word.isascii() and word.isalpha() and word.islower():
+                    rows += [row] * (self.pieces(word) == [row])
+        rows.sort()
+        vectors: Vectors = self.table[rows] * np.array(self.scales, np.float32)[rows, None]
         return vectors
 
 
-def _is_word(piece: str) -> bool:
-    word = piece.removeprefix(_WORD_START)
-    return word != piece and len(word) > 2 and word.isascii() and word.isalpha() and word.islower()
-
-
 @cache
-def word_vectors() -> WordVectors:
-    """The one copy of this process."""
-    return WordVectors()
+def word_vectors() -> WordVectors | None:
+    """This process's one copy of the default vectors, if they can be had. The first call may download."""
+    if not (files := default_files()):
+        return None
+    return WordVectors(WordVectors.pack(load(files.table)["embedding.weight"], files.tokenizer))

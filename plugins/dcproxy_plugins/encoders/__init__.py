@@ -2,9 +2,9 @@
 
 from dcproxy.contracts.encoder import Encoder
 from dcproxy.hookspecs import hookimpl
-from dcproxy_plugins.encoders.static import Static
+from dcproxy_plugins.encoders.static import Static, TermsAlone
 
 
 @hookimpl
 def dcproxy_encoders() -> list[type[Encoder]]:
-    return [Static]
+    return [Static, TermsAlone]

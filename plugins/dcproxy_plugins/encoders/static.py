@@ -1,4 +1,4 @@
-"""The default encoder."""
+"""The default encoder, and the one that stands in for it where its vectors cannot be had."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -6,21 +6,22 @@ from dcproxy.contracts.answer import Hit
 from dcproxy.contracts.encoder import Encoder
 from dcproxy.contracts.given import Model, Terms, Vectors
 from dcproxy.contracts.plugin import Options
-from dcproxy.toolkit.encoders import TermReader, Words, word_vectors
+from dcproxy.contracts.store import Arrays
+from dcproxy.errors import ModelError
+from dcproxy.toolkit.encoders import TermReader, Words, WordVectors, word_vectors
 
 _CHUNKS_REMEMBERED_OFFLINE = 1_500_000
+_DIMENSIONS = 256
 
 
-class Static(Encoder):
-    """Stemmed words as terms, and the sum of the words' static vectors."""
+class TableEncoder(Encoder):
+    """Stemmed words as terms, and the sum of their vectors in a table."""
 
-    name = "static"
-
-    def __init__(self, options: Options, model: Model) -> None:
+    def __init__(self, options: Options, model: Model, table: WordVectors) -> None:
         super().__init__(options, model)
-        self._words, self._table = Words(model.word_settings), word_vectors()
-        self._reader = TermReader(self._words, self._table)
-        self.dimensions = self._table.table.shape[1]
+        self._words, self._table = Words(model.word_settings), table
+        self._reader = TermReader(self._words, table)
+        self.dimensions = table.table.shape[1]
 
     def encode(self, hits: Sequence[Hit]) -> Terms:
         return self._reader.read(hits)
@@ -30,3 +31,33 @@ class Static(Encoder):
 
     def common_words(self) -> Vectors:
         return self._table.common_words()
+
+
+class Static(TableEncoder):
+    """Stemmed words as terms, and the sum of the words' static English vectors."""
+
+    name = "static"
+    languages = frozenset({"en"})
+
+    def __init__(self, options: Options, model: Model) -> None:
+        """A model from another machine still serves where the vectors are missing, by its terms."""
+        table = word_vectors()
+        super().__init__(options, model, table or WordVectors(dimensions=_DIMENSIONS))
+        if not table:
+            self.languages = frozenset()
+
+    @classmethod
+    def prepare(cls, options: Options) -> Arrays:
+        if not word_vectors():
+            raise ModelError("the encoder 'static' has no word vectors here; build with --encoder terms")
+        return {}
+
+
+class TermsAlone(TableEncoder):
+    """Stemmed words as terms, and no vectors."""
+
+    name = "terms"
+    languages = frozenset()
+
+    def __init__(self, options: Options, model: Model) -> None:
+        super().__init__(options, model, WordVectors())
