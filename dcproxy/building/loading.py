@@ -1,5 +1,6 @@
 """Builds and opens the model that the settings describe, or the starter directory's."""
 
+import inspect
 import tempfile
 from collections.abc import Iterable
 from hashlib import sha256
@@ -19,7 +20,7 @@ from dcproxy.errors import ModelError
 from dcproxy.model.manifest import FORMAT, Manifest
 from dcproxy.model.model import Model
 
-_STARTER_FILES = Path(__file__).parents[1] / "data" / "starter"
+_PACKAGE = Path(__file__).parents[1]
 
 
 def open_model(folder: Path | None, registry: Registry) -> Model:
@@ -52,9 +53,11 @@ def _build_starter(folder: Path, registry: Registry) -> Model:
 
 
 def _starter_key(registry: Registry) -> str:
-    """Changes whenever the starter model would."""
-    recipe = Recipe.configured(Config(), registry).fingerprint(registry)
-    digest = sha256(repr((version("dcproxy"), FORMAT, recipe)).encode())
-    for file in sorted(_STARTER_FILES.glob("*.txt")):
-        digest.update(file.read_bytes())
+    """Changes whenever the starter model would: with its lines, an option, or the code that trains it."""
+    recipe = Recipe.configured(Config(), registry)
+    digest = sha256(repr((version("dcproxy"), FORMAT, recipe.fingerprint(registry))).encode())
+    plugins = [Path(inspect.getfile(registry.classifiers[each.name])).parent for each in recipe.classifiers]
+    for folder in [*plugins, *(_PACKAGE / name for name in ("data/starter", "text", "model", "building"))]:
+        for file in sorted([*folder.glob("*.py"), *folder.glob("*.txt")]):
+            digest.update(file.read_bytes())
     return digest.hexdigest()[:16]

@@ -9,6 +9,7 @@ from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.config.words import PAPER_WORDS, WordSettings
 from dcproxy.contracts.method import Classifier
+from dcproxy.text.vectors import word_vectors
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,10 @@ class Recipe:
         for choice in (method.resolved().classifier for method in methods):
             if _trains(registry.classifiers[choice.name]):
                 chosen.setdefault(choice.name, choice)
-        return cls(configured_words(config), Choice(name="static"), tuple(chosen.values()))
+        encoder = config.build.encoder
+        if "encoder" not in config.build.model_fields_set and not word_vectors():
+            encoder = Choice(name="terms")
+        return cls(configured_words(config), encoder, tuple(chosen.values()))
 
     def fingerprint(self, registry: Registry) -> str:
         """Changes with any setting, and with any plugin's revision or default option."""

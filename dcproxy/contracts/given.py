@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,10 +33,22 @@ class Terms:
     """(texts,) Whether it holds a plain word. Without one, it may be gibberish and its vector noise."""
 
 
+class KnownBy(NamedTuple):
+    """How far each category is known by each kind of evidence. A category's three shares add up to 1."""
+
+    listings: Scores
+    """(categories,)"""
+    description: Scores
+    """(categories,) A line of typical words."""
+    name: Scores
+    """(categories,) Its name, with a few synonyms at most."""
+
+
 class Encodes(Protocol):
     """A model's encoder."""
 
     dimensions: int
+    languages: frozenset[str] | None
 
     def encode(self, hits: Sequence[Hit]) -> Terms: ...
     def encode_batches(self, batches: Iterable[Sequence[Hit]]) -> Iterator[Terms]: ...
@@ -91,6 +103,8 @@ class Model(Protocol):
         """(categories,) The text that the directory gives for a category, such as its typical words."""
 
     @property
+    def known_by(self) -> KnownBy: ...
+    @property
     def encoder(self) -> Encodes: ...
     def trained(self, plugin: Any) -> Arrays:
         """The arrays that a classifier's `train` or an encoder's `prepare` returned. Pass the class."""
@@ -132,7 +146,7 @@ class Reading(Protocol):
         """The ISO 639-1 codes of the languages that the vectors cover. None: any."""
 
     def once(self, work: Callable[["Reading"], _View]) -> _View:
-        """`work(reading)`, remembered for this search, so that a plugin's methods or several stages share it."""
+        """`work(reading)`, remembered for this search, so that several methods or stages share it."""
 
 
 class CountRows(Protocol):

@@ -83,7 +83,7 @@ def _load(file: Path | None, flags: dict[str, Any], registry: Registry) -> Confi
     options = {
         key: value
         for key, value in flags.items()
-        if key.rpartition(".")[0] in _PLUGIN_KEYS and not key.endswith(".name")
+        if key.startswith(tuple(f"{each}." for each in _PLUGIN_KEYS)) and not key.endswith(".name")
     }
     others = {key: value for key, value in flags.items() if key not in options}
     method = load_config(file, registry, others).method.resolved()

@@ -42,6 +42,11 @@ def unchecked_kernel(function: _Function) -> _Function:
     return _kernel(function, checked=False)
 
 
+def offline_kernel(function: _Function) -> _Function:
+    """An unchecked kernel that only a build calls, so `compile_kernels` spends no time on it."""
+    return _kernel(function, checked=False, offline=True)
+
+
 def compile_kernels(progress: Callable[[str], None] | None = None) -> None:
     """Compile or load the kernels of all imported modules now."""
     for number, compiled in enumerate(_compilers, 1):
@@ -50,7 +55,7 @@ def compile_kernels(progress: Callable[[str], None] | None = None) -> None:
         compiled()
 
 
-def _kernel(function: _Function, checked: bool) -> _Function:
+def _kernel(function: _Function, checked: bool, offline: bool = False) -> _Function:
     hints = get_type_hints(function, include_extras=True)
     del hints["return"]
     forms = [getattr(hint, "__metadata__", (hint, 0)) for hint in hints.values()]
@@ -65,7 +70,8 @@ def _kernel(function: _Function, checked: bool) -> _Function:
         pairs = zip(arguments, casts, strict=True)
         return compiled()(*[value if to is None else np.ascontiguousarray(value, to) for value, to in pairs])
 
-    _compilers.append(compiled)
+    if not offline:
+        _compilers.append(compiled)
     return cast(_Function, call)
 
 

@@ -8,7 +8,7 @@ import msgspec
 from dcproxy.contracts.directory import Attribution
 from dcproxy.errors import ModelError
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 
 
@@ -43,7 +43,7 @@ class _Version(msgspec.Struct):
 def read_manifest(folder: Path) -> Manifest:
     try:
         data = (folder / MANIFEST).read_bytes()
-        if (version := msgspec.json.decode(data, type=_Version).format) != FORMAT:
+        if (version := msgspec.json.decode(data, type=_Version).format) not in range(1, FORMAT + 1):
             raise ModelError(f"{folder}: the model has format {version}, which needs a newer dcproxy")
         manifest = msgspec.json.decode(data, type=Manifest)
     except (FileNotFoundError, NotADirectoryError):

@@ -11,10 +11,12 @@ from dcproxy.config.choice import Choice
 from dcproxy.config.registry import Registry
 from dcproxy.config.words import WordSettings
 from dcproxy.contracts.encoder import Encoder
+from dcproxy.contracts.given import KnownBy
 from dcproxy.contracts.method import Classifier
 from dcproxy.contracts.store import Arrays
 from dcproxy.errors import ModelError
 from dcproxy.model.arrays import Lookup, Strings, unpack_matrix
+from dcproxy.model.known_by import known_by, known_by_in_format_1
 from dcproxy.model.manifest import read_manifest
 from dcproxy.model.storage import content_hash, map_arrays
 from dcproxy.model.tree import Tree
@@ -57,6 +59,11 @@ class Model:
     def listed(self, urls: Sequence[str]) -> NDArray[np.int32]:
         """The category that lists each URL; -1 when none does, or several do."""
         return self._urls.find([canonical_url(url) for url in urls])
+
+    @cached_property
+    def known_by(self) -> KnownBy:
+        rule = known_by_in_format_1 if self.manifest.format == 1 else known_by
+        return rule(self.tree, self.sizes, self.descriptions.sizes)
 
     @cached_property
     def encoder(self) -> Encoder:

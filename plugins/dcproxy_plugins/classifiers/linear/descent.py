@@ -1,98 +1,116 @@
 """Trains the weights that tell a listing's category from the categories most like it.
 
-score(listing, c) = x · (own[c] + Σ branch[a], over the inner categories a on c's path), and the loss is
-the cross-entropy of a softmax over the listing's shortlist. Only the entries that the profiles kept are
-trained, so a step costs the same in a directory of any size. A rare category gains from its ancestors'
-weights, which all their listings train.
+score(listing, c) = x · Σ table[column], over c's columns, + v · vector[c]. The loss is the cross-entropy of
+a softmax over the listing's rivals. Only the entries that the table already has are trained, so a step
+costs the same in a directory of any size.
 """
 
-from typing import NamedTuple
+from typing import Annotated
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax
 
-from dcproxy.contracts.method import Ids, Mask, Scores
-from dcproxy.toolkit.method import ROOT, best_products, renumber
-from dcproxy_plugins.classifiers.linear.corpus import Sample
+from dcproxy.contracts.given import Ids, Vectors
+from dcproxy.toolkit.method import WRITTEN, ByteRows, FloatRows, Floats, IntRows, Ints, offline_kernel
+from dcproxy_plugins.classifiers.linear.corpus import BATCH, Texts
+from dcproxy_plugins.classifiers.linear.options import DescentOptions
 
-RIVALS = 20
-BATCH = 128
-RATE = 1.4
 # AdaGrad's first sum of squares, which keeps a term seen once from taking a full step.
-DAMPING = 0.3
-DROPOUT = 0.2
-# Passes over the listings. A large directory's weights settle in fewer.
-EPOCHS, EPOCHS_WHEN_LARGE, LARGE = 4, 2, 250_000
+_DAMPING = 0.3
+_MANY_LISTINGS = 250_000
 
 
-class Tables(NamedTuple):
-    """Two of (features, categories). An inner category's `branch` weights count for its whole subtree."""
+def descend(
+    texts: Texts, rivals: Ids, pattern: sparse.csr_array, columns: Ids, options: DescentOptions
+) -> tuple[sparse.csr_array, Vectors]:
+    """Weights at the entries of `pattern`, and a vector for each category.
 
-    own: sparse.csr_array
-    branch: sparse.csr_array
-
-
-def train_weights(sample: Sample, centroids: Tables, branches: Ids) -> Tables:
-    """Weights at the entries of the centroids. `branches` holds the inner categories on each path."""
-    rows, categories, size = sample.rows, sample.categories, len(branches)
-    table = sparse.hstack(centroids, format="csr")
-    table.data = np.zeros_like(table.data)
-    if len(categories):
-        rivals = best_products(rows, centroids.own, RIVALS)[0]
-        missed = (rivals != categories[:, None]).all(axis=1)
-        rivals[missed, -1] = categories[missed]
-        columns = np.column_stack([np.arange(size, dtype=np.int32), (branches + size) * (branches != ROOT)])
-        descent, random = _Descent(table), np.random.default_rng(0)
-        for _ in range(EPOCHS if len(categories) < LARGE else EPOCHS_WHEN_LARGE):
-            for batch in np.array_split(random.permutation(len(categories)), -(-len(categories) // BATCH)):
-                truth = rivals[batch] == categories[batch, None]
-                descent.step(_drop_out(rows[batch], random), columns[rivals[batch]], truth)
-    return Tables(table[:, :size], table[:, size:])
-
-
-def _drop_out(rows: sparse.csr_array, random: np.random.Generator) -> sparse.csr_array:
-    rows.data *= (random.random(rows.nnz) >= DROPOUT) / np.float32(1 - DROPOUT)
-    rows.eliminate_zeros()
-    return rows
+    A text's first rival is its own category. `columns` is (categories, steps), padded with zeros.
+    """
+    rows, random = texts.rows, np.random.default_rng(0)
+    weights = np.zeros((pattern.nnz, 2), np.float32)
+    vectors = np.zeros((len(columns), texts.table.shape[1] + 1), np.float32)
+    weights[:, 1] = vectors[:, -1] = _DAMPING
+    given = rows.data, rows.indices, rows.indptr, texts.table, texts.scales, rivals, columns
+    table = pattern.indices, pattern.indptr, pattern.shape[1], weights, vectors
+    passes = options.passes if len(rivals) < _MANY_LISTINGS else -(-options.passes // 2)
+    mean_weights, mean_vectors = np.zeros(pattern.nnz, np.float32), np.zeros_like(vectors[:, :-1])
+    for number in range(passes if len(rivals) else 0):
+        for order in np.array_split(random.permutation(len(rivals)), -(-len(rivals) // BATCH)):
+            _steps(order, *given, *table, options.rate, options.dropout, int(random.integers(2**31)))
+        # A mean over the passes, the later counting more, depends less on the last few texts.
+        mean_weights += (weights[:, 0] - mean_weights) * (2 / (number + 2))
+        mean_vectors += (vectors[:, :-1] - mean_vectors) * (2 / (number + 2))
+    return sparse.csr_array(
+        (mean_weights, pattern.indices, pattern.indptr), shape=pattern.shape
+    ), mean_vectors
 
 
-class _Descent:
-    """AdaGrad on the entries of a table, in place."""
-
-    def __init__(self, table: sparse.csr_array) -> None:
-        self._table = table
-        self._squares = np.full(table.nnz, DAMPING, np.float32)
-
-    def step(self, rows: sparse.csr_array, columns: Ids, truth: Mask) -> None:
-        """`columns` is (rows, rivals, parts): those of the table whose sum is a rival's score."""
-        distinct, numbers = renumber(columns, self._table.shape[1])
-        width = len(distinct)
-        starts = np.arange(len(columns), dtype=np.int32) * width
-        wanted = numbers.take(columns) + starts[:, None, None]
-        needed = np.zeros(len(columns) * width, np.bool)
-        needed[wanted] = True
-        needed[starts] = False
-        entries, cells, inputs = self._entries(rows, numbers, starts, needed)
-
-        sums = np.zeros(len(needed), np.float32)
-        np.add.at(sums, cells, self._table.data[entries] * inputs)
-        scores = np.where(columns[:, :, 0] == ROOT, -np.inf, sums.take(wanted).sum(axis=2))
-        errors = (softmax(scores, axis=1) - truth).astype(np.float32)
-        sums[cells] = 0
-        np.add.at(sums, wanted.ravel(), errors.repeat(columns.shape[2]))
-        gradients = sums[cells] * inputs
-        np.add.at(self._squares, entries, gradients * gradients)
-        np.add.at(self._table.data, entries, -RATE * gradients / np.sqrt(self._squares[entries]))
-
-    def _entries(
-        self, rows: sparse.csr_array, numbers: Ids, starts: Ids, needed: Mask
-    ) -> tuple[Ids, Ids, Scores]:
-        """The entries that feed a needed cell: their positions in the table, their cells, their inputs."""
-        firsts = self._table.indptr[rows.indices]
-        lengths = self._table.indptr[rows.indices + 1] - firsts
-        entries = (firsts - lengths.cumsum() + lengths).repeat(lengths) + np.arange(lengths.sum())
-        cells = starts.repeat(np.diff(rows.indptr)).repeat(lengths)
-        cells += numbers.take(self._table.indices.take(entries))
-        kept = np.flatnonzero(needed.take(cells))
-        return entries[kept], cells[kept], rows.data.repeat(lengths)[kept]
+@offline_kernel
+def _steps(
+    order: Ints,
+    inputs: Floats,
+    features: Ints,
+    row_starts: Ints,
+    text_vectors: ByteRows,
+    scales: Floats,
+    rivals: IntRows,
+    columns: IntRows,
+    entry_columns: Ints,
+    starts: Ints,
+    width: int,
+    weights: Annotated[FloatRows, WRITTEN],
+    vectors: Annotated[FloatRows, WRITTEN],
+    rate: float,
+    dropout: float,
+    seed: int,
+) -> None:
+    """One AdaGrad step for each text. A row of `weights` or `vectors` ends with its Σ gradient²."""
+    np.random.seed(seed)  # noqa: NPY002  (numba's own generator, one for each thread)
+    wanted, sums = np.zeros(width, np.uint8), np.zeros(width, np.float32)
+    errors, dimensions = np.empty(rivals.shape[1], np.float32), text_vectors.shape[1]
+    room = (row_starts[1:] - row_starts[:-1]).max() * (starts[1:] - starts[:-1]).max() + 1
+    entries, values = np.empty(room, np.int32), np.empty(room, np.float32)
+    for text in order:
+        vector, count = text_vectors[text].astype(np.float32) * scales[text], 0
+        for rival in rivals[text]:
+            for column in columns[rival]:
+                wanted[column] = column != 0
+        for position in range(row_starts[text], row_starts[text + 1]):
+            if np.random.random() >= dropout:  # noqa: NPY002
+                value = inputs[position] / (1 - dropout)
+                for entry in range(starts[features[position]], starts[features[position] + 1]):
+                    entries[count], values[count] = entry, value
+                    count += wanted[entry_columns[entry]]
+        for found in range(count):
+            sums[entry_columns[entries[found]]] += weights[entries[found], 0] * values[found]
+        for place, rival in enumerate(rivals[text]):
+            score = np.float32(0)
+            for column in columns[rival]:
+                score += sums[column]
+            for dimension in range(dimensions):
+                score += vectors[rival, dimension] * vector[dimension]
+            errors[place] = score if rival else -np.inf
+        errors[:] = np.exp(errors - errors.max())
+        errors /= errors.sum()
+        errors[0] -= 1
+        for rival in rivals[text]:
+            for column in columns[rival]:
+                sums[column] = 0
+        for place, rival in enumerate(rivals[text]):
+            for column in columns[rival]:
+                sums[column] += errors[place]
+            if abs(errors[place]) > 1e-3:
+                vectors[rival, -1] += errors[place] ** 2
+                step = np.float32(rate * errors[place] / np.sqrt(vectors[rival, -1]))
+                for dimension in range(dimensions):
+                    vectors[rival, dimension] -= step * vector[dimension]
+        for found in range(count):
+            entry = entries[found]
+            gradient = sums[entry_columns[entry]] * values[found]
+            if abs(gradient) > 1e-5:
+                weights[entry, 1] += gradient * gradient
+                weights[entry, 0] -= rate * gradient / np.sqrt(weights[entry, 1])
+        for rival in rivals[text]:
+            for column in columns[rival]:
+                wanted[column] = sums[column] = 0

@@ -1,85 +1,99 @@
-"""How much each kind of evidence counts, fitted on listings that the rest of training has not seen."""
+"""How much each signal counts, and how sure a score makes us. Both are fitted on held-out listings."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
-from dcproxy.contracts.method import Ids, Scores
-from dcproxy.toolkit.method import ROOT, Evidence
-from dcproxy_plugins.classifiers.linear.weights import none_scores
+from dcproxy.contracts.given import Ids, Scores
+from dcproxy.toolkit.method import ROOT
 
-# What it costs, in nats, to move a coefficient from its unfitted value by its spread.
+# What it costs, in nats, to move a number from its unfitted value by its spread.
 _STIFFNESS = 2.0
 _STEEPEST = 0.8
 
 
 class Mixture(NamedTuple):
-    """A coefficient for each part of a score, and the score of "none of these"."""
+    """A coefficient for each signal."""
 
-    own_terms: float = 23.0
-    branch_terms: float = 3.0
-    trained: float = 0.7
-    own_vector: float = 48.0
-    mean_vector: float = -22.0
-    name_vector: float = 0.0
-    parent_vector: float = 0.0
-    log_size: float = 0.3
-    listed: float = 0.0
-    none: float = 14.0
-    none_slope: float = 0.0
-
-
-UNFITTED = Mixture()
-"""For a directory without listings, and where the fit starts and stays if it has few."""
-_SPREADS = np.array(Mixture(8, 3, 0.5, 16, 12, 4, 4, 0.5, 2, 4, 0.3))
+    own_terms: float
+    branch_terms: float
+    trained_terms: float
+    own_vector: float
+    mean_vector: float
+    profile_vector: float
+    parent_vector: float
+    trained_vector: float
+    log_size: float
+    listed: float
 
 
-def fit_mixture(parts: Scores, shortlists: Ids, truth: Ids, ancestry: Ids) -> Mixture:
-    """`parts` is (listings, places, coefficients but the last two), for the (listings, places) shortlists."""
-    found = (shortlists == truth[:, None]).any(axis=1)
-    coefficients = _fit_ranking(parts[found], shortlists[found], truth[found])
-    sharpness, none, slope = _fit_confidence(parts @ coefficients, shortlists, truth, ancestry)
-    return Mixture._make([*(sharpness * coefficients).tolist(), none, slope])
+class Calibration(NamedTuple):
+    """The three numbers of `weights.log_odds`."""
+
+    sharpness: float
+    none: float
+    none_slope: float
 
 
-def _fit_ranking(parts: Scores, shortlists: Ids, truth: Ids) -> Scores:
+UNFITTED, UNCALIBRATED = Mixture(23, 3, 0.7, 30, 0, 12, 6, 0.7, 0.3, 0), Calibration(0.5, 10, 0)
+"""Where a fit starts, and where it stays with few listings."""
+_SPREADS = Mixture(8, 3, 0.5, 16, 12, 6, 6, 0.5, 0.5, 2)
+_CALIBRATION_SPREADS = Calibration(0.33, 4, 0.3)
+
+
+def fit(signals: Scores, places: Ids, truth: Ids, ancestry: Ids) -> tuple[Mixture, Calibration]:
+    """`signals` is (listings, places, coefficients), for the (listings, places) shortlists.
+
+    The mixture is scaled so that the best scores are as high as unfitted ones, since its categories compete
+    with others that have no listings. The calibration's sharpness undoes that.
+    """
+    right, empty = places == truth[:, None], -1e4 * (places == ROOT)
+    found, matched = right.any(axis=1), places.any(axis=1)
+    if not found.any():
+        return UNFITTED, UNCALIBRATED
+    fitted = _fit_ranking(signals[found], right[found], empty[found])
+    usual, own = (
+        (signals @ each + empty).max(axis=1)[matched].mean() for each in (np.array(UNFITTED), fitted)
+    )
+    stretch = float(np.clip(usual / max(own, 1e-6), 0.5, 4))
+    scores = (signals @ fitted * stretch + empty)[matched]
+    calibration = _fit_calibration(scores, places[matched], truth[matched], ancestry, 1 / stretch)
+    return Mixture._make((fitted * stretch).tolist()), calibration
+
+
+def _fit_ranking(signals: Scores, right: Scores, empty: Scores) -> Scores:
     """The coefficients under which the true categories are likeliest among their shortlists."""
-    start, spreads = np.array(UNFITTED[:-2]), _SPREADS[:-2]
-    right = shortlists == truth[:, None]
+    start, spreads = np.array(UNFITTED) * UNCALIBRATED.sharpness, np.array(_SPREADS)
+    flat = signals.reshape(-1, len(start)).astype(np.float64)
 
     def loss(moves: Scores) -> tuple[float, Scores]:
-        logs = log_softmax(parts @ (start + moves * spreads) - 1e4 * (shortlists == ROOT), axis=1)
-        slope = np.einsum("lp,lpc->c", np.exp(logs) - right, parts) * spreads
-        return _STIFFNESS * moves @ moves - logs[right].sum(), 2 * _STIFFNESS * moves + slope
+        logs = log_softmax((flat @ (start + moves * spreads)).reshape(right.shape) + empty, axis=1)
+        slope = (np.exp(logs) - right).ravel() @ flat * spreads
+        return _STIFFNESS * moves @ moves - (logs * right).sum(), 2 * _STIFFNESS * moves + slope
 
-    moves = minimize(loss, np.zeros(len(start)), jac=True, method="L-BFGS-B").x if len(truth) else 0
-    fitted: Scores = start + moves * spreads
+    fitted: Scores = start + spreads * minimize(loss, np.zeros(len(start)), jac=True, method="L-BFGS-B").x
     return fitted
 
 
-def _fit_confidence(scores: Scores, shortlists: Ids, truth: Ids, ancestry: Ids) -> list[float]:
-    """The factor on all scores, and the score of "none of these", that make confidences come true.
+def _fit_calibration(scores: Scores, places: Ids, truth: Ids, ancestry: Ids, sharpness: float) -> Calibration:
+    """Minimises the log-loss of P(subtree | listing), for each step on the path to the best category."""
+    best = np.arange(len(truth)), scores.argmax(axis=1)
+    paths, tops = ancestry[places[best]], np.maximum(scores[best], 0)
+    beneath, right = (ancestry[places] == paths[:, None, :]).astype(np.float64), paths == ancestry[truth]
 
-    It minimises the log-loss of P(subtree | listing), for each step on the path to the best category.
-    """
-    listings = np.arange(len(truth))
-    best = shortlists[listings, np.where(shortlists == ROOT, -np.inf, scores).argmax(axis=1)]
-    paths = ancestry[best]
-    beneath, right = ancestry[shortlists] == paths[:, None, :], paths == ancestry[truth]
-
-    def settings(moves: Scores) -> list[float]:
-        sharpness = float(np.exp(moves[0] / 3))
-        none, slope = UNFITTED[-2:] + moves[1:] * _SPREADS[-2:]
-        return [sharpness, sharpness * float(none), float(np.clip(slope, 0, _STEEPEST))]
+    def moved(moves: Scores) -> Calibration:
+        factor, none, slope = moves * _CALIBRATION_SPREADS + (0, *UNCALIBRATED[1:])
+        return Calibration(
+            sharpness * float(np.exp(factor)), float(none), float(np.clip(slope, 0, _STEEPEST))
+        )
 
     def loss(moves: Scores) -> float:
-        sharpness, *none = settings(moves)
-        sharpened = sharpness * scores
-        choices = Evidence(shortlists, sharpened, none_scores(shortlists, sharpened, *none)).probabilities()
-        probabilities = np.einsum("lp,lpd->ld", choices.scores, beneath, dtype=np.float64)
+        factor, none, slope = moved(moves)
+        shares = softmax(factor * np.column_stack([scores, none + slope * tops]), axis=1)
+        probabilities = (shares[:, None, :-1] @ beneath)[:, 0]
         likelihoods = np.where(right, probabilities, 1 - probabilities)[paths != ROOT]
         return float(_STIFFNESS * moves @ moves - np.log(likelihoods.clip(1e-3)).sum())
 
-    return settings(minimize(loss, np.zeros(3), method="L-BFGS-B", options={"ftol": 1e-5}).x)
+    return moved(minimize(loss, np.zeros(3), method="L-BFGS-B", options={"ftol": 1e-5}).x)

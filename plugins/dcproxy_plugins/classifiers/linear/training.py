@@ -1,55 +1,85 @@
-"""Trains twice: without some listings, to fit the mixture on them, and then on all."""
+"""Trains the classifier: each category blends its profile and its listings, by what it is known by."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
+from scipy import sparse
 
 from dcproxy.contracts.directory import Listing
-from dcproxy.contracts.given import Model, Tree
-from dcproxy.contracts.method import Mask
+from dcproxy.contracts.given import Ids, Mask, Model
 from dcproxy.contracts.store import Arrays
-from dcproxy.toolkit.method import ancestry, best_products
-from dcproxy_plugins.classifiers.linear.corpus import Corpus, Sample, members, read_corpus
-from dcproxy_plugins.classifiers.linear.descent import Tables
-from dcproxy_plugins.classifiers.linear.mixture import UNFITTED, Mixture, fit_mixture
-from dcproxy_plugins.classifiers.linear.parts import Parts
+from dcproxy.toolkit.method import ancestry, keep_best, quantise
+from dcproxy_plugins.classifiers.linear import mixture
+from dcproxy_plugins.classifiers.linear.corpus import Texts, read_corpus
+from dcproxy_plugins.classifiers.linear.mixture import Calibration, Mixture
+from dcproxy_plugins.classifiers.linear.options import LinearOptions
+from dcproxy_plugins.classifiers.linear.profiles import Profiles, scaled
+from dcproxy_plugins.classifiers.linear.signals import Signals
+from dcproxy_plugins.classifiers.linear.weights import Weights
 
-_HELD_OUT_SHARE = 0.1
-_FEWEST_HELD_OUT, _MOST_HELD_OUT = 10, 4000
-# So small a share held out is not worth a second descent. Its listings still enter the centroids.
-_NEGLIGIBLE_SHARE = 0.02
+# The scale of all scores: those of a profile's terms and vector, and their calibration.
+_PROFILE_TERMS, _PROFILE_VECTOR, _PROFILE_CALIBRATION = 23, 48, Calibration(1, 14, 0)
+# Of a taxonomy's names, a leaf's is the likelier home: back-off reaches the inner ones anyway.
+_INNER_NAME_PENALTY = 2
+# Names and listings score higher than descriptions do for as good a match, so they start lower by this much.
+_NAME_HANDICAP, _LISTING_HANDICAP = 8, 4
+_MOST_LANDMARKS = 1024
+# A tenth of the listings is held out at a time, until there are enough or the rounds are used up.
+_ROUNDS, _ENOUGH_HELD_OUT, _MOST_HELD_OUT = 5, 1000, 4000
+_FEWEST_TO_FIT = 50
 _PLACES = 16
-_LISTINGS_AT_ONCE = 200
-# The categories known by name are also searched by vector: this many, the shallowest first.
-MOST_LANDMARKS = 1024
 
 
-def train(model: Model, listings: Iterable[Listing]) -> Arrays:
-    tree, held_out = model.tree, _hold_out(len(model.listing_categories))
-    corpus = read_corpus(model, listings, held_out)
-    mixture, trained = _fit(tree, corpus, held_out) if held_out.any() else (UNFITTED, None)
-    parts = Parts(tree, corpus, corpus.listings, trained)
-    named = np.flatnonzero(parts.by_name)
-    landmarks = np.sort(named[np.argsort(tree.depths[named], kind="stable")[:MOST_LANDMARKS]])
-    arrays = parts.mixed(mixture).pack()
-    arrays.update(keys=corpus.features.keys, rarity=corpus.features.rarity, landmarks=landmarks)
-    return arrays
+def train(model: Model, listings: Iterable[Listing], options: LinearOptions) -> Arrays:
+    features, names, descriptions, texts = read_corpus(model, listings)
+    profiles, categories = Profiles(model, names, descriptions, options.profiles), model.listing_categories
+    landmarks = _landmarks(model, profiles)
+
+    def signals_of(chosen: Mask | slice) -> Signals:
+        return Signals(profiles, texts[chosen], categories[chosen], landmarks, options)
+
+    fitted, calibration = _fit(model, texts, signals_of)
+    signals = Signals(profiles, texts, categories, landmarks, options)
+    listed, unlisted = model.known_by.listings, model.known_by.description + model.known_by.name
+    by_profile = keep_best(scaled(profiles.terms, unlisted).T.tocsr(), options.profiles.categories_per_term)
+    shares = sparse.diags_array(listed, format="csr")
+    vectors = (
+        listed[:, None] * signals.vectors(fitted) + _PROFILE_VECTOR * unlisted[:, None] * profiles.vectors
+    )
+    penalties = _INNER_NAME_PENALTY * profiles.inner * np.where(profiles.bare, 1, model.known_by.name)
+    calibrations = np.outer(listed, calibration) + np.outer(1 - listed, _PROFILE_CALIBRATION)
+    handicaps = _NAME_HANDICAP * model.known_by.name + _LISTING_HANDICAP * listed
+    calibrations[:, 1] -= handicaps * (1 - calibrations[:, 2])  # Against "none", the handicap cancels out.
+    weights = Weights(
+        signals.own(fitted) @ shares + _PROFILE_TERMS * by_profile,
+        signals.branch(fitted) @ shares,
+        *quantise(vectors),
+        (listed * signals.biases(fitted) - penalties - handicaps).astype(np.float32),
+        profiles.branches,
+        landmarks,
+        calibrations.astype(np.float32),
+    )
+    return weights.pack() | {"keys": features.keys, "rarity": features.rarity}
 
 
-def _hold_out(listings: int) -> Mask:
-    count = min(int(listings * _HELD_OUT_SHARE), _MOST_HELD_OUT)
-    return np.random.default_rng(0).permutation(listings) < (count if count >= _FEWEST_HELD_OUT else 0)
+def _landmarks(model: Model, profiles: Profiles) -> Ids:
+    """The categories known mostly by name, the shallowest first. Listed ones too, if all have room."""
+    named = profiles.bare | (model.known_by.name > 0.5)
+    if (named | (model.sizes > 0)).sum() <= _MOST_LANDMARKS:
+        named |= model.sizes > 0
+    found = np.flatnonzero(named).astype(np.int32)
+    return np.sort(found[np.argsort(model.tree.depths[found], kind="stable")[:_MOST_LANDMARKS]])
 
 
-def _fit(tree: Tree, corpus: Corpus, held_out: Mask) -> tuple[Mixture, Tables | None]:
-    """The mixture, and the weights trained on the way if they can serve as the final ones."""
-    whole, vectors = corpus.listings, corpus.held_out_vectors
-    rows, truth, rest = whole.rows[held_out], whole.categories[held_out], whole.categories[~held_out]
-    sums = whole.vector_sums - members(truth, len(tree)) @ vectors
-    sums[np.bincount(rest, minlength=len(tree)) == 0] = 0
-    parts = Parts(tree, corpus, Sample(whole.rows[~held_out], rest, sums))
-    places = best_products(rows, parts.mixed_own(UNFITTED), _PLACES)[0]
-    spans = [slice(start, start + _LISTINGS_AT_ONCE) for start in range(0, len(truth), _LISTINGS_AT_ONCE)]
-    scores = np.concatenate([parts.scores(rows[span], vectors[span], places[span]) for span in spans])
-    mixture = fit_mixture(scores, places, truth, ancestry(tree))
-    return mixture, parts.trained if held_out.mean() < _NEGLIGIBLE_SHARE else None
+def _fit(model: Model, texts: Texts, signals_of: Callable[[Mask], Signals]) -> tuple[Mixture, Calibration]:
+    """Scores some listings with the signals of the others, and fits on that."""
+    truth = model.listing_categories
+    if len(truth) < _FEWEST_TO_FIT:
+        return mixture.UNFITTED, mixture.UNCALIBRATED
+    count = min(len(truth) // 10, _MOST_HELD_OUT)
+    rounds, scored = np.random.default_rng(0).permutation(len(truth)) // count, []
+    for number in range(min(-(-_ENOUGH_HELD_OUT // count), _ROUNDS)):
+        held = rounds == number
+        scored.append((*signals_of(~held).scores(texts[held], _PLACES), truth[held]))
+    places, signals, truth = map(np.concatenate, zip(*scored, strict=True))
+    return mixture.fit(signals, places, truth, ancestry(model.tree))

@@ -1,14 +1,13 @@
 """The trained classifier: what is stored in the model, and how it scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from dcproxy.contracts.given import Tree, Vectors
-from dcproxy.contracts.method import Ids, Scores
+from dcproxy.contracts.given import Ids, Mask, Scores, Vectors
 from dcproxy.contracts.store import Arrays
 from dcproxy.toolkit.method import (
     ROOT,
@@ -16,25 +15,12 @@ from dcproxy.toolkit.method import (
     FloatRows,
     Floats,
     IntRows,
-    ancestry,
     kernel,
     pack_matrix,
     unpack_matrix,
 )
-from dcproxy_plugins.classifiers.linear.tables import path_scores
 
-
-def branches_on_paths(tree: Tree) -> Ids:
-    """(categories, depths) The inner categories on each category's path, itself included; then zeros."""
-    paths = ancestry(tree)[:, : max(int(tree.depths.max()) - 1, 1)]
-    inner: Ids = paths * (tree.ends[paths] > paths + 1)
-    return inner
-
-
-def none_scores(categories: Ids, scores: Scores, base: float, slope: float) -> Scores:
-    """(hits, 1) The score of "none of these". The slope is below 1, so it gains on weak evidence."""
-    none: Scores = base + slope * (scores * (categories != ROOT)).max(axis=1, keepdims=True)
-    return none
+_TABLES = ("own", "branch")
 
 
 @dataclass(frozen=True)
@@ -47,55 +33,70 @@ class Weights:
     own: sparse.csr_array
     """(features, categories)"""
     branch: sparse.csr_array
-    """(features, categories)"""
+    """(features, categories) An inner category's weights count for its whole subtree."""
     vectors: NDArray[np.int8]
     """(categories, dimensions) To be multiplied by `scales`."""
     scales: Scores
     biases: Scores
     """(categories,)"""
-    none: Scores
-    """(2,) a and b: "none of these" scores a + b × the hit's best score."""
     branches: Ids
-    """(categories, depths) As `branches_on_paths` gives them."""
+    """(categories, depths) The inner categories on each category's path, itself included; then zeros."""
+    landmarks: Ids
+    """The categories that are also searched by vector."""
+    calibration: Scores
+    """(categories, 3) For `log_odds`."""
 
     def pack(self) -> Arrays:
-        dense = {name: getattr(self, name) for name in ("vectors", "scales", "biases", "none", "branches")}
-        return pack_matrix("own", self.own) | pack_matrix("branch", self.branch) | dense
+        arrays = {each.name: getattr(self, each.name) for each in fields(self)}
+        for name in _TABLES:
+            arrays |= pack_matrix(name, arrays.pop(name))
+        return arrays
 
     @classmethod
     def unpack(cls, arrays: Arrays) -> Self:
-        own, branch = (unpack_matrix(name, arrays, len(arrays["biases"])) for name in ("own", "branch"))
-        return cls(
-            own,
-            branch,
-            arrays["vectors"],
-            arrays["scales"],
-            arrays["biases"],
-            arrays["none"],
-            arrays["branches"],
-        )
+        size = len(arrays["biases"])
+        stored = {**arrays, **{name: unpack_matrix(name, arrays, size) for name in _TABLES}}
+        if "none" in arrays:  # Format 1 has one calibration for all categories.
+            stored["calibration"] = np.tile(np.append(np.float32(1), arrays["none"]), (size, 1))
+        return cls(**{each.name: stored[each.name] for each in fields(cls)})
 
-    def branch_scores(self, rows: sparse.csr_array, categories: Ids) -> Scores:
-        """(hits, places) for (hits, places) categories."""
-        if not self.branch.nnz:
-            return np.zeros(categories.shape, np.float32)
-        return path_scores(rows, self.branch, categories, self.branches)
-
-    def vector_scores(self, vectors: Vectors, categories: Ids) -> Scores:
-        """(hits, places) for (hits, places) categories."""
-        return _vector_scores(vectors, categories, self.vectors, self.scales)
+    def vector_scores(self, vectors: Vectors, places: Ids) -> Scores:
+        """(hits, places)"""
+        return vector_scores(vectors, places, self.vectors, self.scales)
 
     def category_vectors(self, categories: Ids) -> Vectors:
         return np.multiply(self.vectors[categories], self.scales[categories, None], dtype=np.float32)
 
 
+def log_odds(places: Ids, scores: Scores, calibration: Scores) -> tuple[Scores, Scores]:
+    """The scores as log-probabilities up to a constant, and (hits, 1) that of "none of these".
+
+    A hit's best category gives three numbers: the factor on its scores, and a and b, where "none of these"
+    scores a + b × the best score. b is below 1, so "none" gains where the evidence is weak.
+    """
+    filled = np.where(places == ROOT, -np.inf, scores)
+    best = np.arange(len(places)), filled.argmax(axis=1)
+    sharpness, base, slope = calibration[places[best]].T[:, :, None]
+    return sharpness * scores, sharpness * (base + slope * scores[best].clip(0)[:, None])
+
+
+def nearest(scores: Scores, landmarks: Ids, limit: int, found: Ids, allowed: Mask | None = None) -> Ids:
+    """(hits, places) The best of the landmarks by their positive `scores`, less those already `found`."""
+    if allowed is not None:
+        scores = scores * allowed[landmarks]
+    best = np.argpartition(-scores, min(limit, len(landmarks)) - 1, axis=1)[:, :limit]
+    places: Ids = landmarks[best] * (np.take_along_axis(scores, best, axis=1) > 0)
+    places *= (places[:, :, None] != found[:, None, :]).all(axis=2)
+    return places
+
+
 @kernel
-def _vector_scores(vectors: FloatRows, categories: IntRows, table: ByteRows, scales: Floats) -> FloatRows:
-    scores = np.empty(categories.shape, np.float32)
-    for row in range(len(categories)):
-        for place in range(categories.shape[1]):
-            vector, chosen, score = vectors[row], table[categories[row, place]], np.float32(0)
+def vector_scores(vectors: FloatRows, places: IntRows, table: ByteRows, scales: Floats) -> FloatRows:
+    scores = np.empty(places.shape, np.float32)
+    for row in range(len(places)):
+        for place in range(places.shape[1]):
+            vector, chosen, score = vectors[row], table[places[row, place]], np.float32(0)
             for dimension in range(min(len(vector), len(chosen))):
                 score += vector[dimension] * np.float32(chosen[dimension])
-            scores[row, place] = score * scales[categories[row, place]]
+            scores[row, place] = score * scales[places[row, place]]
     return scores

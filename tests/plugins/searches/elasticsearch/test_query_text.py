@@ -2,9 +2,9 @@ import base64
 import json
 
 import pytest
+from dcproxy_plugins.searches.elasticsearch.options import ElasticsearchOptions
 
 from dcproxy.contracts.search import Request
-from dcproxy_plugins.searches.elasticsearch.options import ElasticsearchOptions
 from dcproxy_plugins.searches.elasticsearch.source import Elasticsearch
 
 CAT, CAR = {"match": {"title": "cat"}}, {"match_phrase": {"body": {"query": "fast car", "slop": 1}}}

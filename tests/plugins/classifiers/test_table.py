@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from dcproxy_plugins.classifiers.linear.tables import path_scores, scores_at
+from dcproxy_plugins.classifiers.linear.table import scores_at
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -13,5 +13,5 @@ def test_scores_are_cells_of_the_product(seed):
     product = rows @ table * (np.arange(20) > 0)
     arguments = sparse.csr_array(rows), sparse.csr_array(table), categories
     along_paths = product[:, paths].sum(axis=2)
-    for found, whole in ((scores_at(*arguments), product), (path_scores(*arguments, paths), along_paths)):
+    for found, whole in ((scores_at(*arguments), product), (scores_at(*arguments, paths), along_paths)):
         assert found == pytest.approx(np.take_along_axis(whole, categories, axis=1), abs=1e-5)

@@ -1,23 +1,42 @@
-"""Reads a few categories' scores from a sparse table of weights by feature."""
+"""A sparse table of weights by feature, and the rows that multiply it."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from dcproxy.contracts.method import Ids, Scores
-from dcproxy.toolkit.method import FloatRows, Floats, IntRows, Ints, kernel
+from dcproxy.contracts.given import Ids, Keys, Scores
+from dcproxy.toolkit.method import FloatRows, Floats, IntRows, Ints, find_keys, kernel, unit_rows
 
 _NO_PATHS = np.zeros((0, 0), np.int32)
 
 
-def scores_at(rows: sparse.csr_array, table: sparse.csr_array, categories: Ids) -> Scores:
-    """(rows × table)[i, categories[i, j]], in the shape of `categories`. The root scores 0."""
-    return path_scores(rows, table, categories, _NO_PATHS)
+@dataclass(frozen=True)
+class Features:
+    """A directory's terms. One more feature, the last, stands for every other term and has no weights."""
+
+    keys: Keys
+    """(terms,) Ascending."""
+    rarity: Scores
+    """(terms + 1,) 1 + ln((1 + texts) / (1 + texts that hold the term))."""
+
+    def rows(self, keys: Keys, weights: sparse.csr_array, emphasis: Scores | float = 1) -> sparse.csr_array:
+        """(texts, features) TF-IDF at length 1. Unknown terms add to the length, so they lower scores."""
+        features = find_keys(self.keys, keys)
+        factors = (self.rarity[features] * emphasis).astype(np.float32)
+        parts = weights.data * factors.take(weights.indices), features.take(weights.indices), weights.indptr
+        return unit_rows(sparse.csr_array(parts, shape=(weights.shape[0], len(self.rarity))))
 
 
-def path_scores(rows: sparse.csr_array, table: sparse.csr_array, categories: Ids, paths: Ids) -> Scores:
-    """The same, summed over each category's row of the (categories, depths) `paths`."""
+def scores_at(rows: sparse.csr_array, table: sparse.csr_array, places: Ids, paths: Ids = _NO_PATHS) -> Scores:
+    """(rows × table)[i, places[i, j]], in the shape of `places`. The root scores 0.
+
+    With (categories, steps) `paths`, a category scores the sum of the columns in its row.
+    """
+    if not table.nnz:
+        return np.zeros(places.shape, np.float32)
     parts = rows.data, rows.indices, rows.indptr, table.data, table.indices, table.indptr
-    return _path_scores(*parts, table.shape[1], categories, paths)
+    return _path_scores(*parts, table.shape[1], places, paths)
 
 
 @kernel
