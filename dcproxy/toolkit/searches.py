@@ -3,15 +3,25 @@
 from dcproxy.files.delimited import find_table
 from dcproxy.files.jsonlines import line_values
 from dcproxy.files.opening import open_files
-from dcproxy.wire.fields import USUAL, chosen_text, guess_fields, texts, values_at, wanted_paths
+from dcproxy.wire.fields import (
+    USUAL,
+    chosen_text,
+    guess_fields,
+    texts,
+    values_at,
+    wanted_paths,
+    with_highlights,
+)
 from dcproxy.wire.lucene import lucene_words
 from dcproxy.wire.markup import plain_text
+from dcproxy.wire.mending import read_json
 from dcproxy.wire.parameters import drop_parameters, parameter_pairs, read_parameters, segment, set_parameters
-from dcproxy.wire.splice import add_member, items, replace, value_at
+from dcproxy.wire.splice import add_member, array_of, items, members, object_of, replace, value_at
 
 __all__ = [
     "USUAL",
     "add_member",
+    "array_of",
     "chosen_text",
     "drop_parameters",
     "find_table",
@@ -19,9 +29,12 @@ __all__ = [
     "items",
     "line_values",
     "lucene_words",
+    "members",
+    "object_of",
     "open_files",
     "parameter_pairs",
     "plain_text",
+    "read_json",
     "read_parameters",
     "replace",
     "segment",
@@ -30,4 +43,5 @@ __all__ = [
     "value_at",
     "values_at",
     "wanted_paths",
+    "with_highlights",
 ]

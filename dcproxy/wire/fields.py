@@ -75,6 +75,12 @@ def chosen_texts(
     return [text if type(text := values.get(path)) is str else text_at(values, path) for values in documents]
 
 
+def with_highlights(values: Mapping[str, Any], highlights: Mapping[str, Any]) -> dict[str, Any]:
+    """A hit's fields, with highlights for those that it lacks. Those of unusual fields are its `snippet`."""
+    unusual = [fragments for name, fragments in highlights.items() if name not in USUAL.title]
+    return {"snippet": unusual, **highlights, **values}
+
+
 def texts(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
     """Every string in a value, with its path."""
     if isinstance(value, str):

@@ -5,7 +5,7 @@ import re
 from dcproxy.contracts.answer import Hit
 from dcproxy.contracts.search import Document, Fields
 from dcproxy.wire.fields import USUAL, chosen_texts, texts
-from dcproxy.wire.markup import plain_text
+from dcproxy.wire.markup import encodable, plain_text
 
 _MARKUP_ALLOWANCE = 20
 """How many characters of HTML are read for each character of text that is kept."""
@@ -17,7 +17,7 @@ def read_hits(documents: list[Document], fields: Fields, characters: int) -> lis
     values = [document.values for document in documents]
     titles = _plain(chosen_texts(values, fields.title, USUAL.title), characters)
     snippets = _plain(chosen_texts(values, fields.snippet, USUAL.snippet), characters)
-    urls = [url[:characters].strip() for url in chosen_texts(values, fields.url, USUAL.url)]
+    urls = [encodable(url[:characters]).strip() for url in chosen_texts(values, fields.url, USUAL.url)]
     return list(map(Hit, _unique_ids(documents), titles, snippets, urls))
 
 
@@ -28,7 +28,10 @@ def fields_with_text(documents: list[Document]) -> str:
 
 
 def _unique_ids(documents: list[Document]) -> list[str]:
-    names = [str(rank if document.id is None else document.id) for rank, document in enumerate(documents)]
+    names = [
+        encodable(str(rank if document.id is None else document.id))
+        for rank, document in enumerate(documents)
+    ]
     if len(set(names)) < len(names):
         taken = set()
         for rank in range(len(names)):

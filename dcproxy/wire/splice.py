@@ -1,12 +1,13 @@
 """Edits JSON as bytes, so that all the rest stays as the backend wrote it. Bad JSON is a ValueError."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import msgspec
 from msgspec import Raw
 
 from dcproxy.contracts.search import Place
+from dcproxy.wire.mending import mended
 
 _members = msgspec.json.Decoder(dict[str, Raw]).decode
 _items = msgspec.json.Decoder(list[Raw]).decode
@@ -22,7 +23,24 @@ def value_at(data: bytes, place: Place) -> bytes | None:
 
 def items(array: bytes) -> list[bytes]:
     """The bytes of each item of an array."""
-    return [bytes(item) for item in _items(array)]
+    if not array.lstrip().startswith(b"["):
+        raise ValueError("expected a JSON array")
+    return [array[span] for _, span in _all_children(array)]
+
+
+def members(data: bytes) -> dict[str, bytes]:
+    """The bytes of each member of an object."""
+    return {str(name): data[span] for name, span in _all_children(data)}
+
+
+def array_of(values: Iterable[bytes]) -> bytes:
+    return b"[%b]" % b",".join(values)
+
+
+def object_of(values: Mapping[str, bytes]) -> bytes:
+    return b"{%b}" % b",".join(
+        b"%b:%b" % (msgspec.json.encode(name), value) for name, value in values.items()
+    )
 
 
 def replace(data: bytes, place: Place, value: bytes) -> bytes:
@@ -45,7 +63,21 @@ def add_member(data: bytes, name: str, value: bytes, place: Place = ()) -> bytes
     return b"".join((before, comma, msgspec.json.encode(name), b":", value, data[len(before) :]))
 
 
+def _all_children(data: bytes) -> list[tuple[str | int, slice]]:
+    try:
+        return list(_children(data, slice(0, len(data))))
+    except ValueError:
+        return list(_children(mended(data), slice(0, len(data))))
+
+
 def _locate(data: bytes, place: Place) -> slice | None:
+    try:
+        return _follow(data, place)
+    except ValueError:
+        return _follow(mended(data), place)
+
+
+def _follow(data: bytes, place: Place) -> slice | None:
     span = slice(0, len(data))
     for step in place:
         found = next((inner for name, inner in _children(data, span) if name == step), None)

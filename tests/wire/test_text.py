@@ -63,3 +63,36 @@ def test_untouched_parameters_keep_their_bytes():
     edited = set_parameters("a=%2f&rows=1&b&%72ows=2&c=+", {"rows": "x &y", "c": None})
     assert edited == "a=%2f&b&rows=x%20%26y"
     assert read_parameters(edited) == {"a": "/", "b": "", "rows": "x &y"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Vec<String> and HashMap<K, V> or Option<Box<T>>",
+        "List<Object>, Option<Table>, Box<B> and Vec<U>",
+        "Put a <script> tag or a <style> element in the head, then reload",
+        "<script> tags block the parser",
+        "if a<b and c>d, write to <ann@example.org> or see <https://example.org/>",
+        "Comments start with <!-- in HTML",
+        "#include <stdio.h> and std::vector<int>",
+    ],
+)
+def test_plain_text_keeps_its_angle_brackets(text):
+    assert plain_text(text) == text
+    assert plain_text(f"{text} <em>found</em>") == f"{text} found"
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("one<br>two<BR>three<br/>four<p>five", "one two three four five"),
+        ('See <a href="/a">this</a> <img src=x.png> <my-tag a="1">', "See this"),
+        ("<div><ul><li>cut off", "cut off"),
+        ("<!DOCTYPE html><title>Cats</title><script>var a = 1; if (a<2", "Cats"),
+        ("<p>A <code>Vec<String></code></p>", "A Vec<String>"),
+        ("a &#" + "9" * 5000 + "; \ud800", "a \ufffd ?"),
+    ],
+    ids=lambda value: ascii(value[:20]),
+)
+def test_real_html_is_stripped(text, plain):
+    assert plain_text(text) == plain
