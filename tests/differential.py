@@ -37,6 +37,9 @@ def compare(url, proxy, *request, volatile=rb"(?!)", volatile_headers=(), strip=
 
 def _headers(response, volatile):
     ignored = _OWN_HEADERS | _OF_THE_MOMENT | {name.lower() for name in volatile}
-    return sorted(
+    headers = [
         (name.lower(), value) for name, value in response.headers.items() if name.lower() not in ignored
-    )
+    ]
+    varying = [part for name, value in headers if name == "vary" for part in value.split(", ")]
+    kept = [("vary", part) for part in varying if not part.startswith("X-Dcproxy-")]
+    return sorted([header for header in headers if header[0] != "vary"] + kept)

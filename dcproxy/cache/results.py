@@ -33,10 +33,11 @@ class ResultCache:
         """The value from this process, from Redis or from `compute`.
 
         `key` holds everything that affects the value. It leaves the process only as a digest.
+        An empty key asks for a value that is neither shared nor kept.
         `compute` runs in a task of its own, which outlives a cancelled caller, so it must limit its own
         time. What it raises reaches every caller that waits, and is not cached.
         """
-        if not self.tier.settings.enabled:
+        if not key or not self.tier.settings.enabled:
             with Allowance():
                 return await compute()
         if (value := self.peek(key)) is not None:
@@ -47,6 +48,10 @@ class ResultCache:
             flight = self._flights[key] = asyncio.create_task(self._load(key, compute))
             flight.add_done_callback(_heed)
         return await asyncio.shield(flight)
+
+    def keep(self, key: bytes, value: bytes) -> None:
+        if key and self.tier.settings.enabled and not isinstance(value, Uncached):
+            self.tier.add({key: value})
 
     async def close(self) -> None:
         flights = list(self._flights.values())
@@ -61,8 +66,7 @@ class ResultCache:
                     return value
                 self.tier.count("miss")
                 value = await compute()
-            if not isinstance(value, Uncached):
-                self.tier.add({key: value})
+            self.keep(key, value)
             return value
         finally:
             del self._flights[key]

@@ -1,5 +1,6 @@
 """`dcproxy serve`."""
 
+import signal
 from typing import Any
 
 import click
@@ -24,6 +25,10 @@ def serve(**flags: Any) -> None:
     Example:
       dcproxy serve --upstream http://localhost:9200 --model model --workers 4
     """
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(
+            signal.SIGHUP, signal.SIG_IGN
+        )  # A reload that comes this early must not end the process.
     config, registry = configure(**flags)
 
     from dcproxy.proxy.operation.running import run

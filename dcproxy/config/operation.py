@@ -30,6 +30,10 @@ class ListenSettings(Options):
     """After SIGTERM, how long to go on accepting while `ready` fails, for a load balancer to notice."""
     drain_seconds: float = Field(default=25, ge=0, le=86_400)
     """After that, how long the requests under way may take to finish."""
+    silence_seconds: float = Field(default=30, gt=0, le=86_400)
+    """How long a caller may stay silent on a new connection or in a request, or leave a response unread."""
+    frozen_seconds: float = Field(default=10, ge=1, le=86_400)
+    """With several workers, how long one may stand still before it is killed and replaced."""
     reload_seconds: float = Field(default=2, ge=0, le=86_400)
     """How often to look for a new model or certificate. 0: only on SIGHUP."""
 

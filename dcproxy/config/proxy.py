@@ -51,6 +51,8 @@ class Limits(Options):
     """The largest search request that is read, after decompression."""
     response_bytes: int = Field(16 << 20, ge=1)
     """The largest search response that is read, after decompression."""
+    buffered_bytes: int = Field(64 << 20, ge=1)
+    """The most that a worker holds of all bodies together. At least twice `response_bytes` is used."""
     nesting: int = Field(100, ge=1, le=400)
     """The deepest JSON in a search request that is read."""
     window: int = Field(1000, ge=1, le=10_000)

@@ -105,13 +105,23 @@ class SearchRequest(ABC):
     """The index or collection, or several joined by commas. Routes match it."""
     place: Place = ()
     """Where this search's result stands in the response to the caller's request."""
+    wants_hits: bool = True
+    """False if the caller asks for counts alone. It then gets an answer only with `dc.enabled=true`."""
+    has_effects: bool = False
+    """True if the request does more than search, such as ask a language model. It is then sent only once."""
+    has_window: bool = True
+    """False if no window request is known to be safe. The caller's own hits are then classified."""
 
     @abstractmethod
     def window_request(self, window: Window) -> Request:
         """A lean request for the window alone, with the caller's filters and order.
 
-        It keys the cache, so it must be the same for every page of one search.
+        It keys the cache, so it must be the same for every page of one search. It must have no side effect.
         """
+
+    def with_highlights(self) -> "SearchRequest | None":
+        """The same search with a window that reads highlights too. It is tried if the hits have no text."""
+        return None
 
     def covers(self, window: Window) -> bool:
         """Whether the caller's own result holds the whole window, which then needs no request."""
@@ -135,7 +145,10 @@ class SearchRequest(ABC):
 
     @abstractmethod
     def add_answer(self, result: bytes, answer: bytes) -> bytes:
-        """`result` with the answer's JSON added and its own bytes kept. `Skip` if it is an error."""
+        """`result` with the answer's JSON added and its own bytes kept.
+
+        `Skip` unless the result shows that the backend accepted the search: the answer may come from a cache.
+        """
 
 
 class SearchSource(Plugin, ABC):
@@ -155,6 +168,10 @@ class SearchSource(Plugin, ABC):
     @abstractmethod
     def recognises(self, method: str, path: str) -> bool:
         """Whether a request may be a search. All others stream through unread."""
+
+    def moves_cursor(self, path: str) -> bool:
+        """Whether a search at this path gives the next page each time, so that it must never be resent."""
+        return False
 
     @abstractmethod
     def read(self, request: Request) -> list[SearchRequest]:

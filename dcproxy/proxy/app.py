@@ -12,12 +12,12 @@ from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.contracts.search import EmbeddedSource
 from dcproxy.proxy.forwarding import forward
-from dcproxy.proxy.own_routes import PREFIX, add_own_routes
+from dcproxy.proxy.own_routes import PREFIX, add_own_routes, add_starting_routes
 from dcproxy.proxy.page import add_page
 from dcproxy.proxy.relay import remove_defaults
-from dcproxy.proxy.state import PROXY, Proxy
+from dcproxy.proxy.state import PROXY, Gateway, Proxy
 
-__all__ = ["PROXY", "RUNNER_OPTIONS", "create_app"]
+__all__ = ["PROXY", "RUNNER_OPTIONS", "create_app", "create_starting_app"]
 
 RUNNER_OPTIONS: dict[str, Any] = {
     "auto_decompress": False,
@@ -44,6 +44,15 @@ def create_app(
             app.router.add_get("/", _to_page)
     add_own_routes(app)
     app.router.register_resource(_CatchAll(partial(forward, proxy)))
+    return app
+
+
+def create_starting_app(gateway: Gateway) -> web.Application:
+    """An application that only passes traffic through, and so needs no model."""
+    app = web.Application()
+    app.on_response_prepare.append(remove_defaults)
+    add_starting_routes(app)
+    app.router.register_resource(_CatchAll(partial(forward, gateway)))
     return app
 
 

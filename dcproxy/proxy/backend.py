@@ -1,8 +1,11 @@
 """The two kinds of backend: a server upstream, and a search source that is its own."""
 
 import asyncio
+import errno
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterable
+from time import monotonic
+from typing import Literal
 
 import aiohttp
 from aiohttp import hdrs
@@ -14,12 +17,11 @@ from yarl import URL
 from dcproxy.config.proxy import UpstreamSettings
 from dcproxy.contracts.search import EmbeddedSource, Request
 from dcproxy.errors import ConfigError
+from dcproxy.proxy.buffers import SMALL_BYTES, Lease, read_up_to
+from dcproxy.proxy.descriptors import descriptor_limit
 from dcproxy.proxy.headers import end_to_end
 from dcproxy.proxy.outcome import Refusal
 from dcproxy.proxy.tls import client_context
-
-SMALL_BYTES = 1 << 16
-"""A body up to this size moves in one piece, which is quicker than streaming it."""
 
 _AUTOMATIC = "Accept", "Accept-Encoding", "User-Agent", "Content-Type"
 
@@ -34,6 +36,11 @@ class Message(Struct):
     query: str
     headers: CIMultiDict[str]
     body: Body = b""
+    delivery: Literal["plain", "resend", "once"] = "plain"
+    """What to do about a pooled connection that the backend has closed meanwhile.
+
+    `resend`: send the request again on a new one. `once`: take a new one from the start. `plain`: nothing.
+    """
 
 
 class Reply(Struct):
@@ -45,6 +52,20 @@ class Reply(Struct):
     body: bytes
     rest: aiohttp.ClientResponse | None = None
 
+    async def fill(self, limit: int, lease: Lease | None = None) -> None:
+        """Read the rest, as far as `limit` and the lease allow. A Refusal if it breaks off."""
+        if (rest := self.rest) is None:
+            return
+        try:
+            self.body += await read_up_to(rest.content, limit, rest.content_length, lease)
+        except BaseException as error:
+            rest.close()
+            if isinstance(error, TimeoutError | aiohttp.ClientError):
+                raise _refusal(error) from None
+            raise
+        if rest.content.at_eof():
+            self.rest = None
+
     def close(self) -> None:
         if self.rest is not None:
             self.rest.release()
@@ -53,10 +74,7 @@ class Reply(Struct):
 class Backend(ABC):
     @abstractmethod
     async def send(self, message: Message, hold: int = 0) -> Reply:
-        """The reply, or a Refusal with 502 or 504.
-
-        `hold` marks a search: up to that many bytes of the reply are read, and it is safe to send twice.
-        """
+        """The reply, or a Refusal. A small reply is read at once, and so is one of up to `hold` bytes."""
 
     @abstractmethod
     async def close(self) -> None: ...
@@ -85,31 +103,47 @@ class Upstream(Backend):
         self._settings = settings
         files = settings.ca_file, settings.cert_file, settings.key_file
         self._tls = client_context("upstream", *files) if url.scheme == "https" else True
-        self._session: aiohttp.ClientSession | None = None
+        self._sessions: dict[bool, aiohttp.ClientSession] = {}
 
     async def send(self, message: Message, hold: int = 0) -> Reply:
         try:
-            try:
-                return await self._exchange(message, hold)
-            except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError) as error:
-                if not hold or isinstance(error, aiohttp.ClientConnectorError):
-                    raise
-                return await self._exchange(message, hold)  # The backend had closed an idle connection.
-        except TimeoutError:
-            raise Refusal(504, "backend-timeout", "the backend did not answer in time") from None
-        except aiohttp.ClientError as error:
-            raise Refusal(
-                502, "backend-unreachable", f"the backend cannot be reached: {_cause(error)}"
-            ) from None
+            response = await self._deliver(message)
+        except (TimeoutError, aiohttp.ClientError) as error:
+            raise _refusal(error) from None
+        reply = Reply(response.status, response.reason, end_to_end(response.headers), b"", response)
+        sized = hdrs.CONTENT_LENGTH in response.headers
+        if response.content.at_eof() or (sized and response.content.is_eof()):  # It came with the headers.
+            reply.body, reply.rest = response.content.read_nowait(), None
+        elif hold or sized:
+            await reply.fill(hold or SMALL_BYTES)
+        return reply
 
     async def close(self) -> None:
-        if self._session is not None:
-            await self._session.close()
+        for session in self._sessions.values():
+            await session.close()
 
-    async def _exchange(self, message: Message, hold: int) -> Reply:
-        session = self._session = self._session or self._open()
+    async def _deliver(self, message: Message) -> aiohttp.ClientResponse:
+        pooled, start = message.delivery != "once", monotonic()
+        while True:
+            try:
+                return await self._request(message, pooled)
+            except aiohttp.ClientConnectorError as error:
+                if (
+                    not _lacks_descriptors(error)
+                    or monotonic() - start > self._settings.connect_timeout_seconds
+                ):
+                    raise
+                await asyncio.sleep(0.05)  # Nothing was sent, and other requests will soon free some.
+            except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError):
+                if not pooled or message.delivery != "resend":
+                    raise
+                pooled = False
+
+    async def _request(self, message: Message, pooled: bool) -> aiohttp.ClientResponse:
+        if pooled not in self._sessions:
+            self._sessions[pooled] = self._open(pooled)
         unlabelled = (message.method != "GET" or message.body) and hdrs.CONTENT_TYPE not in message.headers
-        response = await session.request(
+        return await self._sessions[pooled].request(
             message.method,
             self._url(message),
             headers=message.headers,
@@ -117,19 +151,6 @@ class Upstream(Backend):
             skip_auto_headers=_AUTOMATIC if unlabelled else None,
             allow_redirects=False,
         )
-        content = response.content
-        try:
-            if not hold and hdrs.CONTENT_LENGTH not in response.headers:
-                body = b""
-            elif content.is_eof():  # The whole body came with the headers, as a small one does.
-                body = content.read_nowait()
-            else:
-                body = await read_up_to(content, hold or SMALL_BYTES, response.content_length)
-        except BaseException:
-            response.close()
-            raise
-        rest = None if content.at_eof() else response
-        return Reply(response.status, response.reason, end_to_end(response.headers), body, rest)
 
     def _url(self, message: Message) -> URL:
         if not message.path.startswith("/") or (self._base and _climbs(message.path)):
@@ -142,9 +163,12 @@ class Upstream(Backend):
             encoded=True,
         )
 
-    def _open(self) -> aiohttp.ClientSession:
+    def _open(self, pooled: bool) -> aiohttp.ClientSession:
+        """Past a third of the process's descriptors, a request waits for a connection to come free."""
         return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, ssl=self._tls),
+            connector=aiohttp.TCPConnector(
+                limit=descriptor_limit() // 3, ssl=self._tls, force_close=not pooled
+            ),
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
             request_class=_Verbatim,
@@ -178,20 +202,21 @@ class Embedded(Backend):
         """Nothing is open."""
 
 
-async def read_up_to(stream: aiohttp.StreamReader, limit: int, length: int | None) -> bytes:
-    """All of a stream, or little more than `limit` bytes of it; nothing if its `length` is past the limit."""
-    if length is not None and length > limit:
-        return b""
-    chunks, size = [], 0
-    while size <= limit and not stream.at_eof():
-        chunks.append(await stream.readany())
-        size += len(chunks[-1])
-    return b"".join(chunks)
-
-
 def _climbs(path: str) -> bool:
     segments = URL.build(path=path, encoded=True).path.replace("\\", "/").split("/")
     return any(segment.partition(";")[0] == ".." for segment in segments)
+
+
+def _lacks_descriptors(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.EMFILE, errno.ENFILE)
+
+
+def _refusal(error: TimeoutError | aiohttp.ClientError) -> Refusal:
+    if isinstance(error, TimeoutError):
+        return Refusal(504, "backend-timeout", "the backend did not answer in time")
+    if _lacks_descriptors(error):
+        return Refusal(503, "overloaded", "the proxy has run out of file descriptors; raise its limit")
+    return Refusal(502, "backend-unreachable", f"the backend cannot be reached: {_cause(error)}")
 
 
 def _cause(error: aiohttp.ClientError) -> str:

@@ -16,6 +16,7 @@ else:
     from backports import zstd
 
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_SEQUENCE = re.compile(r"application/(?:json-seq|jsonl|x-ndjson|stream\+json)")
 _STEP = np.zeros(256, np.int8)
 _STEP[list(b"[{")], _STEP[list(b"]}")] = 1, -1
 
@@ -72,7 +73,7 @@ def check_nesting(data: bytes, limit: int) -> None:
             raise Skip("too-deep")
 
 
-def is_json_object(data: bytes, content_type: str) -> bool:
-    """Solr labels JSON as text/plain and JSONP as JSON, so both the label and the bytes count."""
+def is_json(content_type: str) -> bool:
+    """Solr labels JSON as text/plain. A sequence of JSON values is a stream, which is never held back."""
     label = content_type.lower()
-    return ("json" in label or label.startswith("text/plain")) and data[:64].lstrip().startswith(b"{")
+    return ("json" in label or label.startswith("text/plain")) and not _SEQUENCE.match(label)

@@ -6,11 +6,13 @@ import msgspec
 from multidict import CIMultiDict
 
 from dcproxy.contracts.answer import Answer, Node
-from dcproxy.contracts.search import DrillDown
+from dcproxy.contracts.search import DrillDown, Skip
 from dcproxy.proxy.backend import Reply
+from dcproxy.proxy.buffers import Lease
 from dcproxy.proxy.outcome import Refusal
 from dcproxy.proxy.plan import Plan
 from dcproxy.proxy.planning import checked
+from dcproxy.proxy.results import LARGE_BYTES, with_answer
 from dcproxy.proxy.state import Proxy
 from dcproxy.proxy.windows import Classified, fetch_result
 
@@ -34,8 +36,17 @@ def unknown_category(category: str) -> Refusal:
     return Refusal(400, "unknown-category", f"dc.category: this search's tree has no node {category[:64]!r}")
 
 
-def choose(plan: Plan, window: Classified, category: str) -> DrillDown | None:
-    """What the search source needs to fetch the hits under a node."""
+def choose(plans: list[Plan], windows: list[Classified], category: str) -> list[DrillDown]:
+    """What the search source needs to fetch each search's hits under a node. A tree without it gives none."""
+    if not all(window.answer for window in windows):
+        raise Skip("no-text")
+    chosen = [_under(plan, window, category) for plan, window in zip(plans, windows, strict=True)]
+    if not any(chosen):
+        raise unknown_category(category)
+    return [each or DrillDown(plan.window, [], []) for plan, each in zip(plans, chosen, strict=True)]
+
+
+def _under(plan: Plan, window: Classified, category: str) -> DrillDown | None:
     if (ranks := ranks_under(category, window.answer)) is None:
         return None
     keys = msgspec.msgpack.decode(window.keys, type=list[str])
@@ -43,12 +54,20 @@ def choose(plan: Plan, window: Classified, category: str) -> DrillDown | None:
 
 
 async def fetch_chosen(
-    proxy: Proxy, plan: Plan, chosen: DrillDown, headers: CIMultiDict[str]
+    proxy: Proxy, plan: Plan, chosen: DrillDown, answer: bytes, headers: CIMultiDict[str], lease: Lease
 ) -> tuple[Reply, bytes]:
-    """The backend's reply, and the result that the caller gets of it."""
-    request = checked(await proxy.translate(plan.search.drill_down_request, chosen))
-    reply, result = await fetch_result(proxy, request, headers, "drill-down")
-    return reply, await proxy.translate(plan.search.drill_down_result, result, chosen)
+    """The backend's reply, and the result that the caller gets of it, with the answer."""
+    search = plan.search
+    request = checked(await proxy.translate(search.drill_down_request, chosen))
+    reply, whole = await fetch_result(proxy, request, headers, lease, "drill-down", search.has_effects)
+    reply.headers.popall(
+        "Content-Encoding", None
+    )  # The source may have asked for one that the caller did not.
+    result = await proxy.translate(
+        lambda: with_answer(search, search.drill_down_result(whole, chosen), answer),
+        large=len(whole) > LARGE_BYTES,
+    )
+    return reply, result
 
 
 def _walk(nodes: list[Node]) -> Iterator[Node]:

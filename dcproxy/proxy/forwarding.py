@@ -6,51 +6,55 @@ from aiohttp import web
 from multidict import CIMultiDict
 
 from dcproxy.contracts.search import SearchSource, Skip
-from dcproxy.proxy.backend import SMALL_BYTES, Message, Reply
+from dcproxy.proxy.backend import Message, Reply
+from dcproxy.proxy.buffers import SMALL_BYTES, Lease
 from dcproxy.proxy.headers import forwarded
-from dcproxy.proxy.options import check_options, take_from_headers, take_from_parameters
+from dcproxy.proxy.options import check_options, take_from_headers, take_from_parameters, vary_by_options
 from dcproxy.proxy.outcome import STATUS_HEADER, Outcome, Refusal
 from dcproxy.proxy.pipeline import Pipeline
-from dcproxy.proxy.relay import receive, stream, whole
-from dcproxy.proxy.state import Proxy
+from dcproxy.proxy.relay import receive, respond
+from dcproxy.proxy.state import Gateway, Proxy
 
 CALLER_GONE = 499
 """The status that is logged for a caller who left before the response."""
+_READING = ("GET", "HEAD", "OPTIONS")
 
 
-async def forward(proxy: Proxy, request: web.Request) -> web.StreamResponse:
-    start = perf_counter()
+async def forward(proxy: Gateway, request: web.Request) -> web.StreamResponse:
+    start, patience = perf_counter(), proxy.config.listen.silence_seconds
     outcome = Outcome("pass", request.method, request.rel_url.raw_path, CALLER_GONE)
     reply = None
-    try:
+    with Lease(proxy.buffers) as lease:
         try:
-            given: dict[str, str] = {}
-            message = _message(proxy, request, given)
-            if await _is_search(proxy, message, outcome):
-                reply = await _search(proxy, request, message, given, outcome)
-            else:
-                if request.body_exists:
-                    message.body = await receive(request, SMALL_BYTES)
-                reply = await proxy.backend.send(message)
-        except Refusal as refusal:
-            outcome.refuse(refusal)
-            reply = await _error(proxy, refusal)
-        outcome.http_status = reply.status
-        reply.headers[STATUS_HEADER] = outcome.status
-        if outcome.kind == "search":
+            try:
+                given: dict[str, str] = {}
+                message = _message(proxy, request, given)
+                if await _is_search(proxy, message, outcome):
+                    reply = await _search(proxy, request, message, given, outcome, lease)
+                else:
+                    if request.body_exists:
+                        message.body = await receive(request, SMALL_BYTES, patience)
+                    if message.method in _READING and isinstance(message.body, bytes):
+                        message.delivery = "resend"
+                    reply = await proxy.backend.send(message)
+            except Refusal as refusal:
+                outcome.refuse(refusal)
+                reply = await _error(proxy, refusal)
+            outcome.http_status = reply.status
+            reply.headers[STATUS_HEADER] = outcome.status
+            if outcome.kind == "search":
+                outcome.timings["total"] = perf_counter() - start
+                reply.headers.add("Server-Timing", outcome.server_timing)
+                vary_by_options(reply.headers)
+            return await respond(request, reply, outcome, patience)
+        finally:
+            if reply is not None:
+                reply.close()
             outcome.timings["total"] = perf_counter() - start
-            reply.headers.add("Server-Timing", outcome.server_timing)
-        if reply.rest is None:
-            return whole(request, reply)
-        return await stream(request, reply, reply.rest.content, outcome)
-    finally:
-        if reply is not None:
-            reply.close()
-        outcome.timings["total"] = perf_counter() - start
-        proxy.report(outcome)
+            proxy.report(outcome)
 
 
-def _message(proxy: Proxy, request: web.Request, given: dict[str, str]) -> Message:
+def _message(proxy: Gateway, request: web.Request, given: dict[str, str]) -> Message:
     """The request as the backend gets it, as yet without its body. Its options move to `given`."""
     headers, url = forwarded(request, proxy.config.upstream.preserve_host), request.rel_url
     take_from_headers(headers, given)
@@ -58,20 +62,34 @@ def _message(proxy: Proxy, request: web.Request, given: dict[str, str]) -> Messa
 
 
 async def _search(
-    proxy: Proxy, request: web.Request, message: Message, given: dict[str, str], outcome: Outcome
+    proxy: Gateway,
+    request: web.Request,
+    message: Message,
+    given: dict[str, str],
+    outcome: Outcome,
+    lease: Lease,
 ) -> Reply:
-    outcome.kind = "search"
+    outcome.kind, config = "search", proxy.config
     if request.body_exists:
-        message.body = await receive(request, proxy.config.proxy.limits.request_bytes)
+        message.body = await receive(
+            request, config.proxy.limits.request_bytes, config.listen.silence_seconds, lease
+        )
         _take_from_form(message, given)
+    resend = isinstance(message.body, bytes) and not proxy.source.moves_cursor(message.path)
+    message.delivery = "resend" if resend else "once"
     options = check_options(given)
     if options.enabled is False:
         outcome.blame(Skip("disabled"))
-        return await proxy.backend.send(message)
-    return await Pipeline(proxy, message, options, outcome).run()
+    elif lease.refused:
+        outcome.blame(Skip("overloaded"))
+    elif not isinstance(proxy, Proxy):
+        outcome.blame(Skip("starting"))
+    else:
+        return await Pipeline(proxy, message, options, outcome, lease).run()
+    return await proxy.backend.send(message)
 
 
-async def _is_search(proxy: Proxy, message: Message, outcome: Outcome) -> bool:
+async def _is_search(proxy: Gateway, message: Message, outcome: Outcome) -> bool:
     recognises, method, path = proxy.source.recognises, message.method, message.path
     try:
         if recognises(method, path) if proxy.nonblocking else await proxy.translate(recognises, method, path):
@@ -91,7 +109,7 @@ def _take_from_form(message: Message, given: dict[str, str]) -> None:
             message.body, message.headers["Content-Length"] = rest, str(len(rest))
 
 
-async def _error(proxy: Proxy, refusal: Refusal) -> Reply:
+async def _error(proxy: Gateway, refusal: Refusal) -> Reply:
     """The refusal in the backend's form, or in the plain one if the source fails at that too."""
     message = f"dcproxy: {refusal}"
     try:

@@ -19,7 +19,7 @@ _FOR, _HOST, _PROTO = _names("X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded
 ABOUT_THE_BYTES = _names("Content-Length", "Content-MD5", "Content-Digest", "Repr-Digest", "Digest", "ETag")
 """Wrong as soon as a body changes."""
 _CALLERS_ALONE = ABOUT_THE_BYTES + _names(
-    *("Content-Encoding", "Accept-Encoding", "Range", "If-Range"),
+    *("Content-Encoding", "Range", "If-Range"),
     *("If-Match", "If-None-Match", "If-Modified-Since", "If-Unmodified-Since"),
 )
 TRACING = frozenset(
@@ -33,7 +33,17 @@ TRACING = frozenset(
 """They tell where a request came from, and not what it asks for."""
 _HARMLESS = TRACING | {
     *(name.lower() for name in _CALLERS_ALONE),
-    *("host", "accept", "content-type", "user-agent", "cache-control", "pragma", "priority", "dnt"),
+    *(
+        "host",
+        "accept",
+        "accept-encoding",
+        "content-type",
+        "user-agent",
+        "cache-control",
+        "pragma",
+        "priority",
+        "dnt",
+    ),
     *("x-forwarded-host", "x-forwarded-port", "x-forwarded-proto"),
     *("x-elastic-client-meta", "x-meilisearch-client"),
 }
@@ -75,6 +85,7 @@ def _one_spelling(headers: CIMultiDict[str]) -> CIMultiDict[str]:
 def on_behalf(callers: CIMultiDict[str], own: Mapping[str, str]) -> CIMultiDict[str]:
     """The headers of a search source's request: the caller's, credentials included, under its own."""
     headers = callers.copy()
+    headers.popall(hdrs.ACCEPT_ENCODING, None)
     headers.update(own)
     for name in _CALLERS_ALONE:
         headers.popall(name, None)
@@ -89,6 +100,12 @@ def credentials(headers: CIMultiDict[str], names: Iterable[str] | None) -> list[
     found.sort(key=lambda header: header[0])
     # A gateway may choose the tenant by the host's name. Its port differs between instances.
     return found + [(name, headers.get(name, "").partition(":")[0]) for name in ("Host", "X-Forwarded-Host")]
+
+
+def retry_after(headers: CIMultiDict[str]) -> float:
+    """The seconds that the backend asks for, or 0."""
+    given = headers.get(hdrs.RETRY_AFTER, "").strip()
+    return float(given) if given.isdecimal() else 0
 
 
 def is_signed(headers: CIMultiDict[str]) -> bool:

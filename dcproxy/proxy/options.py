@@ -1,5 +1,6 @@
 """Per-request options: `dc.NAME` parameters and `X-Dcproxy-NAME` headers."""
 
+from aiohttp import hdrs
 from msgspec import Struct
 from multidict import CIMultiDict, istr
 
@@ -9,6 +10,7 @@ from dcproxy.wire.parameters import drop_parameters, read_parameters
 NAMES = ("enabled", "query", "window", "category", "explain")
 _PARAMETERS = {f"dc.{name}": name for name in NAMES}
 _HEADERS = {istr(f"X-Dcproxy-{name}"): name for name in NAMES}
+_VARY = ", ".join(f"X-Dcproxy-{name.capitalize()}" for name in NAMES)
 _TRUTH = {
     **dict.fromkeys(("true", "1", "yes", "on", ""), True),
     **dict.fromkeys(("false", "0", "no", "off"), False),
@@ -24,6 +26,8 @@ class RequestOptions(Struct, frozen=True):
     window: int | None = None
     category: str = ""
     explain: bool = False
+    insists: bool = False
+    """The caller gave `enabled` itself, and not only another option."""
 
 
 _NO_OPTIONS = RequestOptions()
@@ -34,6 +38,16 @@ def take_from_headers(headers: CIMultiDict[str], given: dict[str, str]) -> None:
     for header, name in _HEADERS.items():
         if header in headers:
             given[name] = headers.popall(header)[-1].encode(errors="surrogateescape").decode(errors="replace")
+
+
+def vary_by_options(headers: CIMultiDict[str]) -> None:
+    """Tell a cache in front of the proxy that the options' headers change a search's response.
+
+    All stands in one header, since some caches read only the last of several.
+    """
+    given = ", ".join(headers.getall(hdrs.VARY, ()))
+    if "*" not in given:
+        headers[hdrs.VARY] = f"{given}, {_VARY}" if given else _VARY
 
 
 def take_from_parameters(query: str, given: dict[str, str]) -> str:
@@ -55,6 +69,7 @@ def check_options(given: dict[str, str]) -> RequestOptions:
         window=_size(given["window"].strip()) if "window" in given else None,
         category=given.get("category", "").strip(),
         explain=_truth("explain", given.get("explain", "false")),
+        insists="enabled" in given,
     )
 
 

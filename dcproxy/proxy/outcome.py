@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
-from multidict import istr
+from multidict import CIMultiDict, istr
 
 from dcproxy.classify.engine import Engine
 from dcproxy.contracts.answer import Answer
@@ -40,12 +40,12 @@ class Refusal(Exception):
 class BackendRefusal(Failure):
     """The backend turned down a request that the proxy made."""
 
-    def __init__(self, reason: str, status: int, quote: str, challenges: list[str]) -> None:
+    def __init__(self, reason: str, status: int, quote: str, headers: CIMultiDict[str]) -> None:
         super().__init__(reason, f"the backend answered the {reason} request with status {status}")
         self.status = status
         self.quote = quote
         """The start of the backend's own words. It may repeat the query, so it is never logged."""
-        self.challenges = challenges
+        self.headers = headers
 
 
 class Outcome(Struct):

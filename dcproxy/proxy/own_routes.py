@@ -28,7 +28,7 @@ from dcproxy.proxy.planning import MAX_QUERY_CHARACTERS
 from dcproxy.proxy.refusals import refusal_for
 from dcproxy.proxy.relay import receive
 from dcproxy.proxy.state import PROXY, Proxy
-from dcproxy.proxy.windows import admitted, record
+from dcproxy.proxy.windows import encode_answer
 from dcproxy.wire.searches import read_search
 
 PREFIX = "/_dcproxy"
@@ -52,8 +52,24 @@ def _json(value: Any, status: int = 200) -> web.Response:
     return web.Response(status=status, body=body, content_type="application/json", headers=_PRIVATE)
 
 
-async def _health(_: web.Request) -> web.Response:
-    return _json({"status": "ok"})
+def add_starting_routes(app: web.Application) -> None:
+    """What stands in for the routes above until the model is open."""
+
+    async def starting(request: web.Request) -> web.Response:
+        if request.path == f"{PREFIX}/health":
+            return _json({"status": "ok"})
+        if request.path == f"{PREFIX}/ready":
+            return _json({"status": "starting", "model": ""}, 503)
+        response = _json({"error": "the proxy is starting; try again shortly"}, 503)
+        response.headers["Retry-After"] = "2"
+        return response
+
+    app.router.add_route("*", PREFIX, starting)
+    app.router.add_route("*", PREFIX + "/{tail:(?s:.*)}", starting)
+
+
+async def _health(request: web.Request) -> web.Response:
+    return _json({"status": "ok"}) if request.app[PROXY].healthy() else _json({"status": "frozen"}, 503)
 
 
 async def _ready(request: web.Request) -> web.Response:
@@ -119,7 +135,9 @@ def _refuse(error: Exception, refusal: Refusal) -> web.Response:
     if not isinstance(error, BackendRefusal):
         return _json({"error": str(refusal)}, refusal.status)
     response = _json({"error": f"{refusal}: {error.quote}"}, refusal.status)
-    response.headers.extend(("WWW-Authenticate", challenge) for challenge in error.challenges)
+    response.headers.extend(
+        ("WWW-Authenticate", challenge) for challenge in error.headers.getall("WWW-Authenticate", ())
+    )
     return response
 
 
@@ -152,7 +170,7 @@ async def _search(proxy: Proxy, request: web.Request, outcome: Outcome) -> Any:
 
 async def _classify(proxy: Proxy, request: web.Request, outcome: Outcome) -> Any:
     limits, options, preset = proxy.config.proxy.limits, _options(request), _preset(request)
-    body = await receive(request, limits.request_bytes)
+    body = await receive(request, limits.request_bytes, proxy.config.listen.silence_seconds)
     if not isinstance(body, bytes):
         raise Skip("too-large")
     body = decompress(body, request.headers.get("Content-Encoding", ""), limits.request_bytes)
@@ -165,10 +183,13 @@ async def _classify(proxy: Proxy, request: web.Request, outcome: Outcome) -> Any
         raise Skip("window-too-large")
     outcome.query = search.query
     profile = proxy.engines.profile(request.query.get("index") or proxy.source.options.index)
-    with admitted(proxy):
+    threads = proxy.threads_for(len(search.hits))
+    with proxy.queue.place("", threads):
         live = await proxy.live.listings(search.query) if search.candidates is None else []
         start = perf_counter()
         if preset:
             profile = await proxy.classifying.run(proxy.engines.for_preset, profile, preset)
-        answer = await proxy.classifying.run(profile.engine.classify, search, options.explain, live)
-    return msgspec.Raw(record(proxy, profile.engine, answer, start, outcome))
+        answer = await threads.run(profile.engine.classify, search, options.explain, live)
+    outcome.timings["classify"] = perf_counter() - start
+    outcome.classified.append((profile.engine, answer))
+    return msgspec.Raw(encode_answer(proxy, answer))

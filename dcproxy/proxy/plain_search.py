@@ -11,13 +11,15 @@ from msgspec.structs import replace
 from multidict import CIMultiDict
 
 from dcproxy.contracts.answer import Hit
+from dcproxy.proxy.buffers import Lease
 from dcproxy.proxy.drill_down import ranks_under, unknown_category
 from dcproxy.proxy.engines import Preset
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.outcome import Outcome, Refusal
-from dcproxy.proxy.planning import checked, plan_search
+from dcproxy.proxy.plan import Plan
+from dcproxy.proxy.planning import checked, plan_search, plan_with_highlights
 from dcproxy.proxy.state import Proxy
-from dcproxy.proxy.windows import admitted, classified_window, fetch_result, read_window
+from dcproxy.proxy.windows import Hits, cached_window, fetch_result, read_window
 from dcproxy.wire.hits import fields_with_text
 
 
@@ -54,20 +56,25 @@ async def plain_search(
     plan = await proxy.translate(plan_search, proxy, search, query, headers, options)
     if plan.profile.mode == "never":
         raise Refusal(403, "disabled", "classification is switched off for this index")
-    with admitted(proxy):
-        proxy.live.ask(query)
-        _, result = await fetch_result(proxy, plan.window_request, headers)
-    outcome.timings["window"], outcome.cached = perf_counter() - start, True
-    window = await proxy.classifying.run(read_window, proxy, plan, result)
-    if window.lack_text:
-        documents = await proxy.translate(search.documents, (await fetch_result(proxy, request, headers))[1])
-        message = "the hits have no text to classify; set search.fields. Fields with text: "
-        raise Refusal(422, "no-text", message + (fields_with_text(documents) or "none"))
-    hits, profile = window.hits, await proxy.classifying.run(proxy.engines.for_preset, plan.profile, preset)
+    proxy.queue.check(search.index, proxy.threads_for(plan.window.size))
+    proxy.live.ask(query)
+    with Lease(proxy.buffers) as lease:
+        result, window = await _window(proxy, plan, headers, lease)
+        if window.lack_text and (fuller := await proxy.translate(plan_with_highlights, proxy, plan, headers)):
+            plan, (result, window) = fuller, await _window(proxy, fuller, headers, lease)
+        outcome.timings["window"], outcome.cached = perf_counter() - start, True
+        if window.lack_text:
+            _, whole = await fetch_result(proxy, request, headers, lease)
+            found = fields_with_text(await proxy.translate(search.documents, whole)) or "none"
+            message = f"the hits have no text to classify; set search.fields. Fields with text: {found}"
+            raise Refusal(422, "no-text", message)
+    hits, profile = window.hits, plan.profile
+    if preset:
+        profile = await proxy.classifying.run(proxy.engines.for_preset, profile, preset)
     # The hits themselves are the key, so that the answer always fits the hits that are shown beside it.
     key = blake2b(msgspec.msgpack.encode((profile.fingerprint, query, hits, options.explain))).digest()
     answer = (
-        await classified_window(proxy, replace(plan, key=key, profile=profile), headers, outcome, result)
+        await cached_window(proxy, replace(plan, key=key, profile=profile), headers, outcome, result)
     ).answer
     if options.category:
         if (ranks := ranks_under(options.category, answer)) is None:
@@ -76,3 +83,8 @@ async def plain_search(
     timings = {**outcome.timings, "total": perf_counter() - start}
     milliseconds = {str(stage): round(seconds * 1000, 1) for stage, seconds in timings.items()}
     return Found(query, index, preset, hits, msgspec.Raw(answer), milliseconds, outcome.cached)
+
+
+async def _window(proxy: Proxy, plan: Plan, headers: CIMultiDict[str], lease: Lease) -> tuple[bytes, Hits]:
+    _, result = await fetch_result(proxy, plan.window_request, headers, lease)
+    return result, await proxy.threads_for(plan.window.size).run(read_window, proxy, plan, result)

@@ -17,5 +17,5 @@ class Plan(Struct, frozen=True):
     covered: bool
     """The caller's own result holds the window."""
     key: bytes
-    """Names the window and its answer in the cache."""
+    """Names the window and its answer in the cache. Empty if they are not to be cached."""
     profile: Profile

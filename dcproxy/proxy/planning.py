@@ -27,8 +27,11 @@ def plan_searches(proxy: Proxy, message: Message, options: RequestOptions) -> li
             skips.append(skip)
         if len(plans) == proxy.config.proxy.limits.searches:
             break
+    if options.category and any(plan.search.place and plan.search.has_effects for plan in plans):
+        raise Skip("unrepeatable")  # The drill-down of a multi-search sends each search a second time.
     if not plans:
-        raise skips[0] if skips else Skip("no-query")
+        # A multi-search often has searches for counts alone, and those are the least to blame.
+        raise min(skips, key=lambda skip: skip.reason == "no-hits-wanted", default=Skip("no-query"))
     return plans
 
 
@@ -48,6 +51,8 @@ def _read(proxy: Proxy, message: Message) -> list[SearchRequest]:
 
 def _plan(proxy: Proxy, search: SearchRequest, message: Message, options: RequestOptions) -> Plan:
     profile = proxy.engines.profile(search.index)
+    if not (search.wants_hits or options.insists):
+        raise Skip("no-hits-wanted")
     if profile.mode == "never":
         raise Skip("disabled")
     if profile.mode == "on-request" and not options.enabled:
@@ -61,17 +66,31 @@ def plan_search(
     proxy: Proxy, search: SearchRequest, query: str, headers: CIMultiDict[str], options: RequestOptions
 ) -> Plan:
     profile = proxy.engines.profile(search.index)
-    if (options.window or 0) > proxy.config.proxy.limits.window:
+    if (options.window or 0) > max(proxy.config.proxy.limits.window, profile.window.size):
         raise Skip("window-too-large")
     window = Window(options.window or profile.window.size, profile.window.fields)
-    covered = not options.category and search.covers(window)
+    if options.category and not search.has_window:
+        raise Skip("unrepeatable")
+    covered = not search.has_window or (not options.category and search.covers(window))
     if not covered and is_signed(headers):
         raise Skip("signed")
     request = checked(search.window_request(window))
     caller = credentials(headers, proxy.config.proxy.credential_headers)
-    texts = ascii((request.method, request.path, request.query, query, window.size, options.explain, caller))
+    texts = ascii((request.method, request.path, request.query, query, window.size, caller))
     key = blake2b(msgspec.msgpack.encode((profile.fingerprint, texts, request.body)), digest_size=32).digest()
+    # An explanation quotes the documents, and must not outlive them. A caller's own page is no window.
+    if options.explain or not search.has_window:
+        key = b""
     return Plan(search, query, options.explain, window, request, covered, key, profile)
+
+
+def plan_with_highlights(proxy: Proxy, plan: Plan, headers: CIMultiDict[str]) -> Plan | None:
+    """The next thing to try when the window's hits have no text."""
+    if (search := plan.search.with_highlights()) is None:
+        return None
+    return plan_search(
+        proxy, search, plan.query, headers, RequestOptions(window=plan.window.size, explain=plan.explain)
+    )
 
 
 def checked(request: Request) -> Request:

@@ -1,12 +1,15 @@
 """Moves bodies between the caller and the backend, in constant memory."""
 
+import asyncio
 from collections.abc import AsyncIterator
+from functools import partial
 
 import aiohttp
 from aiohttp import hdrs, web
 from multidict import CIMultiDict
 
-from dcproxy.proxy.backend import Body, Reply, read_up_to
+from dcproxy.proxy.backend import Body, Reply
+from dcproxy.proxy.buffers import SMALL_BYTES, Lease, read_up_to
 from dcproxy.proxy.outcome import Outcome, Refusal
 
 
@@ -20,44 +23,72 @@ class _Streamed(web.StreamResponse):
     """The headers that the backend sent."""
 
 
-async def receive(request: web.Request, limit: int) -> Body:
-    """The caller's body: as bytes if it is within `limit`, otherwise as a stream."""
+async def receive(request: web.Request, limit: int, patience: float, lease: Lease | None = None) -> Body:
+    """The caller's body: as bytes if `limit` and the lease allow, otherwise as a stream."""
     if not request.body_exists:
         return b""
-    start = await read_up_to(request.content, limit, request.content_length)
-    return start if request.content.at_eof() else _continued(start, request.content)
+    read = partial(_next_chunk, request, patience)
+    start = await read_up_to(request.content, limit, request.content_length, lease, read)
+    return start if request.content.at_eof() else _uploading(start, request, patience)
 
 
-async def _continued(start: bytes, rest: aiohttp.StreamReader) -> AsyncIterator[bytes]:
+async def _uploading(start: bytes, request: web.Request, patience: float) -> AsyncIterator[bytes]:
     if start:
         yield start
-    async for chunk in rest.iter_any():
+    while chunk := await _next_chunk(request, patience):
         yield chunk
 
 
-def whole(request: web.Request, reply: Reply) -> web.Response:
-    """The response that gives the caller a reply as it is, once that has been read to its end."""
-    body = None if request.method == "HEAD" else reply.body
-    response = _Whole(status=reply.status, reason=reply.reason, headers=reply.headers, body=body)
-    response.relayed = reply.headers
-    return response
+async def _next_chunk(request: web.Request, patience: float) -> bytes:
+    """A caller who stays silent for `patience` seconds loses its connection, which ends its request."""
+    if request.content.is_eof():
+        return request.content.read_nowait()
+    timer = asyncio.get_running_loop().call_later(patience, _hang_up, request)
+    try:
+        return await request.content.readany()
+    finally:
+        timer.cancel()
 
 
-async def stream(
-    request: web.Request, reply: Reply, rest: aiohttp.StreamReader, outcome: Outcome
+async def respond(
+    request: web.Request, reply: Reply, outcome: Outcome, patience: float
 ) -> web.StreamResponse:
-    """Give the caller the reply as it is, while the rest of it arrives."""
+    """Give the caller the reply as it is. A large one has left the process's memory when this returns."""
+    if reply.rest is None and len(reply.body) <= SMALL_BYTES:
+        body = None if request.method == "HEAD" else reply.body
+        whole = _Whole(status=reply.status, reason=reply.reason, headers=reply.headers, body=body)
+        whole.relayed = reply.headers
+        return whole
     response = _Streamed(status=reply.status, reason=reply.reason, headers=reply.headers)
     response.relayed = reply.headers
+    if reply.rest is None:
+        response.content_length = len(reply.body)
     try:
         await response.prepare(request)
-        async for chunk in _continued(reply.body, rest):
-            await response.write(chunk)
+        async for chunk in _chunks(reply):
+            timer = asyncio.get_running_loop().call_later(patience, _hang_up, request)
+            try:
+                await response.write(chunk)
+            finally:
+                timer.cancel()
     except (aiohttp.ClientError, OSError):
         if request.transport is not None and not request.transport.is_closing():
             outcome.refuse(Refusal(502, "backend-unreachable", "the backend's response broke off"))
             request.transport.close()  # A proper end would pass the part off as the whole.
     return response
+
+
+async def _chunks(reply: Reply) -> AsyncIterator[bytes]:
+    for start in range(0, len(reply.body), SMALL_BYTES):
+        yield reply.body[start : start + SMALL_BYTES]
+    if reply.rest is not None:
+        async for chunk in reply.rest.content.iter_any():
+            yield chunk
+
+
+def _hang_up(request: web.Request) -> None:
+    if request.transport is not None:
+        request.transport.abort()
 
 
 async def remove_defaults(_: web.Request, response: web.StreamResponse) -> None:

@@ -7,24 +7,40 @@ from dcproxy.config.proxy import Limits
 from dcproxy.contracts.search import Place, SearchRequest, Skip
 from dcproxy.errors import PluginError
 from dcproxy.proxy.backend import Reply
-from dcproxy.proxy.bodies import compress, decompress, is_json_object
+from dcproxy.proxy.bodies import compress, decompress, is_json
+from dcproxy.proxy.buffers import Lease
 from dcproxy.proxy.headers import ABOUT_THE_BYTES
+from dcproxy.wire.mending import read_json
 from dcproxy.wire.splice import value_at
 
-_check_json = msgspec.json.Decoder(msgspec.Raw).decode
+LARGE_BYTES = 1 << 18
 _ANSWER_START = 16
 
 
-def readable(reply: Reply, limits: Limits) -> bytes:
-    """The JSON of a successful reply."""
+def check_label(reply: Reply) -> None:
+    """Skip unless the status and the headers promise one whole result in JSON."""
     if reply.status != 200:
         raise Skip("backend-error" if reply.status >= 400 else "backend-status")
+    if not is_json(reply.headers.get(CONTENT_TYPE, "")):
+        raise Skip("format")
+
+
+def readable(reply: Reply, limits: Limits, lease: Lease) -> bytes:
+    """The JSON of a successful reply that has been filled."""
+    check_label(reply)
     if reply.rest is not None:
-        raise Skip("too-large")
+        raise Skip("overloaded" if lease.refused else "too-large")
     body = decompress(reply.body, reply.headers.get(CONTENT_ENCODING, ""), limits.response_bytes)
-    if not is_json_object(body, reply.headers.get(CONTENT_TYPE, "")):
+    if body is not reply.body and not lease.take(len(body)):
+        raise Skip("overloaded")
+    if not body[:64].lstrip().startswith(b"{"):  # Solr labels JSONP as JSON.
         raise Skip("format")
     return body
+
+
+def is_large(reply: Reply) -> bool:
+    """Whether work on it would keep the event loop from other requests. JSON packs to about a tenth."""
+    return len(reply.body) * (10 if CONTENT_ENCODING in reply.headers else 1) > LARGE_BYTES
 
 
 def result_at(body: bytes, place: Place) -> bytes:
@@ -38,7 +54,11 @@ def with_answer(search: SearchRequest, result: bytes, answer: bytes) -> bytes:
     """The source's work, checked: a fault here would reach the caller in place of its hits."""
     added = search.add_answer(result, answer)
     try:
-        if isinstance(added, bytes) and len(added) > len(result) and _check_json(_abridged(added, answer)):
+        if (
+            isinstance(added, bytes)
+            and len(added) > len(result)
+            and read_json(_abridged(added, answer), msgspec.Raw)
+        ):
             return added
     except ValueError:
         pass

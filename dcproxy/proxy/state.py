@@ -10,7 +10,9 @@ from dcproxy.cache.observer import Observer
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.contracts.search import EmbeddedSource
+from dcproxy.proxy.admission import Backoff, Queue
 from dcproxy.proxy.backend import Backend, Embedded, Upstream
+from dcproxy.proxy.buffers import Buffers
 from dcproxy.proxy.engines import Engines
 from dcproxy.proxy.live import Live
 from dcproxy.proxy.outcome import Outcome
@@ -22,10 +24,46 @@ T = TypeVar("T")
 _SOURCE_THREADS = 8
 _LEAST_PATIENCE = 1.0
 """Seconds. Work that overruns a shorter budget still ends in the cache, for the next caller."""
+_BUDGETS_FOR_A_WINDOW = 4
+_LEAST_LARGE_WINDOW = 200
 
 
-class Proxy:
-    """The search source, the backend, the engines and the caches. Use it with `async with`."""
+class Gateway:
+    """All that passing traffic through takes: the search source and the backend. Use it with `async with`."""
+
+    def __init__(self, config: Config, registry: Registry) -> None:
+        self.config = config
+        self.source = source = registry.searches.create(config.search)
+        self.backend: Backend = (
+            Embedded(source) if isinstance(source, EmbeddedSource) else Upstream(config.upstream)
+        )
+        limits = config.proxy.limits
+        self.buffers = Buffers(max(limits.buffered_bytes, 2 * limits.response_bytes))
+        self.budget = config.proxy.budget_ms / 1000
+        self.translating = Threads(_SOURCE_THREADS, max(self.budget, _LEAST_PATIENCE))
+        self.nonblocking = bool(vars(type(source)).get("nonblocking"))
+        self.observers: list[Callable[[Outcome], None]] = []
+
+    async def translate(self, work: Callable[..., T], *arguments: Any, large: bool = False) -> T:
+        """Run work that calls the search source. It takes a thread if it may hang, or has a `large` body."""
+        if self.nonblocking and not large:
+            return work(*arguments)
+        return await self.translating.run(work, *arguments)
+
+    def report(self, outcome: Outcome) -> None:
+        for observer in self.observers:
+            observer(outcome)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: Any) -> None:
+        await self.backend.close()
+        self.translating.close()
+
+
+class Proxy(Gateway):
+    """A gateway that classifies: it adds the engines and the caches."""
 
     def __init__(
         self,
@@ -34,33 +72,30 @@ class Proxy:
         examples: Sequence[str] = (),
         cache_observer: Observer | None = None,
     ) -> None:
-        self.config = config
+        super().__init__(config, registry)
         self.examples = examples
-        self.source = source = registry.searches.create(config.search)
-        self.backend: Backend = (
-            Embedded(source) if isinstance(source, EmbeddedSource) else Upstream(config.upstream)
-        )
         self.caches = Caches(config.cache, cache_observer)
-        self.engines = Engines(config, registry, source.options.fields, self.caches.store)
-        self.plans = PlanMemo(config, source, self.engines)
+        self.engines = Engines(config, registry, self.source.options.fields, self.caches.store)
+        self.plans = PlanMemo(config, self.source, self.engines)
         self.live = Live(config, registry, self.caches.live)
-        self.budget = config.proxy.budget_ms / 1000
+        self.deadline = max(_BUDGETS_FOR_A_WINDOW * self.budget, _LEAST_PATIENCE)
+        """The seconds that the backend gets for a window."""
+        self.queue = Queue(config.proxy.queue)
+        self.backoff = Backoff()
         self.classifying = Threads(config.proxy.threads, max(self.budget, _LEAST_PATIENCE))
-        self.translating = Threads(_SOURCE_THREADS, max(self.budget, _LEAST_PATIENCE))
-        self.nonblocking = bool(vars(type(source)).get("nonblocking"))
-        self.queued = 0
-        """The searches that are being fetched and classified."""
+        self._classifying_large = Threads(1, self.deadline)
         self.warned: set[str] = set()
         self.ready = True
-        self.observers: list[Callable[[Outcome], None]] = []
+        self.healthy: Callable[[], bool] = lambda: True
 
-    async def translate(self, work: Callable[..., T], *arguments: Any) -> T:
-        """Run work that calls the search source, so that one which hangs stops no other request."""
-        return work(*arguments) if self.nonblocking else await self.translating.run(work, *arguments)
+    @property
+    def queued(self) -> int:
+        return self.queue.length
 
-    def report(self, outcome: Outcome) -> None:
-        for observer in self.observers:
-            observer(outcome)
+    def threads_for(self, hits: int) -> Threads:
+        """Unusually large windows have a thread of their own, so that ordinary ones never wait for them."""
+        large = hits > max(2 * self.config.proxy.window, _LEAST_LARGE_WINDOW)
+        return self._classifying_large if large else self.classifying
 
     async def __aenter__(self) -> Self:
         await self.caches.__aenter__()
@@ -69,9 +104,9 @@ class Proxy:
     async def __aexit__(self, *error: Any) -> None:
         await self.live.close()
         await self.caches.__aexit__(*error)
-        await self.backend.close()
+        await super().__aexit__(*error)
         self.classifying.close()
-        self.translating.close()
+        self._classifying_large.close()
 
 
 PROXY = web.AppKey("proxy", Proxy)

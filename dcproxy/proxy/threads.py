@@ -16,6 +16,8 @@ from dcproxy.proxy.outcome import Failure
 
 T = TypeVar("T")
 
+_Late = Callable[[Any], None] | None
+
 MAX_STUCK = 16
 
 
@@ -39,10 +41,13 @@ class Threads:
         """Whether a job has waited so long for its turn that a new one would probably come too late."""
         return bool(self._waiting) and monotonic() - self._waiting[0] > self._patience / 4
 
-    async def run(self, work: Callable[..., T], *arguments: Any) -> T:
+    async def run(
+        self, work: Callable[..., T], *arguments: Any, late: Callable[[T], None] | None = None
+    ) -> T:
+        """`late` gets the value, on the event loop, if it comes when nobody waits for it any more."""
         await self._take_turn()
         try:
-            job = self._start(partial(contextvars.copy_context().run, work, *arguments))
+            job = self._start(partial(contextvars.copy_context().run, work, *arguments), late)
             timer = job.get_loop().call_later(self._patience, self._give_up, job)
             try:
                 value, error = await job
@@ -72,7 +77,7 @@ class Threads:
         finally:
             self._waiting.remove(since)
 
-    def _start(self, work: Callable[[], Any]) -> asyncio.Future[tuple[Any, Exception | None]]:
+    def _start(self, work: Callable[[], Any], late: _Late) -> asyncio.Future[tuple[Any, Exception | None]]:
         if self._busy == self._most:
             raise Failure("timeout", f"{self._busy} threads hang in a plugin")
         self._busy += 1
@@ -80,7 +85,7 @@ class Threads:
             self._started += 1
             threading.Thread(target=self._serve, name="dcproxy", daemon=True).start()
         job = asyncio.get_running_loop().create_future()
-        self._jobs.put(partial(self._do, work, job))
+        self._jobs.put(partial(self._do, work, job, late))
         return job
 
     def _serve(self) -> None:
@@ -88,7 +93,7 @@ class Threads:
             job()
             del job  # An idle thread must not keep a replaced model mapped.
 
-    def _do(self, work: Callable[[], Any], job: asyncio.Future[Any]) -> None:
+    def _do(self, work: Callable[[], Any], job: asyncio.Future[Any], late: _Late) -> None:
         ending: tuple[Any, Exception | None]
         try:
             ending = work(), None
@@ -97,12 +102,14 @@ class Threads:
         except BaseException as error:
             ending = None, PluginError(f"a plugin raised {type(error).__name__}")
         with contextlib.suppress(RuntimeError):  # The loop has closed meanwhile.
-            job.get_loop().call_soon_threadsafe(self._end, job, ending)
+            job.get_loop().call_soon_threadsafe(self._end, job, ending, late)
 
-    def _end(self, job: asyncio.Future[Any], ending: tuple[Any, Exception | None]) -> None:
+    def _end(self, job: asyncio.Future[Any], ending: tuple[Any, Exception | None], late: _Late) -> None:
         self._busy -= 1
         if not job.done():
             job.set_result(ending)
+        elif late and ending[1] is None:
+            late(ending[0])
 
     def _give_up(self, job: asyncio.Future[Any]) -> None:
         if not job.done():

@@ -1,28 +1,35 @@
 """Steps 2 to 4 for one search: fetches its window, classifies the hits, and keeps the answer."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from time import perf_counter
+import asyncio
+from contextlib import suppress
+from time import monotonic, perf_counter
 
 import msgspec
+from aiohttp import hdrs
 from msgspec import Struct
 from multidict import CIMultiDict
 
 from dcproxy.cache.results import Uncached
-from dcproxy.classify.engine import Engine
 from dcproxy.contracts.answer import Answer, Hit, Search
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.search import Request, Skip
 from dcproxy.proxy.backend import Message, Reply
+from dcproxy.proxy.bodies import decompress
+from dcproxy.proxy.buffers import SMALL_BYTES, Lease
 from dcproxy.proxy.error_text import error_text
-from dcproxy.proxy.headers import on_behalf
+from dcproxy.proxy.headers import on_behalf, retry_after
 from dcproxy.proxy.outcome import BackendRefusal, Failure, Outcome, Refusal
 from dcproxy.proxy.plan import Plan
-from dcproxy.proxy.results import readable, result_at
+from dcproxy.proxy.planning import plan_with_highlights
+from dcproxy.proxy.results import is_large, readable, result_at
 from dcproxy.proxy.state import Proxy
 from dcproxy.wire.facets import facet_levels
 from dcproxy.wire.hits import read_hits
+from dcproxy.wire.markup import encodable
+from dcproxy.wire.mending import mended
 from dcproxy.wire.splice import add_member
+
+_BUSY = (429, 502, 503, 504)
 
 
 class Classified(Struct, array_like=True):
@@ -53,80 +60,133 @@ async def classified_window(
     proxy: Proxy, plan: Plan, headers: CIMultiDict[str], outcome: Outcome, result: bytes | None = None
 ) -> Classified:
     """From a cache, or computed once for all who ask. `result` is the window, if it is at hand."""
+    window = await cached_window(proxy, plan, headers, outcome, result)
+    if not window.answer:
+        with suppress(Skip, BackendRefusal):
+            if fuller := await proxy.translate(plan_with_highlights, proxy, plan, headers):
+                return await cached_window(
+                    proxy, fuller, headers, outcome, result if fuller.covered else None
+                )
+    return window
+
+
+async def cached_window(
+    proxy: Proxy, plan: Plan, headers: CIMultiDict[str], outcome: Outcome, result: bytes | None
+) -> Classified:
+    cache, threads = proxy.caches.windows, proxy.threads_for(plan.window.size)
 
     async def compute() -> bytes:
         outcome.cached = False
-        with admitted(proxy):
-            own = result if result is not None else await _window_result(proxy, plan, headers, outcome)
+        with proxy.queue.place(plan.search.index, threads), Lease(proxy.buffers) as lease:
+            own = result if result is not None else await _window_result(proxy, plan, headers, outcome, lease)
             live = await proxy.live.listings(plan.query)
             start = perf_counter()
-            window, answer = await proxy.classifying.run(_read_and_classify, proxy, plan, own, live)
-        encoded = record(proxy, plan.profile.engine, answer, start, outcome) if answer else b""
-        value = msgspec.msgpack.encode((encoded, window.keys))
-        return value if window.cacheable else Uncached(value)
+            value, answer = await threads.run(
+                _read_and_classify, proxy, plan, own, live, late=lambda done: cache.keep(plan.key, done[0])
+            )
+        if answer:
+            outcome.timings["classify"] = perf_counter() - start
+            outcome.classified.append((plan.profile.engine, answer))
+        return value
 
-    return unpack(await proxy.caches.windows.fetch(plan.key, compute))
-
-
-@contextmanager
-def admitted(proxy: Proxy) -> Iterator[None]:
-    """A place in the bounded queue. Without one, a search costs the backend no window and us no work."""
-    if proxy.queued >= proxy.config.proxy.queue or proxy.classifying.behind:
-        raise Skip("overloaded")
-    proxy.queued += 1
-    try:
-        yield
-    finally:
-        proxy.queued -= 1
+    return unpack(await cache.fetch(plan.key, compute))
 
 
 async def fetch_result(
-    proxy: Proxy, request: Request, headers: CIMultiDict[str], purpose: str = "window"
+    proxy: Proxy,
+    request: Request,
+    headers: CIMultiDict[str],
+    lease: Lease,
+    purpose: str = "window",
+    once: bool = False,
 ) -> tuple[Reply, bytes]:
-    """Send a request that the search source made, with the caller's credentials."""
+    """The reply to a search source's request, sent with the caller's credentials, and the result in it."""
+    limits, sent = proxy.config.proxy.limits, on_behalf(headers, request.headers)
     message = Message(
-        request.method, request.path, request.query, on_behalf(headers, request.headers), request.body
+        request.method, request.path, request.query, sent, request.body, "once" if once else "resend"
     )
-    reply = await proxy.backend.send(message, proxy.config.proxy.limits.response_bytes)
-    reply.close()
-    if reply.status >= 300:
-        quote = error_text(reply.body)
-        raise BackendRefusal(purpose, reply.status, quote, reply.headers.getall("WWW-Authenticate", []))
-    return reply, result_at(readable(reply, proxy.config.proxy.limits), request.place)
-
-
-async def _window_result(proxy: Proxy, plan: Plan, headers: CIMultiDict[str], outcome: Outcome) -> bytes:
-    start = perf_counter()
+    reply = await proxy.backend.send(message)
     try:
-        return (await fetch_result(proxy, plan.window_request, headers))[1]
+        await reply.fill(limits.response_bytes, lease)
+    finally:
+        reply.close()
+    if reply.status >= 300:
+        with suppress(Skip):
+            reply.body = decompress(reply.body, reply.headers.get(hdrs.CONTENT_ENCODING, ""), SMALL_BYTES)
+        raise BackendRefusal(purpose, reply.status, error_text(reply.body), reply.headers)
+    result = await proxy.translate(
+        lambda: result_at(readable(reply, limits, lease), request.place), large=is_large(reply)
+    )
+    return reply, result
+
+
+async def _window_result(
+    proxy: Proxy, plan: Plan, headers: CIMultiDict[str], outcome: Outcome, lease: Lease
+) -> bytes:
+    """Fetch the window within its deadline, and tell the back-off how the backend coped."""
+    backoff, index, start = proxy.backoff, plan.search.index, monotonic()
+    backoff.check(index)
+    try:
+        async with asyncio.timeout(proxy.deadline):
+            _, result = await fetch_result(proxy, plan.window_request, headers, lease)
+    except TimeoutError:
+        backoff.failed(index, start)
+        raise Failure(
+            "window", f"the backend did not answer the window request in {proxy.deadline:g} s"
+        ) from None
+    except BackendRefusal as refusal:
+        if refusal.status in _BUSY:
+            backoff.failed(index, start, retry_after(refusal.headers))
+        raise
     except Refusal as refusal:
         raise Failure("window", str(refusal)) from None
     finally:
-        outcome.timings["window"] = perf_counter() - start
+        outcome.timings["window"] = monotonic() - start
+    if (
+        plan.window_request.place
+        and len(result) < SMALL_BYTES
+        and await proxy.translate(_is_busy, plan, result)
+    ):
+        backoff.failed(index, start)
+        raise Failure("window", "the backend answered the window request with status 429")
+    backoff.succeeded(index, start)
+    return result
+
+
+def _is_busy(plan: Plan, result: bytes) -> bool:
+    """A multi-search reports its 429 inside a response of status 200."""
+    if b"429" in result:
+        try:
+            plan.search.documents(mended(result))
+        except Skip as skip:
+            return skip.reason == "backend-busy"
+    return False
 
 
 def read_window(proxy: Proxy, plan: Plan, result: bytes) -> Hits:
     search, window = plan.search, plan.window
-    documents = search.documents(result)[: window.size]
+    try:
+        documents = search.documents(result)[: window.size]
+    except ValueError:  # One odd value in one hit must not cost the whole tree.
+        result = mended(result)
+        documents = search.documents(result)[: window.size]
     hits = read_hits(documents, window.fields, proxy.config.proxy.limits.hit_characters)
-    keys = [str(each.key or each.id or hit.id) for each, hit in zip(documents, hits, strict=True)]
+    keys = [encodable(str(each.key or each.id or hit.id)) for each, hit in zip(documents, hits, strict=True)]
     return Hits(hits, keys, search.cacheable(result))
 
 
 def _read_and_classify(
     proxy: Proxy, plan: Plan, result: bytes, live: list[Listing]
-) -> tuple[Hits, Answer | None]:
-    """One job for both, so that a search waits for a thread only once."""
-    window = read_window(proxy, plan, result)
-    if window.lack_text:
-        return window, None
-    return window, plan.profile.engine.classify(Search(plan.query, window.hits), plan.explain, live)
+) -> tuple[bytes, Answer | None]:
+    """The value for the cache, and its answer. As one job, it waits for a thread only once."""
+    window, answer = read_window(proxy, plan, result), None
+    if not window.lack_text:
+        answer = plan.profile.engine.classify(Search(plan.query, window.hits), plan.explain, live)
+    value = msgspec.msgpack.encode((encode_answer(proxy, answer) if answer else b"", window.keys))
+    return value if window.cacheable else Uncached(value), answer
 
 
-def record(proxy: Proxy, engine: Engine, answer: Answer, start: float, outcome: Outcome) -> bytes:
-    """Note a fresh answer in the outcome, and give its JSON."""
-    outcome.timings["classify"] = perf_counter() - start
-    outcome.classified.append((engine, answer))
+def encode_answer(proxy: Proxy, answer: Answer) -> bytes:
     encoded = msgspec.json.encode(answer)
     if proxy.config.proxy.facets:
         return add_member(encoded, "facets", msgspec.json.encode(facet_levels(answer.tree)))

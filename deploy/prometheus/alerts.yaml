@@ -29,12 +29,12 @@ groups:
 
       - alert: DcproxyOverloaded
         expr: >
-          sum(rate(dcproxy_searches_total{reason="overloaded"}[5m]))
+          sum(rate(dcproxy_searches_total{reason=~"overloaded|backing-off"}[5m]))
           / sum(rate(dcproxy_searches_total[5m])) > 0.01
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: Classification is being shed. Add workers or instances.
+          summary: Classification is being shed. The proxy or its backend needs more capacity.
 
       - alert: DcproxySlow
         expr: >

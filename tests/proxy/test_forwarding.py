@@ -4,14 +4,15 @@ import hashlib
 import socket
 import threading
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection, IncompleteRead
 
 import pytest
 from aiohttp import web
 
-from tests.elastic import JAGUAR
-from tests.proxies import MockBackend, Served
-from tests.servers import free_port, wait_until
+from tests.elastic import JAGUAR, answer_of
+from tests.proxies import MockBackend, Served, send
+from tests.servers import Nginx, free_port, wait_until
 
 TARGETS = [
     "/a/../b/./c",
@@ -206,3 +207,47 @@ def test_large_bodies_stream_both_ways_in_little_memory(proxy_with, started, tar
         connection.close()
     assert response.headers["X-Digest"] == received == expected
     assert peak < len(block) * blocks / 4
+
+
+@pytest.mark.parametrize(
+    "target",
+    ["/docs/_search", "/docs/_search?dc.enabled=false", "/docs/_search?scroll=1m", "/_search/scroll"],
+)
+def test_no_search_is_lost_when_every_pooled_connection_is_stale(proxy_with, elastic, target):
+    serve, stale = elastic.handle, []
+
+    async def fill_the_pool(request, seen):
+        stale.append(request.transport)
+        while len(stale) < 6:
+            await asyncio.sleep(0.005)
+        return await serve(request, seen)
+
+    async def drop_the_old(request, seen):
+        if request.transport in stale:
+            request.transport.close()
+        return await serve(request, seen)
+
+    elastic.handle, proxy = fill_the_pool, proxy_with()
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda _: proxy.send("GET", "/"), range(6)))
+    elastic.handle = drop_the_old
+    got = proxy.send("POST", target, JAGUAR)
+    assert (got.status, got.state.startswith("failed")) == (200, False)
+    if target == "/_search/scroll":
+        assert [seen.target for seen in elastic.seen].count(target) == 1
+
+
+def test_a_cache_in_front_keeps_the_options_apart(proxy_with, elastic, started):
+    proxy = proxy_with()
+    location = f"location / {{ proxy_pass {proxy.url}; proxy_cache c; proxy_cache_valid 200 1h; }}"
+    cache = started(Nginx(location, http="proxy_cache_path cache keys_zone=c:1m;"))
+
+    def search(**headers):
+        return send(cache.url, "GET", "/docs/_search?q=jaguar", None, headers).json
+
+    assert "aggregations" not in search(**{"X-Dcproxy-Enabled": "false"})
+    topic = answer_of(plain := search())["tree"][0]["id"]
+    asked = len(proxy.outcomes)
+    assert (search(), len(proxy.outcomes)) == (plain, asked)
+    search(**{"X-Dcproxy-Category": topic})
+    assert b"post_filter" in elastic.seen[-1].body

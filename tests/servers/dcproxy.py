@@ -1,6 +1,7 @@
 """`dcproxy serve` as its own process."""
 
 import json
+import socket
 import subprocess
 import sys
 
@@ -24,6 +25,10 @@ class Dcproxy(Server):
 
     def is_ready(self):
         return any(line["pid"] == self.process.pid for line in self.logged("listening"))
+
+    def is_listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
     def logged(self, start=""):
         """The JSON log lines whose message begins with `start`."""

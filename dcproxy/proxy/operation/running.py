@@ -2,6 +2,8 @@
 
 import gc
 import logging
+import signal
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
@@ -9,11 +11,14 @@ from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.console.progress import throttled
 from dcproxy.kernels.compiler import compile_kernels
+from dcproxy.proxy.descriptors import raise_descriptor_limit
 from dcproxy.proxy.operation.listening import address_of, bind
 from dcproxy.proxy.operation.logs import logging_to
 from dcproxy.proxy.operation.metrics import metrics_folder
+from dcproxy.proxy.operation.pulses import Pulses
+from dcproxy.proxy.operation.stand_in import standing_in
 from dcproxy.proxy.operation.supervisor import Supervisor
-from dcproxy.proxy.operation.worker import Service
+from dcproxy.proxy.operation.worker import Service, terminal_has_closed
 
 logger = logging.getLogger("dcproxy.serve")
 
@@ -26,6 +31,8 @@ def run(
 ) -> None:
     """Serve until SIGTERM or SIGINT. `on_listening` gets the proxy's URL once every worker serves."""
     listen, metrics = config.listen, config.metrics
+    raise_descriptor_limit()
+    _handle_early_signals()
     with ExitStack() as stack:
         stack.enter_context(logging_to(logging.StreamHandler(), config.log))
         listener = stack.enter_context(bind(listen.host, listen.port, "--port or listen.port"))
@@ -34,13 +41,17 @@ def run(
             metrics_listener = stack.enter_context(
                 bind(metrics.host or listen.host, metrics.port, "metrics.port")
             )
+        folder = stack.enter_context(metrics_folder())
+        service = Service(
+            config, registry, examples, listener, metrics_listener, folder, Pulses(listen.workers)
+        )
+        service = stack.enter_context(standing_in(service))
         compile_kernels(throttled(logger.info, 4))  # Before the forks, so that all workers share the code.
         gc.collect()
-        folder = stack.enter_context(metrics_folder())
-        service = Service(config, registry, examples, listener, metrics_listener, folder)
         url = address_of(listener, tls=listen.cert_file is not None)
 
         def announce() -> None:
+            service.reap()
             fields = {"url": url, "upstream": config.upstream.url, "workers": listen.workers}
             logger.info("listening", extra={"fields": {key: value for key, value in fields.items() if value}})
             if on_listening:
@@ -50,3 +61,10 @@ def run(
             service.work(0, announce)
         else:
             Supervisor(service).run(announce)
+
+
+def _handle_early_signals() -> None:
+    """Until a worker serves, SIGTERM ends the start in good order, and SIGHUP has nothing to reload."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, lambda *_: sys.exit() if terminal_has_closed() else None)

@@ -11,6 +11,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from dcproxy.errors import DcproxyError
+from dcproxy.model.manifest import read_manifest
 from dcproxy.proxy.operation.metrics import forget_worker
 from dcproxy.proxy.operation.worker import Service, terminal_has_closed
 from dcproxy.text.vectors import word_vectors
@@ -68,19 +69,24 @@ class Supervisor:
         self._listen = service.config.listen
         self._children: dict[int, _Child] = {}
         self._retry_at = 0.0
+        self._awake_since = self._last_look = time.monotonic()
         self._stopping = False
 
     def run(self, on_ready: Callable[[], None]) -> None:
         signal.signal(signal.SIGTERM, self._stop)
         signal.signal(signal.SIGINT, self._stop)
         signal.signal(signal.SIGHUP, self._hang_up)
-        word_vectors()  # Loaded before the forks, so that all workers share one copy.
+        config = self._service.config
+        folders = {config.model, *(route.model for route in config.routes if route.model)}
+        if any(folder is None or read_manifest(folder).encoder["name"] == "static" for folder in folders):
+            word_vectors()  # Loaded before the forks, so that all workers share one copy and one warning.
         try:
             self._start(1)  # Alone, so that a mistake is reported once and the starter model is built once.
             self._start(self._listen.workers)
             if not self._stopping:
                 on_ready()
             while not self._stopping:
+                self._kill_frozen()
                 self._bury()
                 self._fill(self._listen.workers)
                 time.sleep(0.1)
@@ -101,12 +107,27 @@ class Supervisor:
             if number not in self._children and time.monotonic() >= self._retry_at and not self._stopping:
                 self._children[number] = _Child(self._service, number)
 
+    def _kill_frozen(self) -> None:
+        """If this process stood still too, as on a suspended machine, the workers get time to wake up."""
+        now, limit = time.monotonic(), self._listen.frozen_seconds
+        if now - self._last_look > limit / 2:
+            self._awake_since = now
+        self._last_look = now
+        for number in self._service.pulses.still_for(limit) if now - self._awake_since > limit / 2 else ():
+            if child := self._children.get(number):
+                logger.error(
+                    "a worker is frozen; killing it", extra={"fields": {"worker": child.process.pid}}
+                )
+                self._service.pulses.forget(number)
+                child.process.kill()
+
     def _bury(self) -> None:
         """Make room for replacements. If one cannot start and no worker is left, give up the port."""
         for number, child in list(self._children.items()):
             if child.process.is_alive() or self._stopping:
                 continue
             del self._children[number]
+            self._service.pulses.forget(number)
             forget_worker(self._service.metrics_folder, number)
             fields = {"worker": child.process.pid, "exit_code": child.process.exitcode}
             if child.has_served():

@@ -21,10 +21,11 @@ from threadpoolctl import threadpool_limits
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.proxy.app import PROXY, RUNNER_OPTIONS, create_app
-from dcproxy.proxy.operation.draining import Drain
+from dcproxy.proxy.operation.connections import Connections
 from dcproxy.proxy.operation.listening import BACKLOG, Certificate
 from dcproxy.proxy.operation.logs import BackgroundHandler, logging_to
 from dcproxy.proxy.operation.metrics import Metrics
+from dcproxy.proxy.operation.pulses import Pulses
 from dcproxy.proxy.operation.reloading import Watcher
 from dcproxy.proxy.operation.request_log import log_outcome
 
@@ -32,6 +33,8 @@ if sys.platform == "win32":
     from asyncio import run as run_loop
 else:
     from uvloop import run as run_loop
+
+__all__ = ["Service", "listen", "run_loop", "terminal_has_closed"]
 
 logger = logging.getLogger("dcproxy.serve")
 
@@ -53,6 +56,11 @@ class Service:
     listener: socket.socket
     metrics_listener: socket.socket | None
     metrics_folder: Path
+    pulses: Pulses
+    relieve: Callable[[], None] = lambda: None
+    """Takes the port over from the process that has stood in since the start."""
+    reap: Callable[[], None] = lambda: None
+    """Gives that process a moment to end. Only its parent may call this."""
 
     def work(self, number: int, on_ready: Callable[[], None]) -> None:
         """Serve in this process until it is told to stop."""
@@ -71,42 +79,42 @@ class Service:
 
 class Worker:
     def __init__(self, service: Service, number: int) -> None:
-        config, listen = service.config, service.config.listen
-        self._service = service
+        config, settings = service.config, service.config.listen
+        self._service, self._number = service, number
         self._stop = asyncio.Event()
-        self._metrics = Metrics(service.metrics_folder, number, config.metrics.recent_hits, listen.workers)
+        self._metrics = Metrics(service.metrics_folder, number, config.metrics.recent_hits, settings.workers)
         models = [config.model, *(route.model for route in config.routes)]
         self._loaders = {Watcher("model", filter(None, models)): self._reload_models}
         self._tls = None
-        if listen.cert_file:
-            watcher = Watcher("certificate", filter(None, [listen.cert_file, listen.key_file]))
-            certificate = Certificate(listen.cert_file, listen)
+        if settings.cert_file:
+            watcher = Watcher("certificate", filter(None, [settings.cert_file, settings.key_file]))
+            certificate = Certificate(settings.cert_file, settings)
             self._loaders[watcher], self._tls = certificate.renew, certificate.context
         self._app = create_app(config, service.registry, service.examples, cache_observer=self._metrics)
         self._proxy = self._app[PROXY]
         self._proxy.observers += [self._metrics.record, partial(log_outcome, config.log)]
+        self._proxy.healthy = lambda: not service.pulses.still_for(settings.frozen_seconds / 2)
         self._proxy.live.observers.append(self._metrics.asked_live)
         self._metrics.recent.follow(self._proxy.engines.models)
 
     async def serve(self, on_ready: Callable[[], None]) -> None:
-        listen = self._service.config.listen
-        drain = Drain(self._app, listen)
+        service, settings = self._service, self._service.config.listen
+        connections = Connections(self._app, settings)
         async with AsyncExitStack() as stack:
             await self._offer_metrics(stack)
-            runner = await _listen(stack, self._app, self._service.listener, ssl_context=self._tls)
+            runner = await listen(stack, self._app, service.listener, self._tls, before=service.relieve)
             self._handle_signals()
-            chores = [asyncio.create_task(self._follow_supervisor())]
+            chores = [self._follow_supervisor(), connections.sweep(runner), service.pulses.beat(self._number)]
             for watcher, load in self._loaders.items():
-                chores.append(
-                    asyncio.create_task(watcher.watch(listen.reload_seconds, load, self._metrics.reloaded))
-                )
-            on_ready()
+                chores.append(watcher.watch(settings.reload_seconds, load, self._metrics.reloaded))
+            tasks = [asyncio.create_task(chore) for chore in chores]
+            await asyncio.to_thread(on_ready)
             await self._stop.wait()
             logger.info("draining")
             self._proxy.ready = False
-            for chore in chores:
-                chore.cancel()
-            await drain.finish(runner)
+            for task in tasks:
+                task.cancel()
+            await connections.drain(runner)
 
     async def _offer_metrics(self, stack: AsyncExitStack) -> None:
         if not (listener := self._service.metrics_listener):
@@ -114,7 +122,7 @@ class Worker:
             return
         app = web.Application()
         app.add_routes(web.get(path, self._metrics.scrape) for path in ("/metrics", "/_dcproxy/metrics"))
-        await _listen(stack, app, listener)
+        await listen(stack, app, listener)
 
     async def _reload_models(self) -> None:
         await asyncio.to_thread(self._proxy.engines.reload)
@@ -150,14 +158,17 @@ class Worker:
             self._stop.set()
 
 
-async def _listen(
+async def listen(
     stack: AsyncExitStack,
     app: web.Application,
     listener: socket.socket,
     ssl_context: SSLContext | None = None,
+    before: Callable[[], None] = lambda: None,
 ) -> web.AppRunner:
+    """`before` is called when the application is ready, just before it accepts callers."""
     runner = web.AppRunner(app, **RUNNER_OPTIONS, shutdown_timeout=0.5)
     stack.push_async_callback(runner.cleanup)
     await runner.setup()
+    before()
     await web.SockSite(runner, listener, ssl_context=ssl_context, backlog=BACKLOG).start()
     return runner

@@ -19,6 +19,7 @@ class Handler(BaseHTTPRequestHandler):
             self.server.arrived.set()
         reply = {"bytes": len(self.rfile.read(int(self.headers.get("Content-Length", 0))))}
         if self.path == "/held":
+            self.server.holding.append(self)
             self.server.release.wait(60)
         if "/_search" in self.path:
             sources = [{"title": listing.title, "description": listing.description} for listing in LISTINGS]
@@ -42,6 +43,8 @@ class Handler(BaseHTTPRequestHandler):
 def backend():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.arrived, server.release = threading.Event(), threading.Event()
+        server.holding = []
+        server.socket.listen(128)
         server.handle_error = lambda *_: None  # Some tests cut requests off.
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server

@@ -1,6 +1,7 @@
 import os
 import signal
 import socket
+import time
 from pathlib import Path
 
 import pytest
@@ -58,3 +59,23 @@ def test_without_a_usable_model_the_living_workers_serve_and_the_last_gives_up(s
     os.kill(second, signal.SIGKILL)
     assert proxy.process.wait(60) == 1
     assert "Traceback" not in proxy.log
+
+
+def test_a_frozen_worker_fails_the_health_check_until_it_is_replaced(serve):
+    proxy = serve("--workers", 2, listen={"frozen_seconds": 6})
+    victim = proxy.workers()[0]
+    os.kill(victim, signal.SIGSTOP)
+    wait_until(lambda: proxy.fetch("GET", "/_dcproxy/health")[0] == 503)
+    wait_until(lambda: victim not in proxy.workers() and len(proxy.workers()) == 2)
+    assert proxy.fetch("GET", "/_dcproxy/health")[0] == 200
+    assert [line["worker"] for line in proxy.logged("a worker is frozen")] == [victim]
+
+
+def test_a_pause_of_the_whole_instance_costs_no_worker(serve):
+    proxy = serve("--workers", 2, listen={"frozen_seconds": 4})
+    workers = proxy.workers()
+    proxy.freeze()
+    time.sleep(4.5)
+    proxy.thaw()
+    time.sleep(0.5)
+    assert proxy.workers() == workers

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
 from typing import Any
 from urllib.parse import unquote
 
@@ -18,7 +19,8 @@ Body = dict[str, Raw]
 _decode_body = msgspec.json.Decoder(Body).decode
 _STRING_OR_COMMENT = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _IN_URL = ("source", "source_content_type")
-_IN_EVERY_ITEM = {"*", "**", "responses", "responses.*", "responses.**", "responses.status"}
+_MAX_SEARCHES = 100
+"""How many searches of an `_msearch` are looked at."""
 
 
 class Envelope(Struct, frozen=True):
@@ -32,10 +34,14 @@ class Envelope(Struct, frozen=True):
     place: Place = ()
     template: Template | None = None
 
-    def like_callers(self, body: Mapping[str, Any]) -> Request:
-        """The caller's request with this one search as its body."""
-        query = drop_parameters(self.request.query, _IN_URL.__contains__)
+    def like_callers(self, body: Mapping[str, Any], unwanted: Collection[str] = ()) -> Request:
+        """The caller's request with this one search as its body, less the `unwanted` URL parameters."""
+        query = drop_parameters(self.request.query, lambda name: name in unwanted or name in _IN_URL)
         return self._request(self.request.method if self.request.body else "POST", query, body)
+
+    def shows(self, path: str) -> bool:
+        """Whether the caller's `filter_path` leaves the value at this dotted path in the search's result."""
+        return _passes(self.parameters, path if self.header is None else f"responses.{path}")
 
     def lean(self, body: Mapping[str, Any], unwanted: Collection[str], parts: Sequence[str]) -> Request:
         """A request without the `unwanted` URL parameters, whose result has only these `parts`."""
@@ -78,10 +84,11 @@ def _searches(request: Request, parameters: dict[str, str], path: str) -> Iterat
     if endpoint == "_search":
         yield Envelope(request, parameters, index), _read(content)
         return
-    if "filter_path" in parameters and _drops_items(parameters["filter_path"].split(",")):
+    # An item that the filter leaves empty vanishes, and the rest could not be matched to their searches.
+    if not _passes(parameters, "responses.status"):
         raise Skip("filter-path")
-    lines = content.split(b"\n")[:-1]
-    if len(lines) % 2 and not lines[0]:  # Before version 8, a first empty line is passed over.
+    lines = content.split(b"\n", 2 * _MAX_SEARCHES + 1)[:-1]
+    if content.count(b"\n") % 2 and not lines[0]:  # Before version 8, a first empty line is passed over.
         del lines[0]
     for position, (header, body) in enumerate(zip(lines[::2], lines[1::2], strict=False)):
         header = header.strip() or b"{}"
@@ -90,10 +97,28 @@ def _searches(request: Request, parameters: dict[str, str], path: str) -> Iterat
         yield Envelope(request, parameters, indices, header, ("responses", position)), _read(body)
 
 
-def _drops_items(filters: list[str]) -> bool:
-    """An item that the filter leaves empty vanishes, and the rest could not be matched to their searches."""
-    kept = [path for path in filters if not path.startswith("-")]
-    return bool(kept) and _IN_EVERY_ITEM.isdisjoint(kept)
+def _passes(parameters: dict[str, str], path: str) -> bool:
+    """Whether the value at a dotted path gets through the request's `filter_path`."""
+    filters = [each.strip() for each in parameters.get("filter_path", "").split(",") if each.strip()]
+    included = [each for each in filters if not each.startswith("-")]
+    excluded = [each[1:] for each in filters if each.startswith("-")]
+    steps = path.split(".")
+
+    def named(patterns: list[str]) -> bool:
+        return any(_leads_to(pattern.split("."), steps) for pattern in patterns)
+
+    return (not included or named(included)) and not named(excluded)
+
+
+def _leads_to(pattern: list[str], steps: list[str]) -> bool:
+    """Whether a pattern matches the steps or their beginning. `**` stands for any number of steps."""
+    reached = {0}
+    for part in pattern:
+        if part == "**":
+            reached = set(range(min(reached), len(steps) + 1))
+        elif not (reached := {at + 1 for at in reached if at < len(steps) and fnmatchcase(steps[at], part)}):
+            return False
+    return True
 
 
 def _read(content: bytes) -> Body:

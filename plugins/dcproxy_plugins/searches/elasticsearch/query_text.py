@@ -24,7 +24,7 @@ _WITH_OPERATORS = ("query_string", "simple_query_string")
 _INNER = {
     **dict.fromkeys(("function_score", "script_score", "nested", "has_child", "has_parent"), ("query",)),
     **dict.fromkeys(("dis_max", "hybrid"), ("queries",)),
-    **dict.fromkeys(("pinned", "rule"), ("organic",)),
+    **dict.fromkeys(("pinned", "rule"), ("organic", "retriever")),
     **dict.fromkeys(("text_similarity_reranker", "rescorer", "retriever"), ("retriever",)),
     **dict.fromkeys(("rrf", "linear"), ("retrievers",)),
     "bool": ("must", "should"),
@@ -32,8 +32,11 @@ _INNER = {
     "constant_score": ("filter",),
     "standard": ("query",),
     "knn": ("query_vector_builder",),
+    "diversify": ("retriever", "query_vector_builder"),
 }
 """Compound queries and retrievers, with the keys of their positive clauses."""
+_OWN_TEXT = {"rrf": "query", "linear": "query", "text_similarity_reranker": "inference_text"}
+"""Retrievers that may hold the words themselves. Those count if the retrievers inside have none."""
 
 
 def query_text(*clauses: Any) -> str:
@@ -61,6 +64,8 @@ def _texts_of(kind: str, content: dict[str, Any], filters: bool) -> Iterator[str
         yield _text(content.get(_DIRECT[kind]))
     elif kind in _WITH_OPERATORS:
         yield lucene_words(_text(content.get("query")))
+    elif kind == "embedding":
+        yield from _texts_of_input(content.get("input"))
     elif kind == "intervals":
         yield from _texts_of_rule(list(content.values()))
     elif kind == "wrapper":
@@ -69,7 +74,17 @@ def _texts_of(kind: str, content: dict[str, Any], filters: bool) -> Iterator[str
         yield from _texts(content, filters)
     else:
         keys = (*_INNER.get(kind, ()), *(["filter"] if filters and kind == "bool" else []))
-        yield from _texts([content.get(key) for key in keys], filters)
+        inner = list(_texts([content.get(key) for key in keys], filters))
+        yield from inner or [_text(content.get(_OWN_TEXT.get(kind, "")))]
+
+
+def _texts_of_input(given: Any) -> Iterator[str]:
+    """What an embedding is made from: a string, or parts of which some are text."""
+    for part in given if isinstance(given, list) else [given]:
+        if not isinstance(part, dict):
+            yield _text(part)
+        elif part.get("type") == "text":
+            yield _text(part.get("value"))
 
 
 def _texts_of_rule(rules: Any) -> Iterator[str]:

@@ -2,35 +2,31 @@
 
 import re
 from collections import Counter, defaultdict
-from typing import Any, Literal
+from copy import copy
+from typing import Any, Literal, Self
 
 import msgspec
-from msgspec import Raw, Struct, field
+from msgspec import Raw
 
 from dcproxy.contracts.search import Document, DrillDown, Request, SearchOptions, SearchRequest, Skip, Window
-from dcproxy.toolkit.searches import add_member, lucene_words, value_at, wanted_paths
+from dcproxy.toolkit.searches import add_member, lucene_words, value_at, wanted_paths, with_highlights
 from dcproxy_plugins.searches.elasticsearch.envelope import Body, Envelope
 from dcproxy_plugins.searches.elasticsearch.query_text import query_text
+from dcproxy_plugins.searches.elasticsearch.results import narrowed, read_hits, read_outline
+from dcproxy_plugins.searches.elasticsearch.window import (
+    KEPT,
+    KEPT_EXTENSIONS,
+    LEFT_OUT,
+    LEFT_OUT_EXTENSIONS,
+    SHAPES_FIELDS,
+    size_limits,
+    source_filters,
+)
 
-_SHAPES_FIELDS = frozenset(
-    (
-        *("_source", "_source_include", "_source_includes", "_source_exclude", "_source_excludes"),
-        *("stored_fields", "script_fields", "filter_path"),
-    )
-)
-"""With any of these, the caller's hits may lack the text or the ids."""
-_NOT_IN_WINDOW = _SHAPES_FIELDS | {
-    *("from", "size", "search_after", "fields", "docvalue_fields", "highlight", "aggs", "aggregations"),
-    *("suggest", "suggest_field", "suggest_mode", "suggest_size", "suggest_text", "explain", "profile"),
-    *("version", "seq_no_primary_term", "track_total_hits", "rest_total_hits_as_int", "typed_keys", "pretty"),
-}
-"""Body keys and URL parameters that change neither which hits come first nor their order."""
-_WINDOW_PARTS = (
-    *("timed_out", "_shards.failed", "hits.hits._index", "hits.hits._id"),
-    *("hits.hits._source", "hits.hits.fields"),
-)
+_WINDOW_PARTS = ("timed_out", "_shards.failed", "hits.hits._index", "hits.hits._id")
+_AFTER_THE_FILTER = frozenset(("rescore", "retriever", "rank", "collapse", "search_pipeline"))
+"""These work on what a post_filter leaves, so one would change their scores or groups."""
 _WINDOW = re.compile(rb'"window":(\d+)')
-_ERROR = re.compile(rb'\s*\{\s*"error"\s*:')
 
 
 class ElasticsearchOptions(SearchOptions):
@@ -40,76 +36,88 @@ class ElasticsearchOptions(SearchOptions):
     """The part of a search that asks for the window's text. An index without `_source` needs another."""
 
 
-class _Hit(Struct, gc=False):
-    index: str = field(default="", name="_index")
-    id: str | None = field(default=None, name="_id")
-    source: dict[str, Any] | None = field(default=None, name="_source")
-    fields: dict[str, Any] = {}
-
-
-class _Hits(Struct):
-    hits: list[_Hit] = []
-
-
-class _Result(Struct):
-    hits: _Hits = field(default_factory=_Hits)
-
-
-class _Shards(Struct):
-    failed: int = 0
-
-
-class _Completeness(Struct):
-    timed_out: bool = False
-    shards: _Shards = field(default_factory=_Shards, name="_shards")
-
-
 class ElasticsearchSearch(SearchRequest):
     def __init__(self, envelope: Envelope, body: Body, options: ElasticsearchOptions) -> None:
         self._envelope, self._body, self._options = envelope, body, options
+        self._given = body.keys() | envelope.parameters.keys()
+        self._reads_highlights = False
         self.index, self.place = envelope.index, envelope.place
         self._from, self._size = self._number("from", 0), self._number("size", 10)
-        if self._size == 0:
-            raise Skip("no-hits-wanted")
+        self.wants_hits = self._size != 0
+        self._extensions = (
+            msgspec.json.decode(body["ext"], type=dict[str, Raw] | None) or {} if "ext" in body else {}
+        )
+        self.has_effects = not self._extensions.keys() <= KEPT_EXTENSIONS
+        self.has_window = not (
+            body.keys() - KEPT - LEFT_OUT or self._extensions.keys() - KEPT_EXTENSIONS - LEFT_OUT_EXTENSIONS
+        )
+        retriever = self._value("retriever")
+        self._size_limits = list(size_limits(retriever, self._value("rank"), self._value("rescore")))
         if "q" in envelope.parameters:
             self.query = lucene_words(envelope.parameters["q"])
         else:
-            knn = self._value("knn")
-            nearest = [{"knn": each} for each in (knn if isinstance(knn, list) else [knn])] if knn else None
-            self.query = query_text(self._value("query"), self._value("retriever"), nearest)
+            nearest = [{"knn": each} for each in _listed(self._value("knn"))]
+            parts = [{"standard": each} for each in _listed(self._value("sub_searches"))]
+            self.query = query_text(self._value("query"), retriever, nearest, parts)
 
     def window_request(self, window: Window) -> Request:
-        body: dict[str, Any] = {key: value for key, value in self._body.items() if key not in _NOT_IN_WINDOW}
+        body: dict[str, Any] = {key: value for key, value in self._body.items() if key in KEPT}
         if "collapse" in body and isinstance(collapse := msgspec.json.decode(body["collapse"]), dict):
             body["collapse"] = {key: value for key, value in collapse.items() if key != "inner_hits"}
-        body.update(size=window.size, track_total_hits=False, _source=False)
-        body[self._options.text_from] = wanted_paths(window.fields)
-        return self._envelope.lean(body, _NOT_IN_WINDOW, _WINDOW_PARTS)
+        if extensions := {name: value for name, value in self._extensions.items() if name in KEPT_EXTENSIONS}:
+            body["ext"] = extensions
+        body.update(size=self._allowed(window), track_total_hits=False)
+        parts, paths = list(_WINDOW_PARTS), wanted_paths(window.fields)
+        if self._options.text_from == "_source":
+            parts += source_filters(paths)
+        else:
+            body.update({"_source": True, self._options.text_from: paths})
+            parts.append("hits.hits.fields")
+        if self._reads_highlights:
+            body["highlight"] = self._body["highlight"]
+            parts.append("hits.hits.highlight")
+        return self._envelope.lean(body, LEFT_OUT, parts)
+
+    def with_highlights(self) -> Self | None:
+        if "highlight" not in self._body:
+            return None
+        search = copy(self)
+        search._reads_highlights = True
+        return search
 
     def covers(self, window: Window) -> bool:
-        given = self._body.keys() | self._envelope.parameters.keys()
-        whole = self._options.text_from == "_source" and given.isdisjoint(_SHAPES_FIELDS)
-        return whole and self._from == 0 and self._size >= window.size and "search_after" not in given
+        whole = self._options.text_from == "_source" and self._given.isdisjoint(SHAPES_FIELDS)
+        from_the_top = self._from == 0 and "search_after" not in self._given
+        return whole and from_the_top and self._size >= self._allowed(window)
 
     def documents(self, result: bytes) -> list[Document]:
-        _refuse_error(result)
-        hits = msgspec.json.decode(result, type=_Result).hits.hits
+        read_outline(result)
+        hits = read_hits(result)
         shared = Counter(hit.id for hit in hits)
         documents = []
         for hit in hits:
-            key = f"{hit.index}/{hit.id}"
-            name = key if hit.id is not None and shared[hit.id] > 1 else hit.id
-            documents.append(Document(name, hit.source or hit.fields, key))
+            name = hit.key if hit.id is not None and shared[hit.id] > 1 else hit.id
+            values = hit.source or hit.fields
+            if self._reads_highlights:
+                values = with_highlights(values, hit.highlight)
+            documents.append(Document(name, values, hit.key))
         return documents
 
     def cacheable(self, result: bytes) -> bool:
         if "pit" in self._body or "search_after" in self._body:
             return False
-        completeness = msgspec.json.decode(result, type=_Completeness)
-        return not completeness.timed_out and not completeness.shards.failed
+        outline = read_outline(result)
+        is_result = outline.timed_out is not None or bool(outline.hits)
+        return is_result and not outline.timed_out and not outline.shards.failed
 
     def drill_down_request(self, drill_down: DrillDown) -> Request:
-        """A post_filter leaves scores, highlights and aggregations as they are, and the backend pages."""
+        """A post_filter leaves scores, highlights and aggregations as they are, and the backend pages.
+
+        Where it would not, the whole window is fetched as the caller wants its hits, and narrowed here.
+        """
+        if self._narrows():
+            whole = {**self._body, "from": 0, "size": self._allowed(drill_down.window)}
+            return self._envelope.like_callers(whole, ("from", "size"))
         ids = defaultdict(list)
         for key in drill_down.keys:
             index, _, name = key.partition("/")
@@ -123,17 +131,38 @@ class ElasticsearchSearch(SearchRequest):
             filters.append(self._body["post_filter"])
         return self._envelope.like_callers({**self._body, "post_filter": {"bool": {"filter": filters}}})
 
+    def drill_down_result(self, result: bytes, drill_down: DrillDown) -> bytes:
+        if not self._narrows():
+            return result
+        return narrowed(result, drill_down, slice(self._from, self._from + self._size))
+
     def add_answer(self, result: bytes, answer: bytes) -> bytes:
-        _refuse_error(result)
+        outline, in_msearch = read_outline(result), self._envelope.header is not None
+        # A lone search has its status in the HTTP response, and its `filter_path` may hide all the rest.
+        if not (outline.status or outline.hits or (not in_msearch and "filter_path" in self._given)):
+            raise Skip("backend-error")
         if self._options.placement == "top-level":
             return add_member(result, "dcproxy", answer)
         typed = self._envelope.parameters.get("typed_keys", "false") != "false"
         name = b"filter#dcproxy" if typed else b"dcproxy"
+        aggregation = _aggregation(answer, with_buckets=in_msearch and not typed)
         if b'"aggregations"' not in result or value_at(result, ("aggregations",)) is None:
-            return add_member(result, "aggregations", b'{"%b":%b}' % (name, _aggregation(answer)))
+            return add_member(result, "aggregations", b'{"%b":%b}' % (name, aggregation))
         if any("dcproxy" in (self._value(key) or ()) for key in ("aggs", "aggregations")):
             raise Skip("name-taken")
-        return add_member(result, name.decode(), _aggregation(answer), ("aggregations",))
+        return add_member(result, name.decode(), aggregation, ("aggregations",))
+
+    def _narrows(self) -> bool:
+        """Narrowing needs the hits' ids, and must not show a language model the whole window."""
+        if self.has_effects or "search_after" in self._given or not self._envelope.shows("hits.hits._id"):
+            return False
+        query = self._value("query")
+        return not self._given.isdisjoint(_AFTER_THE_FILTER) or (
+            isinstance(query, dict) and "hybrid" in query
+        )
+
+    def _allowed(self, window: Window) -> int:
+        return min([window.size, *self._size_limits])
 
     def _value(self, key: str) -> Any:
         raw: Raw | None = self._body.get(key)
@@ -147,12 +176,16 @@ class ElasticsearchSearch(SearchRequest):
         return default if value is None else int(float(str(value)))
 
 
-def _aggregation(answer: bytes) -> bytes:
-    """A filter aggregation that counts the window, whose size stands near the answer's start."""
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def _aggregation(answer: bytes, with_buckets: bool) -> bytes:
+    """A filter aggregation that counts the window, whose size stands near the answer's start.
+
+    Searchkit, which sends an untyped `_msearch`, reads `buckets` from every aggregation. A typed client would
+    take that key for an inner aggregation.
+    """
     window = _WINDOW.search(answer)
-    return b'{"meta":%b,"doc_count":%b}' % (answer, window[1] if window else b"0")
-
-
-def _refuse_error(result: bytes) -> None:
-    if _ERROR.match(result):
-        raise Skip("backend-error")
+    buckets = b',"buckets":[]' if with_buckets else b""
+    return b'{"meta":%b,"doc_count":%b%b}' % (answer, window[1] if window else b"0", buckets)

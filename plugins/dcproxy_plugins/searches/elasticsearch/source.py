@@ -33,22 +33,22 @@ class Elasticsearch(SearchSource):
     def recognises(self, method: str, path: str) -> bool:
         return "search" in path and method in ("GET", "POST") and bool(_SEARCH.fullmatch(path))
 
+    def moves_cursor(self, path: str) -> bool:
+        return "/_search/scroll" in path
+
     def read(self, request: Request) -> list[SearchRequest]:
         parameters = read_parameters(request.query)
-        if "scroll" in parameters or "/_search/scroll" in request.path:
+        if "scroll" in parameters or self.moves_cursor(request.path):
             raise Skip("scroll")
         formats = request.headers.get("Content-Type"), request.headers.get("Accept"), parameters.get("format")
         if _NOT_JSON.search(" ".join(filter(None, formats))):
             raise Skip("format")
-        searches: list[SearchRequest] = []
-        skip = Skip("unreadable")
-        for envelope, body in unwrap(request, parameters):
-            try:
-                searches.append(ElasticsearchSearch(envelope, body, self.options))
-            except Skip as reason:
-                skip = reason
+        searches: list[SearchRequest] = [
+            ElasticsearchSearch(envelope, body, self.options)
+            for envelope, body in unwrap(request, parameters)
+        ]
         if not searches:
-            raise skip
+            raise Skip("unreadable")
         return searches
 
     def plain_request(self, query: str, index: str) -> Request:

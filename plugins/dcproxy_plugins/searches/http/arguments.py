@@ -20,6 +20,7 @@ class Batch(Struct, frozen=True):
     searches: str
     results: Place
     url_defaults: bool
+    url_wins: bool
 
 
 class Arguments:
@@ -29,7 +30,7 @@ class Arguments:
         self._request, self._body, self._batch = request, body, batch
         self._form = request.body.decode() if body is None else ""
         self._in_url = read_parameters(request.query)
-        self._url_counts = body is None or bool(batch and batch.url_defaults)
+        self._url_counts = body is None or bool(batch and (batch.url_defaults or batch.url_wins))
         self._parameters = self._in_url | read_parameters(self._form) if self._url_counts else {}
 
     def get(self, name: str) -> Any:
@@ -38,8 +39,16 @@ class Arguments:
             return None
         if name.startswith(_IN_URL):
             return self._in_url.get(name.removeprefix(_IN_URL))
+        if self._batch and self._batch.url_wins and name in self._in_url:
+            return self._in_url[name]
         value = member(self._body, name)
         return self._parameters.get(name) if value is None else value
+
+    def names(self) -> set[str]:
+        """The parameters and top-level members that have a value."""
+        given = {**(self._batch.body if self._batch else {}), **(self._body or {}), **self._parameters}
+        names = {name for name, value in given.items() if value not in (None, False, "", "false")}
+        return names - {self._batch.searches.partition(".")[0]} if self._batch else names
 
     def edited(self, changes: Mapping[str, Any]) -> Request:
         """A request for this search alone, with these values. None removes one."""

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-import msgspec
-
 from dcproxy.contracts.search import DrillDown
-from dcproxy.toolkit.searches import items, replace, value_at
+from dcproxy.toolkit.searches import array_of, items, members, object_of, replace, value_at
 from dcproxy_plugins.searches.http.arguments import place_of
 from dcproxy_plugins.searches.http.hits import read_documents
 from dcproxy_plugins.searches.http.options import ResponseShape
@@ -56,13 +54,13 @@ class Narrowing:
         if not self._unasked:
             return hit
         place = place_of(self._shape.document)
-        fields = msgspec.json.decode(value_at(hit, place) or b"{}", type=dict[str, msgspec.Raw])
+        fields = members(value_at(hit, place) or b"{}")
         asked = {name: value for name, value in fields.items() if name not in self._unasked}
-        return replace(hit, place, msgspec.json.encode(asked))
+        return replace(hit, place, object_of(asked))
 
 
 def _rewritten(holder: bytes, path: str, kept: list[bytes], numbers: Mapping[str, int]) -> bytes:
-    holder = replace(holder, place_of(path), b"[%b]" % b",".join(kept))
+    holder = replace(holder, place_of(path), array_of(kept))
     for name, number in numbers.items():
         is_text = (value_at(holder, place_of(name)) or b"").startswith(b'"')
         holder = replace(holder, place_of(name), b'"%d"' % number if is_text else b"%d" % number)

@@ -3,9 +3,8 @@
 from collections import Counter
 from typing import Any
 
-import msgspec
-
 from dcproxy.contracts.search import Document, Skip
+from dcproxy.toolkit.searches import read_json
 from dcproxy_plugins.searches.http.arguments import member
 from dcproxy_plugins.searches.http.options import ResponseShape
 
@@ -13,7 +12,7 @@ from dcproxy_plugins.searches.http.options import ResponseShape
 def read_documents(result: bytes, shape: ResponseShape) -> list[Document]:
     """A key tells apart hits that share an id."""
     documents, seen = [], Counter[str | None]()
-    for hit in _hits(msgspec.json.decode(result), shape):
+    for hit in _hits(read_json(result, object), shape):
         values = member(hit, shape.document)
         values = values if isinstance(values, dict) else {"text": values}
         name = next(

@@ -64,6 +64,14 @@ class RequestShape(Options):
     """How a JSON body spells the `select` list. Parameters always use commas."""
     drop: FieldPaths = ()
     """What the window does without, such as facets and highlighting."""
+    effects: FieldPaths = ()
+    """What does more than search, such as ask a language model. The window does without it."""
+    keep: FieldPaths | None = None
+    """What else is safe to repeat in the window; it adds to a preset's list. Unset: everything."""
+    in_window: dict[str, JsonValue] = Field(default_factory=dict)
+    """Values that the window request sets, such as one that keeps it out of the backend's analytics."""
+    headers: dict[str, str] = Field(default_factory=dict)
+    """Headers of the proxy's own requests."""
     require: dict[str, str] = Field(default_factory=dict)
     """The values that make the backend answer in JSON. Searches without them pass through."""
     credentials: FieldPaths = ()
@@ -103,7 +111,7 @@ class ResponseShape(Options):
     page: FieldPaths = ()
     """The request's page number, repeated."""
     partial: str = ""
-    """True in a result that was cut short, which is not cached."""
+    """True, or a list that is not empty, in a result that was cut short. That is not cached."""
     error: dict[str, JsonValue] = Field(default={"message": "{message}"})
     """The body of the proxy's own errors. The values `{message}` and `{status}` are filled in."""
 
@@ -123,6 +131,8 @@ class MultiShape(Options):
     """What asks for a single merged result. Such requests pass through."""
     url_defaults: bool = False
     """The URL's parameters hold for every search that does not have its own."""
+    url_wins: bool = False
+    """The URL's parameters hold for every search, even one that has its own."""
 
 
 class HttpOptions(SearchOptions):
@@ -150,6 +160,12 @@ class HttpOptions(SearchOptions):
         for section, keys in _preset(name).items():
             own = given.get(section) or {}
             merged[section] = {**keys, **own} if isinstance(own, dict) else own
+            if (
+                "keep" in keys
+                and isinstance(own, dict)
+                and isinstance(more := own.get("keep"), str | list | tuple)
+            ):
+                merged[section]["keep"] = [*keys["keep"], *([more] if isinstance(more, str) else more)]
         return merged
 
     @model_validator(mode="after")

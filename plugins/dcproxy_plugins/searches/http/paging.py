@@ -47,7 +47,7 @@ class Paging:
         return items[self.start : self.start + self.size]
 
     def pages(self, total: int) -> int:
-        return -(-total // self.size) if self._usual_name else min(total, 1)
+        return -(-total // (self.size or 1)) if self._usual_name else min(total, 1)
 
     def _first(self, name: str, size: int) -> dict[str, Any]:
         shape = self._shape

@@ -31,6 +31,7 @@ class Http(SearchSource):
     def __init__(self, options: HttpOptions) -> None:
         super().__init__(options)
         self._single = [_pattern(path) for path in options.request.paths]
+        self._known = _known_names(options)
         self._multi = [_pattern(path) for path in options.multi.paths]
 
     def recognises(self, method: str, path: str) -> bool:
@@ -44,13 +45,17 @@ class Http(SearchSource):
             return self._read_multi(request, body or {}, named.get("index"))
         arguments, named = Arguments(request, body), _match(self._single, request.path) or {}
         query = named.get("query") or arguments.get(shape.query)
-        return [HttpSearch(self.options, arguments, query, named.get("index") or arguments.get(shape.index))]
+        return [
+            HttpSearch(
+                self.options, self._known, arguments, query, named.get("index") or arguments.get(shape.index)
+            )
+        ]
 
     def _read_multi(self, request: Request, body: dict[str, Any], index: str | None) -> list[SearchRequest]:
         shape = self.options.multi
         if shape.merged and member(body, shape.merged) not in (None, False):
             raise Skip("merged")
-        batch = Batch(body, shape.searches, place_of(shape.results), shape.url_defaults)
+        batch = Batch(body, shape.searches, place_of(shape.results), shape.url_defaults, shape.url_wins)
         items = msgspec.convert(member(body, shape.searches), list[dict[str, Any]])
         searches: list[SearchRequest] = []
         skips = []
@@ -59,7 +64,14 @@ class Http(SearchSource):
             query = arguments.get(self.options.request.query)
             try:
                 searches.append(
-                    HttpSearch(self.options, arguments, query, arguments.get(shape.index) or index, place)
+                    HttpSearch(
+                        self.options,
+                        self._known,
+                        arguments,
+                        query,
+                        arguments.get(shape.index) or index,
+                        place,
+                    )
                 )
             except (Skip, ValueError) as skip:
                 skips.append(skip)
@@ -90,6 +102,19 @@ class Http(SearchSource):
     def error(self, status: int, message: str) -> Response:
         body = msgspec.json.encode(self.options.response.error).replace(b'"{status}"', b"%d" % status)
         return Response(status, body.replace(b'"{message}"', msgspec.json.encode(message)))
+
+
+def _known_names(options: HttpOptions) -> frozenset[str] | None:
+    """All that a window request is known to keep, set or do without. None: it keeps whatever it is given."""
+    shape = options.request
+    if shape.keep is None:
+        return None
+    names = (
+        *(shape.query, shape.index, shape.offset, shape.page, shape.page_size, shape.select, shape.deselect),
+        *(*shape.size, *shape.drop, *shape.effects, *shape.keep, *shape.credentials),
+        *(*shape.in_window, *shape.require, *options.parameters, options.multi.index),
+    )
+    return frozenset(name.removeprefix("url:").partition(".")[0] for name in names)
 
 
 def _pattern(path: str) -> re.Pattern[str]:

@@ -1,5 +1,6 @@
 """A Solr request's parameters, which may stand in its URL, in a form and in JSON, all at once."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
@@ -13,6 +14,7 @@ from dcproxy_plugins.searches.solr.lax_json import MAX_CHARACTERS, read_lax_json
 
 _FORM = "application/x-www-form-urlencoded"
 _JSON_KEY = {"q": "query", "rows": "limit", "start": "offset", "fl": "fields", "facet": "facet"}
+_REFERENCE = re.compile(r"\$\{?([\w.-]+)")
 _MAX_PARAMETERS = 5000
 _MAX_QUERY_STRING = 4000
 """Solr allows 8 kB for the URL and the headers together."""
@@ -39,6 +41,11 @@ class Parameters:
             for each in reversed(self._objects):
                 if isinstance(named := each.get(section), dict) and name in named:
                     yield from named[name] if isinstance(named[name], list) else [named[name]]
+
+    def referred_to(self) -> set[str]:
+        """The names that stand after a `$` anywhere in the request."""
+        texts = [text for values in self._given.values() for text in values if "$" in text]
+        return set(_REFERENCE.findall(" ".join([*texts, str(self._body or "")])))
 
     def get(self, name: str) -> Any:
         if self._has_json:

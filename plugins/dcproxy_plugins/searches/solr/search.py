@@ -2,18 +2,20 @@
 
 import json
 import re
-from typing import Any
+from collections.abc import Callable
+from copy import copy
+from typing import Any, Self
 
 import msgspec
-from msgspec import Struct
 
 from dcproxy.contracts.answer import Answer
 from dcproxy.contracts.search import Document, DrillDown, Request, SearchRequest, Skip, Window
-from dcproxy.toolkit.searches import add_member, wanted_paths
+from dcproxy.toolkit.searches import add_member, read_json, wanted_paths, with_highlights
 from dcproxy_plugins.searches.solr.clusters import clusters_of
 from dcproxy_plugins.searches.solr.options import SolrOptions
 from dcproxy_plugins.searches.solr.parameters import Parameters
 from dcproxy_plugins.searches.solr.query import query_words
+from dcproxy_plugins.searches.solr.results import Outline, Result, narrowed
 
 _COMPONENTS = ("facet", "hl", "stats", "mlt", "spellcheck", "expand", "clustering", "debug")
 _LEAN = {
@@ -22,50 +24,31 @@ _LEAN = {
     "wt": "json",
     "indent": "false",
     "omitHeader": "false",
-    "echoParams": "none",
+    "echoParams": "all",
 }
 """Spelled out, because a handler's defaults may say otherwise."""
+_WITH_EFFECTS = ("ubi", "canCancel", "queryUUID", "suggest", "stream")
+"""They log the search, register it, build an index or read a file."""
 _NOT_IN_WINDOW = re.compile(
-    rf"(?:f\..+\.)?(?:{'|'.join(_COMPONENTS)})(?:\..*)?|{'|'.join(_LEAN)}|rows|fl|debugQuery|group\.offset|_"
+    rf"(?:f\..+\.)?(?:{'|'.join(_COMPONENTS + _WITH_EFFECTS)})(?:\..*)?|{'|'.join(_LEAN)}"
+    r"|rows|fl|debugQuery|group\.offset|_"
 )
+_HIGHLIGHTING = re.compile(r"(?:f\..+\.)?hl(?:\..*)?")
 _CHILDREN = re.compile(r"\[child\b[^\]]*\]")
+_COLLAPSE = re.compile(r"\{![^}]{0,200}\bcollapse\b|'collapse':")
+"""In local parameters, or in a filter of the JSON query language as Python prints it."""
 _NO_ID = "\0"
-
-
-class _List(Struct, rename="camel"):
-    num_found: int = 0
-    docs: list[dict[str, Any]] = []
-
-
-class _Group(Struct):
-    doclist: _List
-
-
-class _Grouping(Struct):
-    matches: int = 0
-    groups: list[_Group] = []
-    doclist: _List | None = None
-
-
-class _Hits(Struct):
-    response: _List | None = None
-    grouped: dict[str, _Grouping] = {}
-
-
-class _Header(Struct, rename="camel"):
-    partial_results: bool | str = False
-    segment_terminated_early: bool = False
-
-
-class _Outline(Struct, rename="camel"):
-    response_header: _Header | None = None
-    clusters: msgspec.Raw = msgspec.Raw()
+_REGROUPED = "\1"
+"""Starts the key of a hit that Solr reranked, collapsed or grouped, perhaps by a handler's defaults."""
+_ON, _OFF = ("true", "on", "yes"), ("false", "off", "no")
 
 
 class SolrSearch(SearchRequest):
     def __init__(self, parameters: Parameters, index: str, options: SolrOptions) -> None:
         self._parameters = parameters
         self._options = options
+        self._reads_highlights = False
+        self.wants_hits = parameters.text("rows") != "0"
         self.index = parameters.text("collection") or index
         self.query = query_words(parameters.get("q"), parameters.text("defType") or "lucene", parameters.get)
 
@@ -74,76 +57,129 @@ class SolrSearch(SearchRequest):
         if nested := [name for path in fields if "." in path for name in path.split(".")]:
             fields += [*nested, *_CHILDREN.findall(self._field_list())]
         lean = {**_LEAN, "rows": str(window.size), "fl": ",".join(fields)}
-        return self._parameters.edited(lean, lambda name: bool(_NOT_IN_WINDOW.fullmatch(name)))
+        if self._reads_highlights:
+            del lean["hl"]
+        # A handler's defaults may take the query from `spellcheck.q` too.
+        needed = {"spellcheck.q", *self._parameters.referred_to()} - lean.keys()
+
+        def unwanted(name: str) -> bool:
+            if name in needed or (self._reads_highlights and _HIGHLIGHTING.fullmatch(name)):
+                return False
+            return bool(_NOT_IN_WINDOW.fullmatch(name))
+
+        return self._parameters.edited(lean, unwanted)
+
+    def with_highlights(self) -> Self | None:
+        if self._parameters.text("hl").lower() in _OFF:
+            return None
+        search = copy(self)
+        search._reads_highlights = True
+        return search
 
     def covers(self, window: Window) -> bool:
         """Only what the request itself says counts: a handler's default `fl` may hide the text."""
         text = self._parameters.text
         if not (text("rows").isdecimal() and int(text("rows")) >= window.size and text("start") in ("", "0")):
             return False
-        if text("group.offset") or text("omitHeader") not in ("", "false") or ":" in self._field_list():
+        if (
+            text("group.offset")
+            or text("useParams")
+            or text("omitHeader") not in ("", "false")
+            or ":" in self._field_list()
+        ):
             return False
         listed = set(re.split(r"[\s,]+", self._field_list()))
         return "*" in listed or listed >= {self._options.id, *wanted_paths(window.fields)}
 
     def documents(self, result: bytes) -> list[Document]:
-        hits = msgspec.json.decode(result, type=_Hits)
-        if grouping := next(iter(hits.grouped.values()), None):
-            lists = [grouping.doclist] if grouping.doclist else [group.doclist for group in grouping.groups]
-        elif hits.response:
-            lists = [hits.response]
-        else:
-            raise Skip("backend-error")
-        name = self._options.id
-        return [
-            Document(str(values[name]), values) if name in values else Document(None, values, _NO_ID)
-            for each in lists
-            for values in each.docs
-        ]
+        parsed = read_json(result, Result)
+        used = parsed.response_header.params
+        mark = _REGROUPED if isinstance(used, dict) and _regroups(used.get) else ""
+        highlights = parsed.highlighting if self._reads_highlights else None
+        documents = []
+        for values in parsed.docs:
+            if self._options.id not in values:
+                documents.append(Document(None, values, _NO_ID))
+                continue
+            name = str(values[self._options.id])
+            if isinstance(highlights, dict) and isinstance(highlights.get(name), dict):
+                values.update(with_highlights(values, highlights[name]))
+            documents.append(Document(name, values, mark + name))
+        return documents
 
     def cacheable(self, result: bytes) -> bool:
         if b'"partialResults"' not in result and b'"segmentTerminatedEarly"' not in result:
             return True
-        header = msgspec.json.decode(result, type=_Outline).response_header or _Header()
+        header = read_json(result, Outline).response_header
         return not (header.partial_results or header.segment_terminated_early)
 
     def drill_down_request(self, drill_down: DrillDown) -> Request:
-        """One more filter, so that Solr itself pages, counts, highlights and facets the chosen hits."""
+        """One more filter, so that Solr itself pages, counts, highlights and facets the chosen hits.
+
+        A filter would change what is reranked, collapsed or grouped. There the whole window is fetched as
+        the caller wants its hits, and narrowed here.
+        """
         if _NO_ID in drill_down.keys:
             raise Skip("no-id")
+        if self._narrows(drill_down):
+            whole = {"start": "0", "rows": str(drill_down.window.size)}
+            return self._parameters.edited(whole, whole.__contains__)
         field, ids = _quoted(self._options.id), _quoted("\x1f".join(drill_down.keys))
         only = f'{{!terms cache=false f={field} separator="\\u001f" v={ids}}}'
         return self._parameters.edited({"fq": only}, "minExactCount".__eq__)
 
     def drill_down_result(self, result: bytes, drill_down: DrillDown) -> bytes:
-        """A handler with an `fq` among its invariants ignores ours, and says nothing."""
-        hits = msgspec.json.decode(result, type=_Hits)
-        totals = [
-            hits.response.num_found if hits.response else 0,
-            *(each.matches for each in hits.grouped.values()),
-        ]
-        if max(totals) > len(drill_down.keys):
+        if self._narrows(drill_down):
+            start, rows = int(self._parameters.text("start") or 0), int(self._parameters.text("rows") or 10)
+            return narrowed(result, self._chosen(result, drill_down), slice(start, start + rows))
+        # A handler with an `fq` among its invariants ignores ours, and says nothing.
+        if read_json(result, Result).total > len(drill_down.keys):
             raise Skip("filter-ignored")
         return result
 
     def add_answer(self, result: bytes, answer: bytes) -> bytes:
-        if self._wants_clusters(result):
+        outline = read_json(result, Outline)
+        if outline.error or not (outline.response or outline.grouped):
+            raise Skip("backend-error")
+        if (
+            self._options.clusters
+            and not outline.clusters
+            and self._parameters.text("clustering").lower() not in _OFF
+        ):
             clusters = clusters_of(msgspec.json.decode(answer, type=Answer))
             result = add_member(result, "clusters", msgspec.json.encode(clusters))
         return add_member(result, "dcproxy", answer)
 
-    def _wants_clusters(self, result: bytes) -> bool:
-        if not self._options.clusters or self._parameters.text("clustering").lower() in (
-            "false",
-            "off",
-            "no",
+    def _narrows(self, drill_down: DrillDown) -> bool:
+        parameters = self._parameters
+        if parameters.text("expand").lower() in _ON or any(
+            key.startswith(_REGROUPED) for key in drill_down.keys
         ):
-            return False
-        return not msgspec.json.decode(result, type=_Outline).clusters
+            return True
+        return _regroups(lambda name: list(parameters.values(name)))
+
+    def _chosen(self, result: bytes, drill_down: DrillDown) -> dict[int, str]:
+        """The chosen hits' ids by their rank in `result`. If the caller's `fl` hides the id, ranks decide."""
+        by_rank = dict(
+            zip(drill_down.ranks, (key.removeprefix(_REGROUPED) for key in drill_down.keys), strict=True)
+        )
+        wanted = set(by_rank.values())
+        ids = (
+            values.get(self._options.id, by_rank.get(rank))
+            for rank, values in enumerate(read_json(result, Result).docs)
+        )
+        return {rank: str(name) for rank, name in enumerate(ids) if name is not None and str(name) in wanted}
 
     def _field_list(self) -> str:
         given = self._parameters.values("fl")
         return ",".join(",".join(map(str, each)) if isinstance(each, list) else str(each) for each in given)
+
+
+def _regroups(parameter: Callable[[str], Any]) -> bool:
+    """Whether Solr reranks, collapses or groups. `parameter` gives one's value, or a list of its values."""
+    group = parameter("group")
+    groups = any(str(each).lower() in _ON for each in (group if isinstance(group, list) else [group]))
+    return groups or bool(parameter("rq")) or bool(_COLLAPSE.search(str(parameter("fq"))))
 
 
 def _quoted(text: str) -> str:

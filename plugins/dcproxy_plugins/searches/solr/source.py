@@ -46,8 +46,6 @@ class Solr(SearchSource):
             raise Skip("format")
         if parameters.text("cursorMark"):
             raise Skip("cursor")
-        if parameters.text("rows") == "0":
-            raise Skip("no-hits-wanted")
         named = (path := self._path.fullmatch(request.path)) and path[1]
         return [SolrSearch(parameters, unquote(named or self.options.index), self.options)]
 

@@ -151,7 +151,7 @@ CASES = [
 ]
 assert len(CASES) >= 100
 
-OUR_AGGREGATION = rb'"(?:filter#)?dcproxy":\{"meta":\{"model".*?\},"doc_count":\d+\}'
+OUR_AGGREGATION = rb'"(?:filter#)?dcproxy":\{"meta":\{"model".*?\},"doc_count":\d+(?:,"buckets":\[\])?\}'
 OURS = re.compile(rb',?"aggregations":\{%b\}|,%b' % (OUR_AGGREGATION, OUR_AGGREGATION))
 
 

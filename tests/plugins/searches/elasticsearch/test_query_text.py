@@ -2,9 +2,9 @@ import base64
 import json
 
 import pytest
-from dcproxy_plugins.searches.elasticsearch.options import ElasticsearchOptions
 
 from dcproxy.contracts.search import Request
+from dcproxy_plugins.searches.elasticsearch.search import ElasticsearchOptions
 from dcproxy_plugins.searches.elasticsearch.source import Elasticsearch
 
 CAT, CAR = {"match": {"title": "cat"}}, {"match_phrase": {"body": {"query": "fast car", "slop": 1}}}
@@ -49,3 +49,27 @@ def test_retrievers_and_knn():
     retrievers = [{"standard": {"query": CAR}}, {"retriever": {"knn": EMBEDDED}, "weight": 2}]
     assert text_of({"retriever": {"linear": {"retrievers": retrievers}}}) == "fast car cat"
     assert text_of({"knn": [EMBEDDED]}) == "cat"
+
+
+STANDARD, VECTOR = {"standard": {"query": CAT}}, {"knn": {"field": "v", "query_vector": [1]}}
+PARTS = [{"type": "image", "value": "AAAA"}, {"type": "text", "value": "cat"}]
+
+
+@pytest.mark.parametrize(
+    "retriever",
+    [
+        {"rrf": {"query": "cat", "fields": ["title"]}},
+        {"linear": {"query": "cat", "fields": ["title"], "normalizer": "minmax"}},
+        {"pinned": {"ids": ["1"], "retriever": STANDARD}},
+        {"rule": {"match_criteria": {"query": "other"}, "retriever": STANDARD}},
+        {"diversify": {"type": "mmr", "retriever": STANDARD}},
+        {"diversify": {"retriever": VECTOR, **EMBEDDED}},
+        {"text_similarity_reranker": {"retriever": VECTOR, "inference_text": "cat"}},
+        {"text_similarity_reranker": {"retriever": STANDARD, "inference_text": "Which page is best?"}},
+        {"knn": {"query_vector_builder": {"embedding": {"input": "cat"}}}},
+        {"knn": {"query_vector_builder": {"embedding": {"input": PARTS}}}},
+    ],
+    ids=str,
+)
+def test_every_retriever_gives_its_words(retriever):
+    assert text_of({"retriever": retriever}) == "cat"

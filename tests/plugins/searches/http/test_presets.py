@@ -53,7 +53,7 @@ async def typesense(request, seen):
     if request.path == "/collections":
         return web.json_response([{"name": "pages", "fields": [{"name": "title", "type": "string"}]}])
     if request.path == "/multi_search":
-        searches = [{**request.query, **each} for each in json.loads(seen.body)["searches"]]
+        searches = [{**each, **request.query} for each in json.loads(seen.body)["searches"]]
         return web.json_response(
             {"results": [typesense_result(each, each.get("x-typesense-api-key", key)) for each in searches]}
         )
@@ -70,6 +70,10 @@ async def searxng(request, seen):
         return web.json_response({"instance_name": "SearXNG"})
     if given.get("format") != "json":
         return web.Response(text="<html></html>", content_type="text/html")
+    if given.get("q") == "limited" and "gzip" not in request.headers.get("Accept-Encoding", ""):
+        return web.Response(status=429)
+    if given.get("q") == "unlucky":
+        return web.json_response({"results": [], "unresponsive_engines": [["wikipedia", "timeout"]]})
     if not given.get("q"):
         return web.json_response({"error": "No query"}, status=400)
     start = 30 * (int(given.get("pageno", 1)) - 1)
@@ -122,7 +126,8 @@ def test_typesense_multi_search_with_common_parameters_an_error_and_a_key_in_the
         {"q": "*"},
         {"q": "page", "x-typesense-api-key": "a"},
     ]
-    request = ("POST", "/multi_search?query_by=title&collection=pages&per_page=2&page=2")
+    searches = [{"collection": "pages", **each} for each in searches]
+    request = ("POST", "/multi_search?query_by=title&per_page=2&page=2")
     body, headers = json.dumps({"searches": searches}).encode(), {**KEY, "Content-Type": "text/plain"}
     results = compare(backend.url, proxy, *request, body, headers).json["results"]
     assert ["dcproxy" in result for result in results] == [True, False, False, True]
@@ -163,6 +168,79 @@ def test_typesense_drill_down_in_groups(before):
     assert {hit["document"]["id"] for group in groups for hit in group["hits"]} == hits
     assert all(group["found"] == len(group["hits"]) > 0 for group in groups)
     assert (found["found"], found["found_docs"]) == (len(groups), len(hits))
+
+
+def test_typesense_prefers_the_urls_parameters(before):
+    _, proxy = before(typesense, "typesense")
+    searches = [{"collection": "pages", "q": "unused", "per_page": 100}]
+    got = proxy.send("POST", "/multi_search?q=page&query_by=title&per_page=2", {"searches": searches}, KEY)
+    [found] = got.json["results"]
+    assert (proxy.outcomes[-1].query, len(found["hits"]), found["dcproxy"]["window"]) == (
+        "page",
+        2,
+        len(DOCUMENTS),
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "more", "window"),
+    [
+        ("conversation", "conversation=true&conversation_model_id=m", len(DOCUMENTS)),
+        ("conversation", "conversation=true&conversation_id=7", 10),
+        ("nl_query", "nl_query=true&nl_model_id=m", 10),
+        ("unheard_of", "unheard_of=1", 10),
+    ],
+)
+def test_typesense_gets_nothing_twice_that_is_not_known_to_be_safe(before, name, more, window):
+    backend, proxy = before(typesense, "typesense")
+    assert proxy.send("GET", f"{SEARCH}&{more}", None, KEY).json["dcproxy"]["window"] == window
+    body = {"searches": [{"collection": "pages", "query_by": "title"}]}
+    assert (
+        proxy.send("POST", f"/multi_search?q=page&{more}", body, KEY).json["results"][0]["dcproxy"]["window"]
+        == window
+    )
+    repeated = [seen for seen in backend.seen if name not in seen.target + seen.body.decode()]
+    assert len(backend.seen) - len(repeated) == 2
+    assert all("enable_analytics" in seen.target + seen.body.decode() for seen in repeated)
+
+
+def test_an_operator_can_name_more_that_is_safe(before):
+    backend, proxy = before(typesense, {"name": "typesense", "request": {"keep": "tenant"}})
+    assert proxy.send("GET", f"{SEARCH}&tenant=a&sort_by=x", None, KEY).json["dcproxy"]["window"] == len(
+        DOCUMENTS
+    )
+    assert ["tenant=a&sort_by=x" in seen.target for seen in backend.seen] == [True, True]
+
+
+def test_meilisearch_personalizes_once(before):
+    async def handle(request, seen):
+        return web.json_response({"hits": DOCUMENTS[: json.loads(seen.body).get("limit", 20)]})
+
+    backend, proxy = before(handle, "meilisearch")
+    got = proxy.send("POST", "/indexes/a/search", {"q": "page", "personalize": {"userContext": "likes cats"}})
+    assert got.json["dcproxy"]["window"] == len(DOCUMENTS)
+    assert sorted(b"personalize" in seen.body for seen in backend.seen) == [False, True]
+
+
+def test_typesense_counts_alone_get_a_tree_on_request(before):
+    _, proxy = before(typesense, "typesense")
+    search = f"{SEARCH}&per_page=0&dc.enabled=true"
+    node, hits = largest_node(proxy.send("GET", search, None, KEY).json["dcproxy"])
+    found = proxy.send("GET", f"{search}&dc.category={node}", None, KEY).json
+    assert (found["hits"], found["found"]) == ([], len(hits))
+
+
+def test_searxng_keeps_no_result_of_which_an_engine_is_missing(before):
+    _, proxy = before(searxng, "searxng")
+    for _ in range(2):
+        assert proxy.send("GET", "/search?q=unlucky&format=json").state == "classified"
+        assert not proxy.outcomes[-1].cached
+
+
+def test_searxngs_limiter_accepts_the_window_request(before):
+    _, proxy = before(searxng, "searxng")
+    got = proxy.send("GET", "/search?q=limited&format=json&pageno=2", None, {"Accept-Encoding": "gzip"})
+    assert got.state == "classified"
 
 
 def test_searxng_needs_no_second_request_for_its_first_page(before):

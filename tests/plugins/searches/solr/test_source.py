@@ -254,10 +254,10 @@ def test_other_topics_and_solrs_own_clusters():
     answer = json.dumps(
         {"model": "m", "window": 1, "tree": [], "other": {"count": 1, "hits": ["1"]}, "hits": []}
     )
-    assert json.loads(search.add_answer(b"{}", answer.encode()))["clusters"] == [
+    assert json.loads(search.add_answer(b'{"response":{}}', answer.encode()))["clusters"] == [
         {"other-topics": True, "labels": ["Other topics"], "score": 0.0, "docs": ["1"]}
     ]
-    assert json.loads(search.add_answer(b'{"clusters":[]}', answer.encode()))["clusters"] == []
+    assert json.loads(search.add_answer(b'{"response":{},"clusters":[]}', answer.encode()))["clusters"] == []
 
 
 def test_a_partial_window_is_not_cached():

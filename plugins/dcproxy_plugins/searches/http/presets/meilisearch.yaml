@@ -16,6 +16,26 @@ request:
     - showRankingScore
     - showRankingScoreDetails
     - retrieveVectors
+    - highlightPreTag
+    - highlightPostTag
+    - cropLength
+    - cropMarker
+    - showPerformanceDetails
+  effects: personalize
+  keep:
+    - filter
+    - sort
+    - distinct
+    - matchingStrategy
+    - attributesToSearchOn
+    - rankingScoreThreshold
+    - locales
+    - vector
+    - hybrid
+    - hybridEmbedder
+    - hybridSemanticRatio
+    - media
+    - useNetwork
 response:
   hits: hits
   id: id

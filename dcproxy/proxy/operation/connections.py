@@ -1,0 +1,100 @@
+"""The callers' connections: closes those that only take up room, and drains the rest at the end."""
+
+import asyncio
+import logging
+from time import monotonic
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from dcproxy.config.operation import ListenSettings
+from dcproxy.proxy.descriptors import descriptor_limit
+
+logger = logging.getLogger("dcproxy.serve")
+
+IDLE_SECONDS = 0.5
+"""How long an idle connection stays open, in a drain or a shortage, for a request that may be on its way."""
+_SWEEP_SECONDS = 0.25
+
+
+class Connections:
+    def __init__(self, app: web.Application, settings: ListenSettings) -> None:
+        self._settings = settings
+        self._busy: set[web.RequestHandler] = set()
+        self._silent_since: dict[web.RequestHandler, float] = {}
+        """Those that have not yet sent a request."""
+        self._idle_since: dict[web.RequestHandler, float] = {}
+        self.keep_alive = True
+        app.on_response_prepare.append(self._close_after)
+        app.middlewares.append(self._track)
+
+    @web.middleware
+    async def _track(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        self._busy.add(connection := request.protocol)
+        try:
+            return await handler(request)
+        finally:
+            self._busy.discard(connection)
+            self._idle_since[connection] = monotonic()
+
+    async def _close_after(self, _: web.Request, response: web.StreamResponse) -> None:
+        if not self.keep_alive:
+            response.force_close()
+            response.headers["Connection"] = "close"
+
+    async def sweep(self, runner: web.AppRunner) -> None:
+        """Close connections that never speak. Idle ones may be about to, so they go only in a shortage."""
+        room = descriptor_limit() // 2  # The rest is for the backend's connections and for files.
+        while True:
+            await asyncio.sleep(_SWEEP_SECONDS)
+            now, connected = monotonic(), _connected(runner)
+            self._idle_since = idle = {
+                each: self._idle_since[each] for each in connected if each in self._idle_since
+            }
+            self._silent_since = silent = {
+                each: self._silent_since.get(each, now)
+                for each in connected
+                if each not in idle and each not in self._busy
+            }
+            spare = [each for each, since in silent.items() if now - since > self._settings.silence_seconds]
+            if (excess := len(connected) - room) > len(spare):
+                oldest = [
+                    *sorted(silent.items(), key=lambda item: item[1]),
+                    *sorted(idle.items(), key=lambda item: item[1]),
+                ]
+                unused = (each for each, since in oldest if now - since > IDLE_SECONDS)
+                spare = [each for each in unused if each not in self._busy and not _is_sending(each)][:excess]
+            for each in spare:
+                if each.transport:
+                    each.transport.abort()
+
+    async def drain(self, runner: web.AppRunner, patience: float = IDLE_SECONDS) -> None:
+        """Send callers elsewhere, stop accepting, and wait for the requests under way.
+
+        aiohttp's own shutdown stops reading at once, which would stall uploads. A connection without
+        a request gets `patience` seconds to send one.
+        """
+        self.keep_alive = False
+        await asyncio.sleep(self._settings.drain_delay_seconds)
+        for site in runner.sites:
+            await site.stop()
+        start = monotonic()
+        while (waited := monotonic() - start) < self._settings.drain_seconds:
+            await asyncio.sleep(0.02)
+            connected = _connected(runner)
+            if (
+                not self._busy
+                and not any(map(_is_sending, connected))
+                and (waited > patience or not connected)
+            ):
+                return
+        if self._busy:
+            logger.warning("the time to drain ran out", extra={"fields": {"cut_off": len(self._busy)}})
+
+
+def _connected(runner: web.AppRunner) -> list[web.RequestHandler]:
+    return runner.server.connections if runner.server else []
+
+
+def _is_sending(connection: web.RequestHandler) -> bool:
+    return bool(connection.transport and connection.transport.get_write_buffer_size())

@@ -1,0 +1,79 @@
+"""Reads the result of one search, and narrows it to a drill-down's hits."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+from dcproxy.contracts.search import DrillDown, Skip
+from dcproxy.toolkit.searches import array_of, items, read_json, replace, value_at
+
+_HITS = ("hits", "hits")
+
+
+class Hit(Struct, gc=False):
+    index: str = field(default="", name="_index")
+    id: str | None = field(default=None, name="_id")
+    source: dict[str, Any] | None = field(default=None, name="_source")
+    fields: dict[str, Any] = {}
+    highlight: dict[str, Any] = {}
+
+    @property
+    def key(self) -> str:
+        return f"{self.index}/{self.id}"
+
+
+class _Hits(Struct):
+    hits: list[Hit] = []
+
+
+class _Result(Struct):
+    hits: _Hits = field(default_factory=_Hits)
+
+
+class _Shards(Struct):
+    failed: int = 0
+
+
+class Outline(Struct):
+    """What a result says about itself. Only the items of an `_msearch` have a status."""
+
+    status: int | None = None
+    error: Raw = Raw()
+    hits: Raw = Raw()
+    timed_out: bool | None = None
+    shards: _Shards = field(default_factory=_Shards, name="_shards")
+
+
+def read_outline(result: bytes) -> Outline:
+    """Skip if the result is an error."""
+    outline = read_json(result, Outline)
+    if outline.error or outline.status not in (None, 200):
+        raise Skip("backend-busy" if outline.status == 429 else "backend-error")
+    return outline
+
+
+def read_hits(result: bytes) -> list[Hit]:
+    return read_json(result, _Result).hits.hits
+
+
+def narrowed(whole: bytes, drill_down: DrillDown, page: slice) -> bytes:
+    """A result that holds the whole window, cut down to a page of the chosen hits."""
+    keys, ranks = set(drill_down.keys), set(drill_down.ranks)
+    ids = {key.partition("/")[2] for key in keys}
+
+    def is_chosen(rank: int, hit: Hit) -> bool:
+        if hit.id is None:
+            return rank in ranks
+        return hit.key in keys if hit.index else hit.id in ids
+
+    written = items(value_at(whole, _HITS) or b"[]")
+    kept = [written[rank] for rank, hit in enumerate(read_hits(whole)) if is_chosen(rank, hit)]
+    result = replace(whole, _HITS, array_of(kept[page]))
+    total = value_at(result, ("hits", "total")) or b""
+    counted = {"value": len(kept), "relation": "eq"} if total.startswith(b"{") else len(kept)
+    result = replace(result, ("hits", "total"), msgspec.json.encode(counted))
+    if value_at(result, ("hits", "max_score")) not in (None, b"null"):
+        scores = [score for hit in kept if (score := value_at(hit, ("_score",)) or b"null") != b"null"]
+        result = replace(result, ("hits", "max_score"), max(scores, key=float, default=b"null"))
+    return result
