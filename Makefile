@@ -26,9 +26,9 @@ docs: .venv/.installed-dev
 bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# The real servers and validators that tests and benchmarks use. Needs micromamba.
+# The real servers, clients and validators that tests and benchmarks use. Needs micromamba.
 servers: $(SERVERS)/opensearch/libexec/opensearch $(SERVERS)/solr/libexec/apache-solr \
-	$(SERVERS)/tools/bin/meilisearch $(SERVERS)/validators/bin/kubectl
+	$(SERVERS)/tools/bin/meilisearch $(SERVERS)/validators/bin/kubectl tests/clients/node_modules
 
 $(SERVERS)/opensearch/libexec/opensearch:
 	$(CONDA_CREATE) "$(abspath $(SERVERS))/opensearch" opensearch=3
@@ -41,6 +41,13 @@ $(SERVERS)/tools/bin/meilisearch:
 
 $(SERVERS)/validators/bin/kubectl:
 	$(CONDA_CREATE) "$(abspath $(SERVERS))/validators" kubernetes-client docker-compose
+
+$(SERVERS)/node/bin/node:
+	$(CONDA_CREATE) "$(abspath $(SERVERS))/node" nodejs=22
+
+tests/clients/node_modules: tests/clients/package-lock.json | $(SERVERS)/node/bin/node
+	cd tests/clients && PATH="$(abspath $(SERVERS))/node/bin:$$PATH" npm ci
+	@touch $@
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "dcproxy needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -1,4 +1,7 @@
-"""The usual Python clients, changed only in their URL."""
+"""The usual Python and JavaScript clients, changed only in their URL."""
+
+import json
+import subprocess
 
 import elasticsearch
 import opensearchpy
@@ -9,7 +12,8 @@ from yarl import URL
 
 from tests.elastic import DOCUMENTS, JAGUAR, answer_of
 from tests.proxies import MockBackend, RunningProxy, hits_under
-from tests.servers import free_port
+from tests.servers import NotInstalled, find_program, free_port
+from tests.servers.programs import CHECKOUT
 
 
 @pytest.mark.parametrize("compress", [False, True])
@@ -40,6 +44,7 @@ def shim(jaguars, started):
         if seen.body and len(versioned) > 1:
             return web.json_response({"error": "media_type_header_exception"}, status=400)
         url, plain = URL(jaguars.url + seen.target, encoded=True), {"Content-Type": "application/json"}
+        plain |= {name: seen.headers[name] for name in ["Content-Encoding"] if name in seen.headers}
         async with ClientSession() as session:
             reply = await session.request(seen.method, url, data=seen.body or None, headers=plain)
             body = await reply.read()
@@ -69,3 +74,47 @@ def test_both_clients_understand_a_dead_backend(model_folder, started):
         opensearchpy.OpenSearch(url, max_retries=0).search(body=JAGUAR)
     with pytest.raises(elasticsearch.ApiError, match=r"502.*cannot be reached"):
         elasticsearch.Elasticsearch(url, max_retries=0).search(**JAGUAR)
+
+
+def run_script(script, *arguments):
+    """The JSON that a script of tests/clients prints."""
+    folder = CHECKOUT / "tests" / "clients"
+    if not (folder / "node_modules").is_dir():
+        raise NotInstalled("the JavaScript clients are not installed; run `make servers`")
+    ran = subprocess.run(
+        [find_program("node"), script, *arguments], cwd=folder, capture_output=True, text=True
+    )
+    assert ran.returncode == 0, ran.stderr[-2000:]
+    return json.loads(ran.stdout)
+
+
+def test_searchkit(jaguars, proxy):
+    direct, proxied = run_script("searchkit.js", jaguars.url), run_script("searchkit.js", proxy.url)
+    for ours, theirs in zip(proxied["results"], direct["results"], strict=True):
+        assert (ours["hits"], ours["nbHits"]) == (theirs["hits"], theirs["nbHits"])
+    assert proxied["results"][0]["facets"]["kind"] == direct["results"][0]["facets"]["kind"]
+    topic = proxied["answer"]["tree"][0]
+    drilled = run_script("searchkit.js", proxy.url, topic["id"])["results"][0]
+    assert drilled["nbHits"] == topic["count"]
+    assert {hit["objectID"] for hit in drilled["hits"]} <= hits_under(topic)
+
+
+@pytest.mark.parametrize("package", ["@elastic/elasticsearch", "@opensearch-project/opensearch"])
+def test_the_official_javascript_clients(jaguars, shim, model_folder, started, package):
+    backend = shim if "elastic/" in package else jaguars
+    got = run_script("official.js", package, started(RunningProxy(backend.url, model=model_folder)).url)
+    direct = jaguars.call("POST", "/jaguars/_search", JAGUAR)
+    assert [hit["_id"] for hit in got["found"]["hits"]["hits"]] == [
+        hit["_id"] for hit in direct["hits"]["hits"]
+    ]
+    assert got["drilled"]["hits"]["total"]["value"] == got["topic"]["count"]
+    assert answer_of(got["many"]["responses"][0]) == answer_of(got["found"])
+    assert got["missing"] == 404
+
+
+def test_typed_clients_get_a_plain_filter_aggregation(proxy):
+    body = f"{{}}\n{json.dumps(JAGUAR)}\n".encode()
+    got = proxy.send(
+        "POST", "/jaguars/_msearch?typed_keys=true", body, {"Content-Type": "application/x-ndjson"}
+    )
+    assert got.json["responses"][0]["aggregations"]["filter#dcproxy"].keys() == {"meta", "doc_count"}
