@@ -7,7 +7,7 @@ from importlib.resources import files
 import click
 
 from benchmarks.soak.faults import FAULTS, no_fault
-from benchmarks.soak.run import Run
+from benchmarks.soak.run import MOST_MB, Run
 from benchmarks.soak.site import Site
 from dcproxy.files.jsonlines import read_json_lines
 from tests.servers import OpenSearch
@@ -26,9 +26,9 @@ def main(searches, documents, directory):
     pages = [page for _, page in read_json_lines(documents or files("dcproxy") / "data/sample-pages.jsonl")]
     faults = [*FAULTS, *[no_fault] * CALM_PHASES]
     phases = []
-    print("| Phase | Answered | Classified | Failed | Excused | Leaks | Median ms | p99 ms | MB a worker |")
-    print("| --- |" + " ---: |" * 8)
-    with OpenSearch() as opensearch, Site(opensearch, pages, directory) as site:
+    print("| Phase | Answered | Classified | Failed | Excused | Leaks | Median ms | p99 ms | MB | Peak MB |")
+    print("| --- |" + " ---: |" * 9)
+    with OpenSearch() as opensearch, Site(opensearch, pages, directory, compiles=True) as site:
         run = Run(site.start(), pages, -(-searches // len(faults)))
         for fault in faults:
             phases.append(run.phase(fault))
@@ -41,7 +41,8 @@ def row(phase):
     classified = phase.statuses["classified"] / phase.searches
     return (
         f"| {phase.name} | {phase.searches} | {classified:.0%} | {phase.problems.total()} | {phase.excused}"
-        f" | {phase.leaks} | {phase.median_ms:.0f} | {phase.p99_ms:.0f} | {memory:.1f} |"
+        f" | {phase.leaks} | {phase.median_ms:.0f} | {phase.p99_ms:.0f}"
+        f" | {memory:.1f} | {phase.peak_mb:.0f} |"
     )
 
 
@@ -56,7 +57,15 @@ def verdict(phases):
     )
     for status, count in (sum((phase.statuses for phase in phases), Counter()) + problems).most_common():
         print(f"{count:8} {status}")
-    return not problems and not leaks and growth <= MOST_GROWTH and before.keys() == after.keys()
+    peak = max(phase.peak_mb for phase in phases)
+    print(f"No worker had more than {peak:.0f} MB resident")
+    return (
+        not problems
+        and not leaks
+        and peak < MOST_MB
+        and growth <= MOST_GROWTH
+        and before.keys() == after.keys()
+    )
 
 
 if __name__ == "__main__":

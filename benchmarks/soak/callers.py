@@ -28,7 +28,9 @@ class Sent:
 
 
 class Callers:
-    """Half the searches are popular ones, which both callers share. One in fifty has a wrong password."""
+    """Half the searches are popular ones, which both callers share. One in fifty has a wrong password,
+    and one in twenty asks for no tree.
+    """
 
     def __init__(self, port, documents):
         self.port = port
@@ -71,9 +73,10 @@ class Callers:
     def _search(self, connection, chance):
         caller, password = chance.choice(CALLERS), "wrong" if chance.random() < 0.02 else None
         headers = authorization(caller, password) | {"Content-Type": "application/json"}
+        target = "/pages/_search?dc.enabled=false" if chance.random() < 0.05 else "/pages/_search"
         start = time.monotonic()
         try:
-            connection.request("POST", "/pages/_search", self.body(chance), headers)
+            connection.request("POST", target, self.body(chance), headers)
             response = connection.getresponse()
             body = response.read()
         except (OSError, http.client.HTTPException) as error:

@@ -5,9 +5,12 @@ import json
 import os
 import random
 import signal
+import threading
 import time
-from contextlib import closing, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
 
+from benchmarks.soak.callers import Callers
 from benchmarks.soak.site import CALLERS, INSTANCES, WORKERS, authorization
 from tests.servers import Redis, wait_until
 
@@ -155,13 +158,124 @@ def overload(run):
 
 
 @contextmanager
+def cold_start(run):
+    """The instance is searched directly from the moment that its port is open, and gets an early SIGHUP."""
+    instance = run.site.instances[-1]
+    instance.stop()
+    if run.site.compiles:
+        instance.environment["NUMBA_CACHE_DIR"] = instance.folder / "compiled"
+    instance.start(wait=False)
+    wait_until(instance.is_listening, 120, "the port")
+    instance.process.send_signal(signal.SIGHUP)
+    direct = Callers(instance.port, run.documents)
+    with direct.searching(1, "cold start"):
+        instance.wait_ready()
+    run.callers.sent.extend(direct.sent)
+    if not any("reason=starting" in each.status for each in direct.sent):
+        raise RuntimeError("no search was answered before the model was open")
+    yield
+
+
+@contextmanager
+def worker_frozen(run):
+    instance = run.site.instances[1]
+    victim = instance.workers()[0]
+    os.kill(victim, signal.SIGSTOP)
+    wait_until(lambda: victim not in instance.workers(), 60, "the frozen worker's end")
+    run.excuse(time.monotonic() - 1)
+    yield
+    wait_until(lambda: instance.metric("model_workers") == WORKERS, 120, "a new worker")
+
+
+@contextmanager
+def _windows_failing(run, how):
+    site, flag = run.site, run.site.gate.folder / how
+    before = site.total("searches_total", reason="backing-off")
+    flag.touch()
+    wait_until(lambda: site.total("searches_total", reason="backing-off") > before, 120, "the back-off")
+    yield
+    flag.unlink()
+    sent = run.callers.sent
+    wait_until(lambda: not any("backing-off" in each.status for each in sent[-300:]), 180, "the recovery")
+
+
+def windows_hanging(run):
+    return _windows_failing(run, "hang")
+
+
+def windows_rate_limited(run):
+    return _windows_failing(run, "limit")
+
+
+@contextmanager
+def backend_nginx_reloading(run):
+    done = threading.Event()
+
+    def keep_reloading():
+        for _ in range(2000):
+            run.site.gate.process.send_signal(signal.SIGHUP)
+            if done.wait(0.3):
+                return
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(keep_reloading)
+        try:
+            yield
+        finally:
+            done.set()
+
+
+@contextmanager
+def large_responses(run):
+    """Forty callers at once ask one instance for them, three times each."""
+    instance, headers = run.site.instances[0], authorization(CALLERS[0])
+    expected = (run.site.gate.folder / "large.json").read_bytes()[:-1]
+
+    def fetch(number):
+        status, _, body = instance.fetch("GET", _large_search(number), headers=headers)
+        if status != 200 or not body.startswith(expected):
+            raise RuntimeError(f"a large response came back with status {status} and {len(body)} bytes")
+
+    with ThreadPoolExecutor(40) as pool:
+        fetches = pool.map(fetch, range(120))
+        yield
+        list(fetches)
+
+
+@contextmanager
+def callers_stalling(run):
+    """Forty ask one instance for a large response and never read it. Two hundred more never say a word."""
+    instance = run.site.instances[0]
+    with ExitStack() as stack:
+        for number in range(240):
+            connection = stack.enter_context(closing(http.client.HTTPConnection("127.0.0.1", instance.port)))
+            connection.connect()
+            if number < 40:
+                connection.request("GET", _large_search(number), headers=authorization(CALLERS[0]))
+        yield
+
+
+def _large_search(number):
+    return f"/large/_search?q=jaguar+{number}&size=100"
+
+
+@contextmanager
 def no_fault(_):
     yield
 
 
 # Those that replace processes come first, so that the same workers live through the rest of the run.
 FAULTS = (
-    *(redis_absent_at_start, rolling_restart, worker_killed, broken_model, new_model),
-    *(backend_restarting, overload, callers_disconnecting),
+    *(
+        redis_absent_at_start,
+        rolling_restart,
+        cold_start,
+        worker_killed,
+        worker_frozen,
+        broken_model,
+        new_model,
+    ),
+    *(backend_restarting, backend_nginx_reloading, windows_hanging, windows_rate_limited),
+    *(overload, large_responses, callers_stalling, callers_disconnecting),
     *(redis_killed, redis_frozen, redis_full, redis_flushed, redis_failing_over),
 )

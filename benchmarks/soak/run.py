@@ -12,6 +12,8 @@ from benchmarks.soak.callers import Callers
 from tests.servers import wait_until
 
 THREADS = 6
+MOST_MB = 600
+"""What a worker may have resident at its peak."""
 
 
 @dataclass
@@ -28,13 +30,15 @@ class Phase:
     p99_ms: float
     memory_mb: dict
     """The memory that each worker owns at the end, by process id. Mapped files are not part of it."""
+    peak_mb: float
+    """The most that any living worker has ever had resident, mapped files included."""
 
 
 class Run:
     """Each fault lasts for `share` searches, besides those that it takes to begin and to recover."""
 
     def __init__(self, site, documents, share):
-        self.site, self.share = site, share
+        self.site, self.documents, self.share = site, documents, share
         self.callers = Callers(site.balancer.port, documents)
         self._excuses = []
 
@@ -42,6 +46,10 @@ class Run:
     def excusing(self):
         start = time.monotonic()
         yield
+        self.excuse(start)
+
+    def excuse(self, start):
+        """Searches that were in flight at any moment since `start` may have failed."""
         self._excuses.append((start, time.monotonic()))
 
     def phase(self, fault):
@@ -61,6 +69,7 @@ class Run:
         cuts = statistics.quantiles(
             [1000 * (each.end - each.start) for each in answered], n=100, method="inclusive"
         )
+        workers = [pid for instance in self.site.instances for pid in instance.workers()]
         return Phase(
             name,
             len(answered),
@@ -70,12 +79,13 @@ class Run:
             sum(each.leaked for each in sent),
             cuts[49],
             cuts[98],
-            {pid: _owned_mb(pid) for instance in self.site.instances for pid in instance.workers()},
+            {pid: _mb(pid, "RssAnon") for pid in workers},
+            max(_mb(pid, "VmHWM") for pid in workers),
         )
 
     def _is_excused(self, sent):
         return any(sent.start <= end and start <= sent.end for start, end in self._excuses)
 
 
-def _owned_mb(pid):
-    return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+def _mb(pid, measure):
+    return int(re.search(rf"{measure}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import socket
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,8 @@ CALLERS = ("alice", "bob")
 INSTANCES, WORKERS = 3, 2
 CACHE_MB = 2
 """For each cache of each worker. Small, so that all of them fill early and must evict."""
+LARGE_MB = 15
+"""The response to a search of `/large`: just under the size that the proxy reads."""
 
 
 def authorization(caller, password=None):
@@ -26,8 +29,10 @@ class Site(ExitStack):
     Redis is not started: the first fault is that it is absent.
     """
 
-    def __init__(self, opensearch, documents, directory):
+    def __init__(self, opensearch, documents, directory, compiles=False):
         super().__init__()
+        self.compiles = compiles
+        """Whether the cold start has to compile too, as the first on a machine does."""
         self.opensearch, self._documents, self._directory = opensearch, documents, directory
 
     def start(self):
@@ -83,19 +88,38 @@ class Site(ExitStack):
             )
 
     def _gate(self):
-        server = """
+        """While a file `hang` or `limit` is in its folder, window requests get no answer, or 429."""
+        never_accepts = self.enter_context(socket.create_server(("127.0.0.1", 0), backlog=4096))
+        server = f"""
+            root .;
             auth_basic pages;
             auth_basic_user_file passwords;
-            location /pages/ {
+            location /large/ {{
+                default_type application/json;
+                rewrite ^ /large.json break;
+            }}
+            location /pages/ {{
+                set $fault "";
+                if (-f $document_root/hang) {{ set $fault hang; }}
+                if (-f $document_root/limit) {{ set $fault limit; }}
+                if ($arg_filter_path = "") {{ set $fault ""; }}
+                if ($fault = limit) {{ return 429; }}
+                if ($fault = hang) {{ proxy_pass http://127.0.0.1:{never_accepts.getsockname()[1]}; break; }}
                 rewrite ^/pages/(.*) /soak-$remote_user/$1 break;
                 proxy_pass http://opensearch;
                 proxy_http_version 1.1;
                 proxy_set_header Connection "";
-            }
+            }}
         """
         upstream = f"upstream opensearch {{ server 127.0.0.1:{self.opensearch.port}; keepalive 64; }}"
         passwords = "".join(f"{caller}:{{PLAIN}}{caller}\n" for caller in CALLERS)
-        return Nginx(server, http=upstream, files={"passwords": passwords})
+        return Nginx(server, http=upstream, files={"passwords": passwords, "large.json": self._large()})
+
+    def _large(self):
+        padding = "x" * (LARGE_MB * 10_000)
+        sources = [{"title": each.get("title", ""), "blob": padding} for each in self._documents[:100]]
+        hits = [{"_index": "large", "_id": str(rank), "_source": each} for rank, each in enumerate(sources)]
+        return json.dumps({"timed_out": False, "hits": {"hits": hits}})
 
     def _sentinel(self):
         return Redis(

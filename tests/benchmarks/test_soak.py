@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.soak.callers import inconsistency, owners
 from benchmarks.soak.faults import FAULTS, no_fault
-from benchmarks.soak.run import Run
+from benchmarks.soak.run import MOST_MB, Run
 from benchmarks.soak.site import Site, authorization
 from dcproxy.files.jsonlines import read_json_lines
 from tests.servers import OpenSearch
@@ -27,6 +27,7 @@ def test_three_instances_fail_and_leak_no_search_through_every_fault(started):
             phase = run.phase(fault)
             assert (phase.name, dict(phase.problems), phase.leaks) == (phase.name, {}, 0)
             assert phase.statuses["classified"], phase
+            assert phase.peak_mb < MOST_MB, phase
         assert not [line for instance in site.instances for line in instance.logged() if "traceback" in line]
 
 
