@@ -1,7 +1,7 @@
 """`dcproxy check`."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 import click
@@ -15,12 +15,17 @@ from dcproxy.console.printable import printable
 from dcproxy.contracts.answer import Answer
 from dcproxy.contracts.search import Fields
 from dcproxy.errors import BackendError, ConfigError
+from dcproxy.proxy.detection import Prober
 from dcproxy.proxy.options import RequestOptions
+from dcproxy.proxy.outcome import Refusal
 from dcproxy.proxy.plain_search import Found
 from dcproxy.proxy.state import Proxy
 
 _SAMPLE_QUERIES = ("", "*", "the")
 """One of these finds something on most backends."""
+
+Find = Callable[[str, str], Awaitable[Found]]
+"""Searches for a query in an index."""
 
 
 @click.command()
@@ -36,7 +41,7 @@ _SAMPLE_QUERIES = ("", "*", "the")
 def check(
     words: tuple[str, ...], index: str, headers: CIMultiDict[str], parameters: CIMultiDict[str], **flags: Any
 ) -> None:
-    """Try the configuration, the model, the backend, Redis and the live directory; show a sample hit.
+    """Try the configuration, the model, every index, Redis and the live directory; show a sample hit.
 
     \b
     Example:
@@ -50,15 +55,22 @@ def check(
         manifest = model.manifest
         _line("model", f"ok: {model.hash}, {manifest.categories:,} categories, {manifest.depth} deep")
 
+    def find(query: str, name: str) -> Awaitable[Found]:
+        return ask(proxy, query, name, headers, parameters, RequestOptions())
+
     async def try_servers() -> None:
         async with proxy:
-            queries = [" ".join(words)] if words else list(_SAMPLE_QUERIES)
-            found = await _sample(
-                queries, lambda q: ask(proxy, q, index, headers, parameters, RequestOptions())
-            )
+            found = await _sample(find, index, [" ".join(words)] if words else _SAMPLE_QUERIES)
+            if not found.hits:
+                raise BackendError(
+                    "the backend answers but found no hits; give a QUERY that has some, or another --index"
+                )
             _line("backend", f"ok: {config.upstream.url or 'embedded'} gave {len(found.hits)} hits")
             _show(found)
-            _check_fields(found, proxy.engines.profile(found.index).window.fields)
+            if fault := _field_without_text(proxy, found):
+                raise ConfigError(printable(fault))
+            if not index:
+                await _try_other_indexes(proxy, find, headers, found.index)
             if link := proxy.caches.link:
                 if link.breaker.is_open:
                     raise BackendError(f"Redis does not work: {link.breaker.reason}")
@@ -70,19 +82,65 @@ def check(
     asyncio.run(try_servers())
 
 
-async def _sample(queries: list[str], find: Callable[[str], Awaitable[Found]]) -> Found:
-    errors = []
+async def _sample(find: Find, index: str, queries: Sequence[str]) -> Found:
+    """The first search that has hits, or else one that has none."""
+    errors, empty = [], None
     for query in queries:
         try:
-            if (found := await find(query)).hits:
-                return found
+            found = await find(query, index)
         except BackendError as error:
+            if _lacks_text(error):
+                raise
             errors.append(error)
-    if len(errors) == len(queries) or any("no text" in str(error) for error in errors):
+            continue
+        if found.hits:
+            return found
+        empty = found
+    if empty is None:
         raise errors[0]
-    raise BackendError(
-        "the backend answers but found no hits; give a QUERY that has some, or another --index"
-    )
+    return empty
+
+
+def _lacks_text(error: BackendError) -> bool:
+    return "no text" in str(error)
+
+
+async def _try_other_indexes(proxy: Proxy, find: Find, headers: CIMultiDict[str], tried: str) -> None:
+    """Only wrong `fields` fail the check: a server may well hold indexes that nobody searches."""
+    fetch = Prober(proxy.backend, headers, proxy.config.proxy.limits)
+    try:
+        names = await proxy.source.indexes(fetch)
+    except Refusal as refusal:
+        raise BackendError(f"{proxy.config.upstream.url}: {refusal}") from None
+    if fetch.refused and not names:
+        _line("other indexes", "not tried: these credentials may not list them")
+    wrong = []
+    for name in names:
+        if name != tried:
+            verdict = await _verdict(proxy, find, name)
+            _line("index", f"{name}: {verdict}")
+            if verdict.startswith("wrong"):
+                wrong.append(name)
+    if wrong:
+        advice = "give each a route with its own `fields`, or with `classify: never`"
+        raise ConfigError(printable(f"the fields do not fit these indexes: {', '.join(wrong)}; {advice}"))
+
+
+async def _verdict(proxy: Proxy, find: Find, index: str) -> str:
+    profile = proxy.engines.profile(index)
+    if profile.mode == "never":
+        return "not classified"
+    try:
+        found = await _sample(find, index, _SAMPLE_QUERIES)
+    except BackendError as error:
+        misdirected = _lacks_text(error) and profile.window.fields != Fields()
+        return f"{'wrong' if misdirected else 'gets no topics'}: {error}"
+    if not found.hits:
+        return "empty"
+    if fault := _field_without_text(proxy, found):
+        return f"wrong: {fault}"
+    read = [role for role in ("title", "snippet", "url") if any(getattr(hit, role) for hit in found.hits)]
+    return f"ok: its hits have {', '.join(read)}"
 
 
 def _show(found: Found) -> None:
@@ -94,10 +152,11 @@ def _show(found: Found) -> None:
     _line("  category", " > ".join(paths[hit.id]) or "(none)")
 
 
-def _check_fields(found: Found, fields: Fields) -> None:
-    for role, paths in fields:
+def _field_without_text(proxy: Proxy, found: Found) -> str | None:
+    for role, paths in proxy.engines.profile(found.index).window.fields:
         if paths and not any(getattr(hit, role) for hit in found.hits):
-            raise ConfigError(printable(f"fields.{role}: no hit has text at {', '.join(paths)}"))
+            return f"fields.{role}: no hit has text at {', '.join(paths)}"
+    return None
 
 
 def _line(subject: str, text: str) -> None:

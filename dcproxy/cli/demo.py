@@ -45,6 +45,8 @@ def demo(documents: Path | None, title: str | None, snippet: str | None, **flags
     def invite(url: str) -> None:
         query = "WORDS" if documents else EXAMPLES[0]
         say(f"Open {url}/_dcproxy/ or try: curl '{url}/search?q={query}'. Ctrl-C stops.")
+        if not documents:
+            say("The pages are model-written samples, and their links lead nowhere.")
 
     from dcproxy.proxy.operation.running import run
 

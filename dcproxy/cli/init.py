@@ -1,6 +1,7 @@
 """`dcproxy init`."""
 
 import asyncio
+import glob
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +22,16 @@ _FILE = """\
 {upstream}
 # `index` is what the page and `dcproxy search` search. Proxied searches name their own.
 # `fields: {{title: ..., snippet: ...}}` says where a hit's text is, if not under the usual names.
-{search}
+{search}{routes}
 # Your own directory of topics, from `dcproxy build SOURCE --out model`. Unset: the starter directory.
 # model: model
 
 listen:
   port: 8080
 """
+_ROUTES = """
+# These indexes have their text in other fields. `fields: {{}}` stands for the usual names.
+{routes}"""
 
 
 @click.command()
@@ -58,19 +62,31 @@ def init(
     registry = Registry()
     settings = load_config(None, registry, {"upstream.url": upstream, "upstream.ca_file": ca_file}).upstream
     sources = [registry.searches[search]] if search else list(registry.searches.values())
-    name, options = asyncio.run(detect_backend(settings, sources, headers))
+    found = asyncio.run(detect_backend(settings, sources, headers))
     text = _FILE.format(
         upstream=_section("upstream", settings.model_dump(mode="json", exclude_unset=True)),
-        search=_section("search", {"name": name, **options}),
+        search=_section("search", {"name": found.name, **found.options}),
+        routes=_routes(found.other_fields),
     )
     with click.open_file(out, "w", encoding="utf-8") as file:
         file.write(text)
-    index = f", index {options['index']!r}" if options.get("index") else ", with no index yet"
-    say(f"Found {name}{index}.")
+    index = found.options.get("index")
+    say(f"Found {found.name}, index {index!r}." if index else f"Found {found.name}, with no index yet.")
+    if found.other_fields:
+        say(f"Added routes for the indexes with other fields: {', '.join(map(repr, found.other_fields))}.")
     if out != "-":
         say(f"Wrote {out}. Next: dcproxy check --config {out}")
 
 
-def _section(name: str, values: dict[str, Any]) -> str:
+def _routes(other_fields: dict[str, dict[str, Any]]) -> str:
+    """One route for each set of fields. A route's names are patterns, so their special signs are escaped."""
+    routes: dict[str, dict[str, Any]] = {}
+    for index, fields in other_fields.items():
+        route = routes.setdefault(repr(sorted(fields.items())), {"index": [], "fields": fields})
+        route["index"].append(glob.escape(index))
+    return _ROUTES.format(routes=_section("routes", list(routes.values()))) if routes else ""
+
+
+def _section(name: str, values: Any) -> str:
     """A `${` in a name that the server gave must not be read as a variable."""
     return yaml.safe_dump({name: values}, sort_keys=False, allow_unicode=True).replace("${", "$${")

@@ -1,46 +1,97 @@
-"""Finds out which search source fits a running server."""
+"""Finds out which search source fits a running server, and what each of its indexes needs."""
 
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec import Struct
 from multidict import CIMultiDict
 
 from dcproxy.config.proxy import Limits, UpstreamSettings
-from dcproxy.contracts.search import Request, Response, SearchSource
+from dcproxy.contracts.search import Fields, Request, Response, SearchSource
 from dcproxy.errors import BackendError
-from dcproxy.proxy.backend import Message, Upstream
+from dcproxy.proxy.backend import Backend, Message, Upstream
 from dcproxy.proxy.headers import on_behalf
 from dcproxy.proxy.outcome import Refusal
 
 _TIMEOUT_SECONDS = 15
 
 
-async def detect_backend(
-    settings: UpstreamSettings, sources: Sequence[type[SearchSource]], headers: CIMultiDict[str]
-) -> tuple[str, dict[str, Any]]:
-    """The name and options of the first source that recognises the server."""
-    upstream = Upstream(settings.model_copy(update={"timeout_seconds": _TIMEOUT_SECONDS}))
-    statuses = set()
+class Prober:
+    """The `fetch` with which a search source asks a server about itself. It sends the caller's headers."""
 
-    async def fetch(request: Request) -> Response:
-        sent = on_behalf(headers, request.headers)
-        message = Message(request.method, request.path, request.query, sent, request.body)
-        reply = await upstream.send(message, Limits().response_bytes)
+    def __init__(self, backend: Backend, headers: CIMultiDict[str], limits: Limits) -> None:
+        self._backend = backend
+        self._headers = headers
+        self._limits = limits
+        self.refused = False
+        """Whether the server has turned a request down for its credentials."""
+        self.wants_password = False
+        """Whether it has asked for basic authentication."""
+
+    async def __call__(self, request: Request) -> Response:
+        headers = on_behalf(self._headers, request.headers)
+        message = Message(request.method, request.path, request.query, headers, request.body)
+        reply = await self._backend.send(message, self._limits.response_bytes)
         reply.close()
-        statuses.add(reply.status)
+        self.refused |= reply.status in (401, 403)
+        challenges = reply.headers.getall("WWW-Authenticate", ())
+        self.wants_password |= any(each.lower().startswith("basic") for each in challenges)
         return Response(reply.status, reply.body, reply.headers.get("Content-Type", ""))
 
+
+class Detected(Struct):
+    """The settings that fit a server."""
+
+    name: str
+    options: dict[str, Any]
+    other_fields: dict[str, dict[str, Any]]
+    """The fields of each index whose text is not where `options` says."""
+
+
+async def detect_backend(
+    settings: UpstreamSettings, sources: Sequence[type[SearchSource]], headers: CIMultiDict[str]
+) -> Detected:
+    """The settings for the first source that recognises the server."""
+    upstream = Upstream(settings.model_copy(update={"timeout_seconds": _TIMEOUT_SECONDS}))
+    refused = False
     try:
-        for source in sources:
-            if (options := await source.detect(fetch)) is not None:
-                return source.name, options
+        for kind in sources:
+            fetch = Prober(upstream, headers, Limits())
+            if (options := await kind.detect(fetch)) is None:
+                refused |= fetch.refused
+            elif options.get("index"):
+                source = kind(kind.options_model.model_validate(options))
+                return Detected(kind.name, options, await _other_fields(source, fetch))
+            elif fetch.refused:
+                raise _credentials_error(settings, headers)
+            else:
+                return Detected(kind.name, options, {})
     except Refusal as refusal:
         raise BackendError(f"{settings.url}: {refusal}") from None
     finally:
         await upstream.close()
-    if statuses & {401, 403}:
-        raise BackendError(f"{settings.url} asks for credentials; give them with --header 'NAME: VALUE'")
+    if refused:
+        raise _credentials_error(settings, headers)
     raise BackendError(
         f"{settings.url} is no search server that dcproxy recognises; give the server's own address, "
         "without an index, or describe its API for the `http` search source"
+    )
+
+
+async def _other_fields(source: SearchSource, fetch: Prober) -> dict[str, dict[str, Any]]:
+    other = {}
+    for index in await source.indexes(fetch):
+        fields = None if index == source.options.index else await source.detect_fields(fetch, index)
+        if fields is not None and Fields(**fields) != source.options.fields:
+            other[index] = fields
+    return other
+
+
+def _credentials_error(settings: UpstreamSettings, headers: CIMultiDict[str]) -> BackendError:
+    if headers:
+        return BackendError(
+            f"{settings.url} refuses the credentials in --header; give some that may list its indexes"
+        )
+    return BackendError(
+        f"{settings.url} asks for credentials; give them with --header, such as 'Authorization: Bearer KEY'"
     )

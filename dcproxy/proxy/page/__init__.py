@@ -6,7 +6,15 @@ from importlib import resources
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+from dcproxy.proxy.page.backend_facts import serve_backend_facts
+
+_TYPES = {
+    "html": "text/html",
+    "css": "text/css",
+    "js": "text/javascript",
+    "ts": "text/plain",
+    "svg": "image/svg+xml",
+}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
@@ -22,6 +30,7 @@ _HEADERS = {
 
 
 def add_page(app: web.Application) -> None:
+    app.router.add_get("/_dcproxy/backend.json", serve_backend_facts)
     for file in resources.files(__name__).iterdir():
         if content_type := _TYPES.get(file.name.rpartition(".")[2]):
             name = "" if file.name == "index.html" else file.name

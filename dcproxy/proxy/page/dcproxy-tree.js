@@ -1,5 +1,5 @@
 // <dcproxy-tree>: an answer's topics as an ARIA tree. It stands alone, so it can be copied into any site.
-// Set `answer` and, if you like, `selected`; listen for `topic-select`.
+// Set `answer` and, if you like, `selected`; listen for `topic-select`. dcproxy-tree.d.ts describes the rest.
 
 const styles = new CSSStyleSheet();
 styles.replaceSync(`
@@ -8,28 +8,41 @@ styles.replaceSync(`
   ul { list-style: none; margin: 0; padding: 0; }
   ul ul { margin-inline-start: .95em; border-inline-start: 1px solid color-mix(in srgb, currentColor 16%, transparent); }
   li { outline: none; }
-  .row { display: flex; align-items: center; padding-block: .3em; padding-inline-end: .6em; border-radius: .45em; cursor: pointer; }
+  .row { display: flex; align-items: center; padding-inline-end: .6em; border-radius: .45em; cursor: pointer; }
   .row:hover { background: color-mix(in srgb, currentColor 7%, transparent); }
   [aria-selected="true"] > .row { background: color-mix(in srgb, var(--accent) 17%, transparent); }
   li:focus-visible > .row { outline: 2px solid var(--accent); outline-offset: -2px; }
-  .toggle { flex: none; width: 1.9em; height: 1.4em; display: grid; place-items: center; }
+  .toggle { flex: none; align-self: stretch; width: max(1.9em, 24px); display: grid; place-items: center; }
   .toggle::before { content: ""; width: 4px; height: 4px; border-radius: 50%; background: currentColor; opacity: .35; }
   [aria-expanded] > .row > .toggle::before {
     width: .36em; height: .36em; border: solid; border-width: 0 2px 2px 0; border-radius: 0; background: none;
     opacity: .6; rotate: -45deg;
   }
   [aria-expanded="true"] > .row > .toggle::before { rotate: 45deg; }
-  .label { flex: 1; min-width: 0; overflow-wrap: anywhere; line-height: 1.4; }
+  [aria-multiselectable="true"] .row > .label { display: grid; grid-template-columns: auto 1fr; align-items: center; }
+  [aria-multiselectable="true"] .row > .label::before {
+    content: ""; grid-row: span 2; width: .5em; height: .5em; margin-inline-end: .55em; padding: .15em;
+    border: 1px solid; border-radius: .2em;
+  }
+  [aria-multiselectable="true"] [aria-selected="true"] > .row > .label::before { background: var(--accent) content-box; }
+  .label { flex: 1; min-width: 0; padding-block: .3em; overflow-wrap: anywhere; line-height: 1.4; }
   .way { display: block; font-size: .82em; line-height: 1.3; opacity: .75; }
+  .name.from-hits { font-style: italic; }
   [role="tree"] > li > .row .name, [aria-selected="true"] > .row .name { font-weight: 600; }
   .share { flex: none; width: 2.4em; height: .3em; margin-inline: .6em .2em; border-radius: 1em;
     background: linear-gradient(to right, var(--accent) var(--share), color-mix(in srgb, currentColor 10%, transparent) 0); }
   .count { flex: none; min-width: 1.9em; text-align: end; font-size: .9em; font-variant-numeric: tabular-nums; opacity: .8; }
-  @media (pointer: coarse) { .row { padding-block: .65em; } }
+  @media (pointer: coarse), (max-width: 30rem) { .row { min-height: 44px; } .toggle { width: 44px; } }
   @media (forced-colors: active) { [aria-selected="true"] > .row { border: 2px solid Highlight; } }
 `);
 
 const hitsUnder = (node) => [...node.hits, ...node.children.flatMap(hitsUnder)];
+
+/** An answer's ids are strings, but a backend's own may be numbers. `includes` takes either. */
+class HitIds extends Array {
+  static [Symbol.species] = Array;
+  includes(id, from) { return super.includes(String(id), from); }
+}
 
 function span(name, ...children) {
   const made = Object.assign(document.createElement("span"), { className: name });
@@ -38,9 +51,11 @@ function span(name, ...children) {
 }
 
 export class DcproxyTree extends HTMLElement {
+  static observedAttributes = ["label", "all-label", "other-label", "multiple", "selected"];
+
   #answer = null;
-  #selected = "";
-  #topics = new Map(); // Each tree item's topic.
+  #selected = []; // The ids that were asked for, some of which the answer may lack.
+  #nodes = new Map(); // Each tree item's node.
   #tree = document.createElement("ul");
 
   constructor() {
@@ -50,62 +65,106 @@ export class DcproxyTree extends HTMLElement {
     this.#tree.addEventListener("click", (event) => this.#click(event));
     this.#tree.addEventListener("keydown", (event) => this.#press(event));
     this.shadowRoot.append(this.#tree);
+    this.#update();
   }
 
   connectedCallback() {
-    this.#tree.setAttribute("aria-label", this.getAttribute("label") ?? "Topics");
     // A value set before this module loaded hides its accessor.
-    for (const name of ["answer", "selected"].filter((each) => Object.hasOwn(this, each))) {
+    for (const name of ["answer", "multiple", "selected"].filter((each) => Object.hasOwn(this, each))) {
       const value = this[name];
       delete this[name];
       this[name] = value;
     }
   }
 
+  attributeChangedCallback(name, _, value) {
+    if (name === "selected") this.selected = value;
+    else this.#update();
+  }
+
   get answer() { return this.#answer; }
 
   set answer(answer) {
     this.#answer = answer;
-    this.#topics.clear();
+    this.#nodes.clear();
     this.#tree.replaceChildren(...(answer ? this.#roots(answer).map((node) => this.#item(node, 0)) : []));
-    this.selected = this.#selected;
+    this.#update();
   }
 
-  /** A node's id, "other", or "" for all results. An id that the answer lacks selects all results. */
-  get selected() { return this.topic?.id ?? this.#selected; }
+  get multiple() { return this.hasAttribute("multiple"); }
 
-  set selected(id) {
-    this.#selected = id ?? "";
+  set multiple(value) { this.toggleAttribute("multiple", Boolean(value)); }
+
+  get selected() { return this.topic?.id ?? this.#selected.join(","); }
+
+  set selected(ids) {
+    this.#selected = String(ids ?? "").split(",").map((id) => id.trim()).filter(Boolean);
+    this.#update();
     const chosen = this.#chosen();
-    for (const item of this.#topics.keys()) {
-      item.setAttribute("aria-selected", item === chosen);
-      item.tabIndex = item === chosen ? 0 : -1;
-      if (item !== chosen && item.contains(chosen)) item.setAttribute("aria-expanded", true);
+    for (const item of this.#nodes.keys()) {
+      if (chosen.some((each) => each !== item && item.contains(each))) item.setAttribute("aria-expanded", true);
     }
   }
 
-  /** The selected topic: {id, label, path, hits}, where `hits` has the ids of all hits under it. */
-  get topic() { return this.#topics.get(this.#chosen()) ?? null; }
+  get topics() {
+    return this.#chosen().map((item) => this.#nodes.get(item))
+      .map((node) => ({ id: node.id, label: node.label, path: node.path, hits: HitIds.from(hitsUnder(node)) }));
+  }
 
+  get topic() {
+    const { topics } = this;
+    if (topics.length < 2) return topics[0] ?? null;
+    return {
+      id: topics.map(({ id }) => id).join(","),
+      label: topics.map(({ label }) => label).join(", "),
+      path: [],
+      hits: HitIds.from(new Set(topics.flatMap(({ hits }) => hits))),
+    };
+  }
+
+  /** The selected items, in the tree's order. With none, it is the one for all results. */
   #chosen() {
-    const items = [...this.#topics.keys()];
-    return items.find((item) => this.#topics.get(item).id === this.#selected) ?? this.#tree.firstElementChild;
+    const items = [...this.#nodes.keys()];
+    const chosen = items.filter((item) => this.#selected.includes(this.#nodes.get(item).id));
+    return chosen.length ? chosen.slice(0, this.multiple ? Infinity : 1) : items.slice(0, 1);
+  }
+
+  /** Applies the attributes and the selection in place, so that the focus stays and closed topics stay closed. */
+  #update() {
+    const labels = new Map([
+      ["", this.getAttribute("all-label") ?? "All results"],
+      ["other", this.getAttribute("other-label") ?? "Other"],
+    ]);
+    const chosen = this.#chosen();
+    const tabStop = this.shadowRoot.activeElement ?? chosen[0];
+    this.#tree.setAttribute("aria-label", this.getAttribute("label") ?? "Topics");
+    this.#tree.setAttribute("aria-multiselectable", this.multiple);
+    for (const [item, node] of this.#nodes) {
+      if (labels.has(node.id)) item.querySelector(".name").textContent = node.label = labels.get(node.id);
+      item.setAttribute("aria-selected", chosen.includes(item));
+      item.tabIndex = item === tabStop ? 0 : -1;
+    }
   }
 
   #roots({ hits, tree, other }) {
-    const plain = (id, label, ids) => ({ id, label, path: [], count: ids.length, hits: ids, children: [] });
-    const all = plain("", this.getAttribute("all-label") ?? "All results", hits.map((hit) => hit.id));
-    const rest = plain("other", this.getAttribute("other-label") ?? "Other", other.hits);
-    return [all, ...tree, ...(rest.count ? [rest] : [])];
+    const plain = (id, count, ids) => ({ id, label: "", path: [], count, hits: ids, children: [] });
+    const all = plain("", this.#counted(), hits.map((hit) => hit.id));
+    return [all, ...tree, ...(other.count ? [plain("other", other.count, other.hits)] : [])];
+  }
+
+  /** How many hits the tree's counts cover. */
+  #counted() {
+    const { scope, total, hits } = this.#answer;
+    return scope === "all" && total ? total : hits.length;
   }
 
   #item(node, depth) {
     const item = document.createElement("li");
     item.setAttribute("role", "treeitem");
-    const row = Object.assign(this.#row(node, depth), { id: `row-${this.#topics.size}` });
+    const row = Object.assign(this.#row(node, depth), { id: `row-${this.#nodes.size}` });
     item.setAttribute("aria-labelledby", row.id);
     item.append(row);
-    this.#topics.set(item, { id: node.id, label: node.label, path: node.path, hits: hitsUnder(node) });
+    this.#nodes.set(item, node);
     if (node.children.length) {
       const group = document.createElement("ul");
       group.setAttribute("role", "group");
@@ -118,9 +177,10 @@ export class DcproxyTree extends HTMLElement {
 
   #row(node, depth) {
     const way = node.path.slice(depth, -1).join(" › ");
-    const label = span("label", span("way", way), span("name", node.path.at(-1) ?? node.label));
+    const name = span(node.source === "hits" ? "name from-hits" : "name", node.path.at(-1) ?? "");
+    const label = span("label", span("way", way), name);
     const share = span("share");
-    share.style.setProperty("--share", `${(100 * node.count) / (this.#answer.window || 1)}%`);
+    share.style.setProperty("--share", `${(100 * node.count) / (this.#counted() || 1)}%`);
     label.dir = "auto";
     return span("row", span("toggle"), label, share, span("count", String(node.count)));
   }
@@ -156,7 +216,8 @@ export class DcproxyTree extends HTMLElement {
         break;
       default: {
         if (!/^[\p{L}\p{N}]$/u.test(event.key)) return;
-        const starts = (each) => this.#topics.get(each).label.toLowerCase().startsWith(event.key.toLowerCase());
+        const starts = (each) => [this.#nodes.get(each).label, each.querySelector(".name").textContent]
+          .some((text) => text.toLowerCase().startsWith(event.key.toLowerCase()));
         this.#focus([...shown.slice(place + 1), ...shown].find(starts));
       }
     }
@@ -165,13 +226,15 @@ export class DcproxyTree extends HTMLElement {
 
   #focus(item) {
     if (!item) return;
-    for (const each of this.#topics.keys()) each.tabIndex = each === item ? 0 : -1;
+    for (const each of this.#nodes.keys()) each.tabIndex = each === item ? 0 : -1;
     item.focus({ preventScroll: true });
     item.firstElementChild.scrollIntoView({ block: "nearest" });
   }
 
   #choose(item) {
-    this.selected = this.#topics.get(item).id;
+    const { id } = this.#nodes.get(item);
+    const before = this.multiple && id ? this.topics.map((topic) => topic.id) : [];
+    this.selected = before.includes(id) ? before.filter((each) => each !== id) : [...before, id];
     this.dispatchEvent(new CustomEvent("topic-select", { detail: this.topic, bubbles: true, composed: true }));
   }
 }

@@ -22,4 +22,6 @@ export function linked(address, ...children) {
   return url ? element("a", { href: url.href, rel: "noreferrer" }, ...children) : element("span", {}, ...children);
 }
 
-export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const figure = (number) => number.toLocaleString("en");
+
+export const counted = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;

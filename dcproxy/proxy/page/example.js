@@ -2,24 +2,23 @@
 
 import "./dcproxy-tree.js";
 
-const [form, tree, list] = ["form", "dcproxy-tree", "ol"].map((tag) => document.querySelector(tag));
+const [form, message, tree, list] = ["form", "p", "dcproxy-tree", "ol"].map((tag) => document.querySelector(tag));
 let hits = [];
 
-function showTitles(titles) {
-  list.replaceChildren(...titles.map((textContent) => Object.assign(document.createElement("li"), { textContent })));
-}
-
 function showTopic(topic) {
-  showTitles(hits.filter((hit) => topic.hits.includes(hit.id)).map((hit) => hit.title));
+  const titles = hits.filter((hit) => topic.hits.includes(hit.id)).map((hit) => hit.title);
+  list.replaceChildren(...titles.map((textContent) => Object.assign(document.createElement("li"), { textContent })));
 }
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  const found = await (await fetch(`search?${new URLSearchParams(new FormData(form))}`)).json();
-  if (found.error) return showTitles([found.error]);
-  hits = found.hits;
+  const found = await fetch(`search?${new URLSearchParams(new FormData(form))}`)
+    .then((response) => response.json())
+    .catch(() => ({ error: "The search server cannot be reached." }));
+  message.textContent = found.error ?? "";
+  hits = found.hits ?? [];
   tree.selected = "";
-  tree.answer = found.answer;
+  tree.answer = found.answer ?? null;
   showTopic(tree.topic);
 });
 

@@ -1,31 +1,40 @@
 // Shows the state that the URL holds.
 
-import "./dcproxy-tree.js";
-import { byId, counted, element, linked } from "./elements.js";
-import { hitRenderer } from "./results.js";
+import { byId, element, figure, linked } from "./elements.js";
+import { chosenIndex, showIndex } from "./indexes.js";
+import { showListing } from "./listing.js";
+import { revealTopics, showPanels } from "./panels.js";
+import { showProblem } from "./problems.js";
 import * as server from "./server.js";
-import { ALL_TOPICS, addressWith, currentState, followState } from "./state.js";
+import { ALL_TOPICS, NEW_SEARCH, addressWith, currentState, followState } from "./state.js";
 
 const METHOD_NAMES = { default: "Default", paper: "Paper" };
-const narrow = matchMedia("(max-width: 52rem)");
 const go = followState(show);
-let about = null;
-let panels = []; // One for each method shown: {name, found, tree, box}.
+let facts = null;
 let latest = null;
 
 async function show() {
+  const before = latest;
   const state = (latest = currentState());
-  byId("query").value = state.q;
+  const isShown = byId("found").offsetParent && ["q", "index", "view"].every((key) => state[key] === before[key]);
+  if (state.q !== before?.q) byId("query").value = state.q;
   document.title = state.q ? `${state.q} – dcproxy` : "dcproxy";
-  showViews(state);
-  const slow = setTimeout(() => state === latest && enter("loading", "Searching…"), 80);
+  showLinks(state);
+  server.turnTo(state);
+  const slow = setTimeout(() => state === latest && state.q && enter(isShown ? "updating" : "loading", "Searching…"), 80);
   try {
-    about ??= showAbout(await server.about(state.index));
+    // The search does not wait for the facts. Its error is handled below, where it is asked for again.
+    const searching = state.q && server.search(state, { preset: "" });
+    const [told] = await Promise.all([server.facts(state), Promise.allSettled([searching])]);
+    if (state !== latest) return;
+    showFacts((facts = told));
+    await searching;
     const sides = state.q ? await Promise.all(methodsFor(state).map((method) => ask(state, method))) : [];
     if (state !== latest) return;
-    if (!state.q) enter("start", "");
+    if (!state.q && facts.needsKey) showError({ status: 401 });
+    else if (!state.q) showStart();
     else if (!sides[0].found.hits.length) enter("empty", `No results for “${state.q}”`);
-    else showFound(state, sides);
+    else showFound(state, sides, isShown);
   } catch (error) {
     if (state === latest) showError(error);
   } finally {
@@ -35,81 +44,67 @@ async function show() {
 
 function enter(state, status) {
   document.body.dataset.state = state;
-  byId("found").ariaBusy = String(state === "loading");
+  byId("found").ariaBusy = String(["loading", "updating"].includes(state));
   byId("status").textContent = status;
 }
 
 function methodsFor({ view }) {
-  const configured = { name: METHOD_NAMES[about.preset], preset: "" };
-  const rival = about.presets.find((preset) => preset !== about.preset);
+  const configured = { name: METHOD_NAMES[facts.preset], preset: "" };
+  const rival = facts.presets.find((preset) => preset !== facts.preset);
   return view === "compare" ? [configured, { name: METHOD_NAMES[rival], preset: rival }] : [configured];
 }
 
 async function ask(state, { name, preset }) {
-  return { name, found: await server.search(state, preset), explained: () => server.search(state, preset, true) };
+  const explained = () => server.search(state, { preset, explain: true });
+  return { name, found: await server.search(state, { preset }), explained };
 }
 
-function showViews({ view }) {
+function showLinks({ view }) {
   for (const [id, own] of [["view-topics", ""], ["view-compare", "compare"]]) {
-    byId(id).href = addressWith({ view: own, ...ALL_TOPICS });
-    byId(id).ariaCurrent = (view === "compare" ? view : "") === own ? "page" : null;
+    const isCurrent = (view === "compare" ? view : "") === own;
+    byId(id).href = addressWith(isCurrent ? {} : { view: own, side: "" });
+    byId(id).ariaCurrent = isCurrent ? "page" : null;
   }
-  byId("home").href = addressWith({ q: "", view: "", ...ALL_TOPICS });
+  byId("home").href = addressWith({ q: "", view: "", ...NEW_SEARCH });
   byId("show-all").href = addressWith(ALL_TOPICS);
 }
 
-function showAbout(facts) {
-  const example = (q) => element("a", { href: addressWith({ q, view: "", ...ALL_TOPICS }) }, q);
-  byId("examples").replaceChildren(...facts.examples.map(example));
-  byId("examples").hidden = !facts.examples.length;
+function showFacts({ index, examples, samples, categories, attribution }) {
+  const example = (q) => element("a", { href: addressWith({ q, view: "", ...NEW_SEARCH }) }, q);
+  byId("examples").replaceChildren(...examples.map(example));
+  byId("examples").hidden = !examples.length;
+  byId("samples").hidden = !samples;
   byId("credits").replaceChildren(
-    `Topics come from a directory of ${facts.categories.toLocaleString("en")} categories.`,
-    ...facts.attribution.flatMap((credit) => [" ", linked(credit.url, credit.text)]));
-  return facts;
+    `The directory of topics has ${figure(categories)} categories.`,
+    ...attribution.flatMap((credit) => [" ", linked(credit.url, credit.text)]));
+  showIndex(index, facts);
+}
+
+function showStart() {
+  enter("start", "");
+  if (document.activeElement !== byId("index")) byId("query").focus();
 }
 
 function showError(error) {
   enter("error", "");
-  byId("error-message").textContent = error.message;
-  byId("key").hidden = !error.needsKey;
-  byId("retry").hidden = Boolean(error.needsKey);
+  showProblem(error, facts);
 }
 
-function showFound(state, sides) {
-  if (sides.length !== panels.length || sides.some(({ found }, side) => found !== panels[side].found)) {
-    panels = sides.map((each, side) => panel(each, side, sides.length > 1));
-    byId("panels").replaceChildren(...panels.map(({ box }) => box));
-    byId("found").classList.toggle("compare", sides.length > 1);
-    scrollTo(0, 0);
+/** `isShown`: this search is on the screen already, with another topic or fewer hits. */
+function showFound(state, sides, isShown) {
+  const [focused, listed] = [document.activeElement, byId("hits").children.length];
+  const hadFocus = focused.closest("#results, #error");
+  const { side, tree } = showPanels(state, sides, go);
+  enter("found", showListing(state, facts, sides, sides[side].found, tree));
+  byId("timings").textContent = timings(sides[0].found);
+  if (!isShown) scrollTo(0, 0);
+  const firstNew = focused === byId("more") && byId("hits").children[listed];
+  if (firstNew) firstNew.firstElementChild.focus();
+  else {
+    if (hadFocus) byId("topic-name").focus({ preventScroll: true });
+    if (byId("results").getBoundingClientRect().top < 0) byId("results").scrollIntoView();
   }
-  const chosen = panels[state.side === "1" ? 1 : 0] ?? panels[0];
-  for (const each of panels) each.tree.selected = each === chosen ? state.topic : "";
-  const { topic } = chosen.tree;
-  const name = topic.path.join(" › ") || topic.label;
-  const wanted = new Set(topic.hits);
-  const hits = chosen.found.hits.filter((hit) => wanted.has(hit.id));
-  const hadFocus = byId("results").contains(document.activeElement);
-  byId("topic-name").textContent = name;
-  byId("show-all").hidden = !topic.id;
-  byId("hits").replaceChildren(...hits.map(hitRenderer(state.q, sides)));
-  byId("timings").textContent = timings(panels[0].found);
-  const all = `${counted(chosen.found.hits.length, "result")} for “${state.q}”`;
-  enter("found", topic.id ? `${hits.length} of ${all}` : all);
-  if (hadFocus) byId("topic-name").focus({ preventScroll: true });
-  if (byId("results").getBoundingClientRect().top < 0) byId("results").scrollIntoView();
-}
-
-function panel({ name, found }, side, compared) {
-  const title = compared ? `${name} method` : "Topics";
-  const tree = element("dcproxy-tree", { answer: found.answer });
-  const note = compared && "classify" in found.timings ? [element("small", {}, `${found.timings.classify} ms`)] : [];
-  const box = element("details", { className: "panel", open: true }, element("summary", {}, title, ...note), tree);
-  tree.setAttribute("label", title);
-  tree.addEventListener("topic-select", ({ detail }) => {
-    go(addressWith({ topic: detail.id, side: side && detail.id ? "1" : "" }));
-    if (narrow.matches) byId("results").scrollIntoView();
-  });
-  return { name, found, tree, box };
+  revealTopics();
 }
 
 function timings({ timings: taken, cached }) {
@@ -118,14 +113,19 @@ function timings({ timings: taken, cached }) {
   return stages.map(([stage, ms]) => `${stage} in ${ms} ms`).join(", ");
 }
 
+function search() {
+  server.forget();
+  go(addressWith({ q: byId("query").value.trim(), ...(facts && { index: chosenIndex(facts) }), ...NEW_SEARCH }));
+}
+
 byId("search").addEventListener("submit", (event) => {
   event.preventDefault();
-  server.forget();
-  go(addressWith({ q: byId("query").value.trim(), ...ALL_TOPICS }));
+  search();
 });
+byId("index-control").addEventListener("change", search);
 byId("key").addEventListener("submit", (event) => {
   event.preventDefault();
-  server.useKey(byId("key-header").value, byId("key-value").value);
+  server.useKey(byId("key-value").value.trim(), facts?.search);
   show();
 });
 byId("retry").addEventListener("click", show);

@@ -1,27 +1,36 @@
-// One result: its link and snippet, and for each method its category and the reasons for it.
+// One result: its link and snippet, and for each method its topic and the reasons for it.
 
 import { element, linked, webAddress } from "./elements.js";
+import { reasonsFor } from "./reasons.js";
 import { addressWith } from "./state.js";
 
-const flatten = (nodes) => nodes.flatMap((node) => [node, ...flatten(node.children)]);
+export const flatten = (nodes) => nodes.flatMap((node) => [node, ...flatten(node.children)]);
 
 /** Gives a function from a hit to its list item. `sides` has {name, found, explained} for each method. */
 export function hitRenderer(query, sides) {
   const terms = new Set(query.toLowerCase().match(/[\p{L}\p{N}]+/gu));
   const methods = sides.map(({ name, found: { answer }, explained }, side) => ({
+    answer,
     explained,
     name: sides.length > 1 ? name : "",
     side: side ? String(side) : "",
     placements: new Map(answer.hits.map((hit) => [hit.id, hit])),
     nodeIds: new Map(flatten(answer.tree).map((node) => [JSON.stringify(node.path), node.id])),
   }));
-  return (hit) => element("li", { className: "hit" },
-    element("h3", { dir: "auto" }, linked(hit.url, hit.title || hit.url || hit.id)),
-    element("p", { className: "address" }, shortAddress(hit.url)),
-    element("p", { className: "snippet", dir: "auto" }, ...emphasised(hit.snippet, terms)),
-    ...methods.filter((method) => method.placements.has(hit.id))
-      .map((method) => placement(method.placements.get(hit.id), method)));
+  return (hit) => {
+    const placing = methods.filter((method) => method.placements.has(hit.id));
+    const differs = new Set(placing.map((method) => JSON.stringify(shownPath(hit.id, method)))).size > 1;
+    return element("li", { className: differs ? "hit differs" : "hit" },
+      element("h3", { dir: "auto", tabIndex: -1 }, linked(hit.url, hit.title || hit.url || hit.id)),
+      element("p", { className: "address" }, shortAddress(hit.url)),
+      element("p", { className: "snippet", dir: "auto" }, ...emphasised(hit.snippet, terms)),
+      ...(differs ? [element("p", { className: "difference" }, "Placed differently")] : []),
+      ...placing.map((method) => placement(method.placements.get(hit.id), method)));
+  };
 }
+
+/** The path of a hit's topic, which is empty for a hit in Other. */
+const shownPath = (id, { answer, placements }) => (answer.other.hits.includes(id) ? [] : placements.get(id).path);
 
 function shortAddress(text) {
   const url = webAddress(text);
@@ -41,36 +50,20 @@ function placement(placed, method) {
     if (!reasons.hidden) reasons.replaceChildren(...reasonsFor(placed, method));
   });
   const name = method.name ? [element("span", { className: "method" }, method.name)] : [];
-  return element("div", { className: "placement" }, ...name, breadcrumb(placed.path, method), button, reasons);
+  return element("div", { className: "placement" }, ...name, breadcrumb(placed, method), button, reasons);
 }
 
 /** A name is a link where the tree has a node for it. */
-function breadcrumb(path, { nodeIds, side }) {
-  const crumb = (name, topic) =>
-    (topic ? element("a", { href: addressWith({ topic, side }), dir: "auto" }, name) : element("bdi", {}, name));
-  const crumbs = path.flatMap((name, depth) =>
-    [depth ? " › " : "", crumb(name, nodeIds.get(JSON.stringify(path.slice(0, depth + 1))))]);
-  return element("span", { className: path.length ? "breadcrumb" : "breadcrumb none" },
-    ...(path.length ? crumbs : ["No topic"]));
-}
-
-function reasonsFor({ id, path, confidence }, method) {
-  if (!path.length) return ["No category of the directory fits this result well enough."];
-  const meter = element("meter", { value: confidence, ariaLabel: "Confidence" });
-  const waiting = element("i", {}, "…");
-  wordsFor(id, method).then((words) => waiting.replaceWith(...words));
-  return [
-    element("p", {}, element("span", {}, "Confidence"), meter, `${Math.round(confidence * 100)}%`),
-    element("p", {}, element("span", {}, "Words"), waiting),
-  ];
-}
-
-/** Explaining takes longer than classifying, so it is asked for only when someone wants it. */
-async function wordsFor(id, { explained }) {
-  try {
-    const words = (await explained()).answer.hits.find((hit) => hit.id === id)?.words ?? [];
-    return words.length ? words.map((word) => element("mark", { dir: "auto" }, word)) : ["No single word decided it."];
-  } catch (error) {
-    return [error.message];
-  }
+function breadcrumb({ id, category }, method) {
+  const { nodeIds, side } = method;
+  const path = shownPath(id, method);
+  const crumb = (name, topic, className = "") => (topic
+    ? element("a", { href: addressWith({ topic, side }), dir: "auto", className }, name)
+    : element("bdi", { className }, name));
+  if (!path.length) return element("span", { className: "breadcrumb none" }, crumb("Other", "other"));
+  const crumbs = path.flatMap((name, depth) => [
+    depth ? " › " : "",
+    crumb(name, nodeIds.get(JSON.stringify(path.slice(0, depth + 1))), depth >= category?.length ? "from-hits" : ""),
+  ]);
+  return element("span", { className: "breadcrumb" }, ...crumbs);
 }

@@ -1,37 +1,61 @@
 // Asks the proxy. The responses for the latest query are kept, so that changing the topic needs no request.
 
-let credentials = {};
+const KEY_HEADERS = {
+  elasticsearch: (key) => ({ Authorization: `ApiKey ${key}` }),
+  typesense: (key) => ({ "X-Typesense-Api-Key": key }),
+};
+
+let credentials = null;
 let kept = { search: "", responses: new Map() };
 
+/** An error has the HTTP `status`, which is 0 without a response, and the `reason` from X-Dcproxy-Status. */
 async function get(route, parameters) {
   const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
-  const response = await fetch(`${route}?${query}`, { headers: credentials }).catch(() => {
-    throw new Error("The proxy cannot be reached. Check your connection and that it is running.");
+  const response = await fetch(`${route}?${query}`, { headers: credentials ?? {} }).catch(() => {
+    throw Object.assign(new Error("The proxy cannot be reached. Check your connection and that it is running."), { status: 0 });
   });
   const body = await response.json().catch(() => null);
   if (response.ok && body) return body;
+  const reason = response.headers.get("X-Dcproxy-Status")?.match(/reason=([\w-]+)/)?.[1];
   const message = body?.error ?? `The server answered with status ${response.status}.`;
-  throw Object.assign(new Error(message), { needsKey: [401, 403].includes(response.status) });
+  throw Object.assign(new Error(message), { status: response.status, reason });
 }
 
-export const about = (index) => get("about", { index });
-
-/** Without a preset, the configured method classifies. */
-export function search({ q, index }, preset, explain = false) {
-  const [asked, variant] = [JSON.stringify([q, index]), `${preset} ${explain}`];
-  if (kept.search !== asked) kept = { search: asked, responses: new Map() };
+function keptGet(route, parameters) {
   const { responses } = kept;
-  if (!responses.has(variant)) {
-    responses.set(variant, get("search", { q, index, preset, explain }));
-    responses.get(variant).catch(() => responses.delete(variant));
+  const request = JSON.stringify([route, parameters]);
+  if (!responses.has(request)) {
+    responses.set(request, get(route, parameters));
+    responses.get(request).catch(() => responses.delete(request));
   }
-  return responses.get(variant);
+  return responses.get(request);
+}
+
+/** Drops the kept responses unless they are for this query and index. */
+export function turnTo({ q, index }) {
+  const search = JSON.stringify([q, index]);
+  if (kept.search !== search) kept = { search, responses: new Map() };
 }
 
 export function forget() {
   kept.responses.clear();
 }
 
-export function useKey(header, value) {
-  credentials = { [header]: value };
+/** What the proxy says of itself and of its backend. */
+export async function facts({ index }) {
+  return Object.assign({}, ...await Promise.all(["about", "backend.json"].map((route) => keptGet(route, { index }))));
+}
+
+/** `options` may have a `preset`, without which the configured method classifies, a `category` and `explain`. */
+export const search = ({ q, index, window }, options) => keptGet("search", { q, index, window, ...options });
+
+export const hasKey = () => credentials !== null;
+
+/** `typed` is a key alone, a value for Authorization with its scheme, or `Name: value`. */
+export function useKey(typed, backend) {
+  const [, name, value] = typed.match(/^([\w-]+): +(.+)/) ?? [];
+  if (name) credentials = { [name]: value };
+  else if (/^(ApiKey|Basic|Bearer) /i.test(typed)) credentials = { Authorization: typed };
+  else credentials = KEY_HEADERS[backend]?.(typed) ?? { Authorization: `Bearer ${typed}` };
+  forget();
 }

@@ -1,6 +1,6 @@
-// The page's state lives in its URL: q, index, view, topic, and side (the tree that the topic is from).
+// The page's state lives in its URL: q, index, window, view, topic, and side (the tree that the topic is from).
 
-const KEYS = ["q", "index", "view", "side", "topic"];
+const KEYS = ["q", "index", "window", "view", "side", "topic"];
 
 export function currentState() {
   const parameters = new URLSearchParams(location.search);
@@ -13,6 +13,7 @@ export function addressWith(changes) {
 }
 
 export const ALL_TOPICS = { topic: "", side: "" };
+export const NEW_SEARCH = { window: "", ...ALL_TOPICS };
 
 /** Calls `show` whenever the state changes, and gives a function that goes to an address of this page. */
 export function followState(show) {

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from dcproxy.contracts.search import Request, Response
-from dcproxy.wire.fields import values_at
+from dcproxy.toolkit.searches import values_at
 
 Fetch = Callable[[Request], Awaitable[Response]]
 

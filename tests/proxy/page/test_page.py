@@ -8,14 +8,7 @@ from aiohttp import web
 from playwright.sync_api import expect
 
 from tests.proxies import MockBackend, RunningProxy
-
-
-def topic(page, name):
-    return page.get_by_role("treeitem", name=re.compile(f"^{name}"))
-
-
-def choose(item):
-    item.locator(".label").first.click()
+from tests.proxy.page.steps import choose, topic
 
 
 def test_choosing_a_topic_filters_at_once_and_the_url_holds_the_state(page):
@@ -41,7 +34,9 @@ def test_choosing_a_topic_filters_at_once_and_the_url_holds_the_state(page):
 def test_a_breadcrumb_leads_to_its_topic_and_a_stale_link_to_all_results(page):
     page.goto("./?q=jaguar&topic=gone")
     expect(page.locator(".hit")).to_have_count(4)
+    expect(page.get_by_role("alert")).to_contain_text("does not have a topic that the link asks for")
     page.get_by_role("link", name="Animals").first.click()
+    expect(page.get_by_role("alert")).to_have_count(0)
     expect(page.locator(".hit")).to_have_count(3)
     expect(page.locator("#topic-name")).to_be_focused()
 
@@ -70,11 +65,10 @@ def test_the_tree_by_keyboard(page):
     expect(page.locator('[role="treeitem"][tabindex="0"]')).to_have_count(1)
 
 
-def test_why_here_shows_the_words_and_the_confidence(page):
+def test_why_here_shows_the_words(page):
     page.goto("./?q=dealer")
     expect(page.locator(".reasons")).to_be_hidden()
     page.get_by_role("button", name="Why here?").click()
-    expect(page.locator(".reasons")).to_contain_text(re.compile(r"Confidence\d+%"))
     expect(page.locator(".reasons mark").filter(has_text=re.compile("luxur|car|sedan")).first).to_be_visible()
 
 
@@ -149,26 +143,76 @@ def test_a_slow_response_does_not_replace_a_newer_one(page):
     expect(page.get_by_role("status")).to_have_text("1 result for “dealer”")
 
 
-def test_a_backend_that_wants_a_key(page, settings):
+@pytest.mark.parametrize(
+    ("source", "typed", "header", "value"),
+    [
+        ("elasticsearch", " sesame ", "Authorization", "ApiKey sesame"),
+        ("elasticsearch", "Bearer sesame", "Authorization", "Bearer sesame"),
+        ("elasticsearch", "X-Token: open sesame", "X-Token", "open sesame"),
+        ("typesense", "sesame", "X-Typesense-Api-Key", "sesame"),
+    ],
+)
+def test_a_key_goes_where_the_backend_wants_it(page, settings, source, typed, header, value):
     async def guarded(request, seen):
-        if request.headers.get("Authorization") != "ApiKey sesame":
+        if request.headers.get(header) != value:
             return web.json_response({"error": "who are you?"}, status=401)
-        hit = {"_index": "pages", "_id": "1", "_source": {"title": "Used luxury cars"}}
-        return web.json_response({"hits": {"total": {"value": 1}, "hits": [hit]}})
+        if "search" not in request.path:
+            return web.json_response([])
+        car = {"id": "1", "title": "Used luxury cars"}
+        hits = [{"document": car}] if source == "typesense" else {"hits": [{"_id": "1", "_source": car}]}
+        return web.json_response({"hits": hits})
 
-    with MockBackend(guarded) as backend, RunningProxy(backend.url, model=settings["model"]) as proxy:
+    search = {"name": source, "index": "pages"}
+    with MockBackend(guarded) as backend, RunningProxy(backend.url, **settings | {"search": search}) as proxy:
         page.goto(f"{proxy.url}/_dcproxy/?q=cars")
-        page.get_by_label("Value").fill("ApiKey sesame")
+        page.get_by_label("API key").fill(typed)
         page.keyboard.press("Enter")
         expect(page.locator(".hit h3")).to_have_text("Used luxury cars")
         assert "sesame" not in page.url
 
 
-def test_the_component_example(page):
-    page.goto("./example.html")
-    page.get_by_role("button", name="Search").click()
+def test_choosing_a_topic_keeps_a_half_typed_query(page):
+    page.goto("./?q=jaguar")
+    page.get_by_role("searchbox").fill("jaguar cu")
     choose(topic(page, "Vehicles"))
-    expect(page.locator("ol li")).to_have_text(["Jaguar dealer"])
+    expect(page.locator(".hit")).to_have_count(1)
+    expect(page.get_by_role("searchbox")).to_have_value("jaguar cu")
+
+
+def test_the_focus_has_a_ring_after_show_all(page):
+    page.goto("./?q=jaguar")
+    choose(topic(page, "Vehicles"))
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="Show all")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator("#topic-name")).to_be_focused()
+    expect(page.locator("#topic-name")).to_have_css("outline-style", "solid")
+
+
+def test_comparing_marks_and_counts_the_differences_and_keeps_the_topic(page, site):
+    default, paper = (
+        site.send("GET", f"/_dcproxy/search?q=jaguar&preset={preset}").json for preset in ("default", "paper")
+    )
+    placed = zip(default["hits"], default["answer"]["hits"], paper["answer"]["hits"], strict=True)
+    differing = [hit["title"] for hit, one, other in placed if one["path"] != other["path"]]
+    assert 0 < len(differing) < 4
+    page.goto("./?q=jaguar&view=compare")
+    expect(page.locator(".hit").filter(has_text="Placed differently").locator("h3")).to_have_text(differing)
+    expect(page.locator("#differences")).to_have_text(f"Placed differently: {len(differing)} of 4 results")
+    choose(topic(page, "Vehicles").first)
+    for view, trees in (("Topics", 1), ("Compare", 2)):
+        page.get_by_role("link", name=view).click()
+        expect(page.get_by_role("tree")).to_have_count(trees)
+        expect(page.locator(".hit h3")).to_have_text(["Jaguar dealer"])
+
+
+def test_only_the_sample_pages_are_called_samples(page, settings):
+    page.goto("./?q=jaguar")
+    expect(page.locator(".hit")).to_have_count(4)
+    expect(page.get_by_text("sample pages")).to_be_hidden()
+    with RunningProxy(model=settings["model"], search="embedded") as demo:
+        page.goto(f"{demo.url}/_dcproxy/?q=jaguar")
+        expect(page.get_by_text("sample pages: their links lead nowhere")).to_be_visible()
 
 
 @pytest.mark.parametrize("path", ["", "page.js", "dcproxy-tree.js"])

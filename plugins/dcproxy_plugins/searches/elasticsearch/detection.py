@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import quote
 
-from dcproxy.wire.fields import guess_fields
+from dcproxy.toolkit.searches import guess_fields
 from dcproxy_plugins.searches.probing import Fetch, probe, without_empty
 
 _SERVERS_OWN = (".", "top_queries-", "security-auditlog-")
@@ -18,8 +18,7 @@ async def detect_options(fetch: Fetch) -> dict[str, Any] | None:
 
 
 async def list_indexes(fetch: Fetch) -> list[str]:
-    listed = await probe(fetch, "/_cat/indices?format=json&h=index,status&s=docs.count:desc,index")
-    names = [each["index"] for each in listed if each.get("status") != "close"]
+    names = await probe(fetch, "/_cat/indices?format=json&h=index&s=docs.count:desc,index", "index")
     return [name for name in names if not name.startswith(_SERVERS_OWN)]
 
 

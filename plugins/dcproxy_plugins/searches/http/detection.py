@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 from urllib.parse import quote
 
-from dcproxy.wire.fields import USUAL, guess_fields
+from dcproxy.toolkit.searches import USUAL, guess_fields
 from dcproxy_plugins.searches.probing import Fetch, largest_first, probe, without_empty
 
 

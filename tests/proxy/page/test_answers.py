@@ -1,0 +1,99 @@
+"""What the page makes of particular answers."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.proxy.page.steps import answer_with, choose, node, serve_answer, topic
+
+MANY = answer_with(*(node(f"Shelf > Topic{number}", [str(number)]) for number in range(40)))
+PHONE = {"width": 375, "height": 667}
+
+
+def why(page, title):
+    hit = page.locator(".hit").filter(has=page.get_by_role("heading", name=title))
+    hit.get_by_role("button", name="Why here?").click()
+    return hit
+
+
+@pytest.mark.parametrize(
+    ("fields", "shown"),
+    [({}, "Rank 2 of 2"), ({"calibrated": False}, "Rank 2 of 2"), ({"calibrated": True}, "45%")],
+)
+def test_a_confidence_is_a_percentage_only_when_it_is_calibrated(page, fields, shown):
+    serve_answer(page, answer_with(node("Cats", ["1", "2"]), other=["3"], **fields))
+    page.goto("./?q=a")
+    reasons = why(page, "Hit 2").locator(".reasons")
+    expect(reasons).to_contain_text(shown)
+    assert ("%" in reasons.inner_text()) == bool(reasons.locator("meter").count()) == ("%" in shown)
+
+
+def test_why_here_tells_of_neighbours_and_of_names_from_the_hits(page):
+    answer = answer_with(node("Cameras > Canon EOS", ["1"], source="hits"), node("Cats", ["2"]))
+    answer["hits"][0] |= {"category": ["Cameras"], "words": ["lens"], "followed": True}
+    answer["hits"][1] |= {"category": ["Cats"], "words": ["fur"]}
+    serve_answer(page, answer)
+    page.goto("./?q=a")
+    camera, cat = why(page, "Hit 1"), why(page, "Hit 2")
+    expect(page.locator(".reasons mark")).to_have_text(["lens", "fur"])
+    for text in ("followed its neighbours", "is a name taken from"):
+        expect(camera).to_contain_text(text)
+        expect(cat).not_to_contain_text(text)
+    expect(page.locator(".from-hits")).to_have_text(["Canon EOS", "Canon EOS"])  # In the tree and at the hit.
+    expect(page.get_by_text("Names in italics")).to_be_visible()
+
+
+def test_why_here_says_why_a_hit_is_in_other(page):
+    answer = answer_with(node("Cats", ["1"]), other=["2", "3"])
+    answer["hits"][1]["path"] = ["Music", "Guitars"]
+    serve_answer(page, answer)
+    page.goto("./?q=a")
+    choose(topic(page, "Other"))
+    expect(why(page, "Hit 2")).to_contain_text("in Other because too few results are like it")
+    expect(why(page, "Hit 3")).to_contain_text("in Other because no topic fits")
+    expect(page.locator("#hits")).not_to_contain_text("Guitars")
+
+
+def test_a_link_may_name_several_topics(page):
+    serve_answer(page, MANY)
+    page.goto("./?q=a&topic=topic1,topic3")
+    expect(page.locator(".hit h3")).to_have_text(["Hit 1", "Hit 3"])
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+@pytest.mark.parametrize("size", [{"width": 1280, "height": 720}, PHONE], ids=["desktop", "phone"])
+def test_a_link_to_a_low_topic_scrolls_to_it(page, size):
+    page.set_viewport_size(size)
+    serve_answer(page, MANY)
+    page.goto("./?q=a&topic=topic39")
+    expect(topic(page, "Shelf Topic39")).to_be_in_viewport(ratio=0.9)
+    expect(page.get_by_role("heading", name="Hit 39")).to_be_in_viewport()
+
+
+def test_a_phone_shows_the_first_result_and_has_arrows_for_a_finger(page):
+    page.set_viewport_size(PHONE)
+    parent = node("Top", [], count=1, children=[node("Top > Inner", ["0"])])
+    serve_answer(page, MANY | {"tree": [parent, *MANY["tree"][1:]]})
+    for view in ("compare", ""):
+        page.goto(f"./?q=a&view={view}")
+        expect(page.locator(".hit .snippet").first).to_be_in_viewport(ratio=0.99)
+    arrow = topic(page, "Top").locator(".toggle").first.bounding_box()
+    assert min(arrow["width"], arrow["height"]) >= 44
+
+
+@pytest.mark.parametrize(
+    ("fields", "address", "status", "more"),
+    [
+        ({"total": 343}, "window=40", "Top 40 of 343 results", "Show the top 80"),
+        ({"total": 343}, "window=40&topic=topic1", "1 in the top 40 of 343 results", "Show the top 80"),
+        ({"total": 41}, "window=40", "Top 40 of 41 results", "Show all 41"),
+        ({"total": 40}, "window=40", "40 results", None),
+        ({"total": 343}, "", "Top 40 of 343 results", None),  # The backend gives no more than 40.
+        ({}, "window=40", "Top 40 results", "Show the top 80"),
+        ({}, "", "40 results", None),
+    ],
+)
+def test_the_status_says_how_much_of_the_search_is_shown(page, fields, address, status, more):
+    serve_answer(page, MANY | fields)
+    page.goto(f"./?q=a&{address}")
+    expect(page.get_by_role("status")).to_have_text(f"{status} for “a”")
+    expect(page.locator("#more:visible")).to_have_text([more] if more else [])
