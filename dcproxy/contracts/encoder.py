@@ -20,7 +20,7 @@ class Encoder(Plugin, ABC):
     dimensions: int
     """The length of a vector."""
     languages: frozenset[str] | None = None
-    """The ISO 639-1 codes of the languages that its vectors cover. None: any. Empty: every vector is zero."""
+    """The ISO 639-1 codes of the languages that its vectors cover. None: any. Empty: only spellings."""
 
     def __init__(self, options: Options, model: Model) -> None:
         super().__init__(options)

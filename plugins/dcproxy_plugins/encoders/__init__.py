@@ -2,7 +2,8 @@
 
 from dcproxy.contracts.encoder import Encoder
 from dcproxy.hookspecs import hookimpl
-from dcproxy_plugins.encoders.static import Static, TermsAlone
+from dcproxy_plugins.encoders.static import Static
+from dcproxy_plugins.encoders.terms import TermsAlone
 
 
 @hookimpl

@@ -1,4 +1,4 @@
-"""The default encoder, and the one that stands in for it where its vectors cannot be had."""
+"""The default encoder."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -51,13 +51,3 @@ class Static(TableEncoder):
         if not word_vectors():
             raise ModelError("the encoder 'static' has no word vectors here; build with --encoder terms")
         return {}
-
-
-class TermsAlone(TableEncoder):
-    """Stemmed words as terms, and no vectors."""
-
-    name = "terms"
-    languages = frozenset()
-
-    def __init__(self, options: Options, model: Model) -> None:
-        super().__init__(options, model, WordVectors())
