@@ -1,5 +1,6 @@
 """Flags that several commands share, and the settings that they override."""
 
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -83,4 +84,6 @@ def overrides(flags: Mapping[str, Any]) -> dict[str, Any]:
 def configure(config: Path | None = None, **flags: Any) -> tuple[Config, Registry]:
     """The settings and plugins for a command, from --config and the flags that override settings."""
     registry = Registry()
+    if (table := flags.get("encoder")) and table not in registry.encoders and os.path.isdir(table):  # noqa: PTH112
+        flags["encoder"] = str(Path(table).absolute())  # It starts here, not beside the --config file.
     return load_config(config, registry, overrides(flags)), registry

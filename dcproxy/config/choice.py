@@ -1,8 +1,10 @@
 """How YAML chooses a plugin: by its name alone, or by `name` beside the plugin's options."""
 
+import os
+from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo, model_validator
 
 from dcproxy.errors import ConfigError
 
@@ -40,9 +42,19 @@ def _among(kind: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _table_by_name(given: Any, info: ValidationInfo) -> Any:
+    """A name that is a folder, or has a slash, stands for `{name: model2vec, source: NAME}`."""
+    choice = {"name": given} if isinstance(given, str) else given
+    name = choice.get("name") if isinstance(choice, dict) else None
+    if not info.context or not isinstance(name, str) or name in info.context["registry"].encoders:
+        return given
+    is_folder = name and os.path.isdir(Path(info.context.get("folder", ""), name))  # noqa: PTH112
+    return choice | {"name": "model2vec", "source": name} if is_folder or "/" in name else given
+
+
 DirectoryChoice = Annotated[Choice, _among("directories")]
 SearchChoice = Annotated[Choice, _among("searches")]
 StrategyChoice = Annotated[Choice, _among("strategies")]
 ClassifierChoice = Annotated[Choice, _among("classifiers")]
-EncoderChoice = Annotated[Choice, _among("encoders")]
+EncoderChoice = Annotated[Choice, BeforeValidator(_table_by_name), _among("encoders")]
 GrouperChoice = Annotated[Choice, _among("groupers")]
