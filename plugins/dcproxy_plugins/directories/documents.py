@@ -1,6 +1,7 @@
 """Finds the categories and the text of a JSON document, from a search index or an API."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
@@ -9,6 +10,7 @@ from pydantic import Field
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.plugin import Options
 from dcproxy.contracts.search import FieldPaths, Fields
+from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import USUAL, chosen_text, plain_text
 from dcproxy_plugins.directories.tables.cells import cell_text
 from dcproxy_plugins.directories.tables.separators import Splitter
@@ -115,3 +117,44 @@ def _across(levels: list[list[str]], splitter: Splitter) -> list[CategoryPath]:
             return [(*path, name) for name in level]
         path += tuple(level)
     return [path]
+
+
+def read_paths(distinct: list[Levels], fields: DocumentFields, place: str) -> list[list[CategoryPath]]:
+    """The paths of each distinct value of the category fields."""
+    if any(len(levels) > 1 for levels in distinct):
+        splitter = Splitter((), fields.separator or ">", place)
+        return [paths_of(levels, splitter, "categories") for levels in distinct]
+    cells = [cell for levels in distinct for level in levels for cell in level]
+    splitter = _splitter(cells, fields, place)
+    lists = fields.lists
+    if not lists and any(len(path) > 1 for cell in cells for text in cell for path in split(text, splitter)):
+        lists = "categories"
+    if not lists:
+        _check_levels(cells, place)
+    return [paths_of(levels, splitter, lists) for levels in distinct]
+
+
+def _splitter(cells: list[Cell], fields: DocumentFields, place: str) -> Splitter:
+    values = [text for cell in cells for text in cell]
+    try:
+        return Splitter(values, "none" if fields.lists == "levels" else fields.separator, place)
+    except InputError:
+        if any(len(cell) > 1 for cell in cells):  # In lists of names, a rare `/` belongs to a name.
+            return Splitter(values, "none", place)
+        raise
+
+
+def _check_levels(cells: list[Cell], place: str) -> None:
+    """In a tree, few top-level names come again further down. In lists of tags, many do."""
+    parents: dict[str, set[str]] = defaultdict(set)
+    for cell in cells:
+        for parent, name in zip(("", *cell), cell, strict=False):
+            parents[name].add(parent)
+    roots = [name for name, above in parents.items() if "" in above]
+    also_below = [name for name in roots if parents[name] - {"", name}]
+    if 3 * len(also_below) > len(roots):
+        example = next(cell for cell in cells if also_below[0] in cell[1:])
+        raise InputError(
+            f"{place}: is {list(example)!r:.200} one path or several categories? "
+            "Say which with --option lists=levels or --option lists=categories"
+        )

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from dcproxy.errors import InputError
-from dcproxy_plugins.directories.documents import DocumentFields, levels_of, texts_of
-from dcproxy_plugins.directories.own_index.shapes import category_fields, read_paths
+from dcproxy_plugins.directories.documents import DocumentFields, levels_of, read_paths, texts_of
+from dcproxy_plugins.directories.own_index.source import category_fields
 
 AB, AC, D = ("A", "B"), ("A", "C"), ("D",)
 

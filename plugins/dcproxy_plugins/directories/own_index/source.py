@@ -1,5 +1,6 @@
 """Turns an index's documents into listings, whichever server holds them."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
@@ -21,12 +22,14 @@ from dcproxy.toolkit.directories import (
     throttled,
     wanted_paths,
 )
-from dcproxy_plugins.directories.documents import DocumentFields, Levels, levels_of, texts_of
-from dcproxy_plugins.directories.own_index.shapes import category_fields, read_paths
+from dcproxy_plugins.directories.documents import DocumentFields, Levels, levels_of, read_paths, texts_of
+from dcproxy_plugins.directories.tables.columns import ColumnOptions, Header
 
 Document = dict[str, Any]
 SAMPLE = 500
 MAX_TEXT_CHARACTERS = 20_000
+_DECORATION = re.compile(r"^hierarchical_?(?=categories)|_(?:ss?|t|txt|str)$", re.IGNORECASE)
+"""InstantSearch's prefix, and the suffixes of Solr's dynamic fields."""
 
 
 class IndexOptions(ConnectionOptions, DocumentFields):
@@ -96,6 +99,12 @@ class OwnIndex(DirectorySource, ABC):
             spool.write(msgspec.json.encode(line) + b"\n")
             progress(f"Fetched {count:,} documents")
         return list(numbers), have_text
+
+
+def category_fields(fields: list[str], place: str) -> tuple[str, ...]:
+    """Those of `fields` that have a usual name for a category or for its levels."""
+    plain = {_DECORATION.sub("", name): name for name in sorted(fields, reverse=True)}
+    return tuple(plain[name] for name in Header(plain, ColumnOptions(), place).columns().path)
 
 
 def _records(spool: IO[bytes], paths: list[list[CategoryPath]]) -> Iterator[Record]:
