@@ -1,6 +1,7 @@
 """What each site's robots.txt permits, by RFC 9309."""
 
 import asyncio
+import re
 import time
 from functools import lru_cache
 
@@ -13,12 +14,17 @@ from dcproxy.crawl.web import LONGEST_PAUSE, MAX_REDIRECTS, Web, check_host
 MAX_BYTES = 512 << 10
 _DAY = 86_400
 _SITES_REMEMBERED = 4096
+_OUR_GROUP = "ours"
+_PRODUCT = re.compile(r"(?:.*\bcompatible;)?\s*([\w-]*)", re.I)
+_AGENT_LINE = re.compile(r"^\s*user[- ]?agent[ \t:]+([\w-]+).*", re.I)
+_ALLOWED_INDEX = re.compile(r"^(\s*allow[ \t:][^#]*/index\.html)(?=\s*(#|$))", re.I)
 
 
 class Robots:
     def __init__(self, web: Web, user_agent: str) -> None:
         self._web = web
-        self._agent = user_agent
+        product = _PRODUCT.match(user_agent)
+        self._product = product[1].lower() if product else ""
         self._rules = lru_cache(_SITES_REMEMBERED)(self._start)
 
     async def permit(self, url: URL) -> float:
@@ -26,15 +32,27 @@ class Robots:
         rules = await self._rules(url.origin(), time.monotonic() // _DAY)
         if isinstance(rules, str):
             raise Unfetched(rules)
-        if not rules.can_fetch(str(url), self._agent):
+        if not rules.can_fetch(str(url), _OUR_GROUP):
             raise Unfetched("forbidden by robots.txt")
         return self._pause(rules)
 
     def _pause(self, rules: Protego) -> float:
-        pause = rules.crawl_delay(self._agent) or 0
+        pause = rules.crawl_delay(_OUR_GROUP) or 0
         if pause > LONGEST_PAUSE:
             raise Unfetched(f"robots.txt asks for pauses over {LONGEST_PAUSE} s")
         return pause
+
+    def _parse(self, text: str) -> Protego:
+        """Protego is more generous than the RFC in two ways, so those lines are rewritten for it.
+
+        It gives `dcproxy` the rules for `dc`, and it takes `Allow: /index.html` to allow `/` too.
+        """
+        lines = []
+        for line in text.splitlines():
+            if agent := _AGENT_LINE.match(line):
+                line = f"User-agent: {_OUR_GROUP if agent[1].lower() == self._product else 'another'}"
+            lines.append(_ALLOWED_INDEX.sub(r"\1*", line))
+        return Protego.parse("\n".join(lines))
 
     def _start(self, origin: URL, day: float) -> asyncio.Task[Protego | str]:
         """`day` is part of the cache's key, so that a long crawl reads the file anew each day."""
@@ -47,7 +65,7 @@ class Robots:
                 async with self._web.get(url, MAX_BYTES) as reply:
                     check_host(reply)
                     if reply.location is None:
-                        rules = Protego.parse(reply.body.decode("utf-8-sig", errors="replace"))
+                        rules = self._parse(reply.body.decode("utf-8-sig", errors="replace"))
                         reply.pause = self._pause(rules)
                         return rules
                     url = reply.location

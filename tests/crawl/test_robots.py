@@ -69,3 +69,19 @@ def test_a_file_that_makes_no_sense_forbids_nothing(tmp_path, started, rules):
     site = started(Site({**PAGES, "/robots.txt": (200, {}, rules)}))
     crawl(tmp_path, [f"{site.url}/open"])
     assert texts(tmp_path) == ["Text of /open"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "agent", "fetched"),
+    [
+        ("User-agent: dc\nAllow: /\nUser-agent: *\nDisallow: /", "dcproxy", []),
+        ("User-agent: dcproxy/2\nDisallow: /", "dcproxy", []),
+        ("User-agent: mail\nDisallow: /", "acme (mail@a.example)", ["/", "/index.html"]),
+        ("User-agent: acme\nDisallow: /", "Mozilla/5.0 (compatible; Acme/1.0)", []),
+        ("User-agent: *\nDisallow: /\nAllow: /index.html # Only this", "dcproxy", ["/index.html"]),
+    ],
+)
+def test_names_and_paths_match_as_the_rfc_says(tmp_path, started, rules, agent, fetched):
+    site = started(Site({"/": article("Home"), "/index.html": article("Index"), "/robots.txt": rules}))
+    crawl(tmp_path, [f"{site.url}/", f"{site.url}/index.html"], "--user-agent", agent)
+    assert site.paths[1:] == fetched
