@@ -15,6 +15,8 @@ MAX_BYTES = 1 << 20
 MAX_DEPTH = 32
 MAX_VALUES = 100_000
 _VARIABLE = re.compile(r"\$(\$?)\{(\w+)(?::-([^}]*))?\}")
+_NO_BREAK_SPACE = re.compile(r"""("(?:\\.|[^"\\\n])*+"|'[^'\n]*+')|[\xa0\u2007\u202f]""")
+"""Text from a web page has these for spaces, and YAML reads them as letters. Quoted text keeps them."""
 
 
 class ConfigFile:
@@ -47,7 +49,7 @@ class ConfigFile:
             data = stream.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise ConfigError(f"{self.file}: larger than {MAX_BYTES >> 20} MiB")
-        text = data.decode(encoding_of(data))
+        text = _NO_BREAK_SPACE.sub(lambda found: found[1] or " ", data.decode(encoding_of(data)))
         root = yaml.compose(text, yaml.SafeLoader)
         if root is None or root.tag.endswith(":null"):
             return {}
