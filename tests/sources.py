@@ -73,3 +73,9 @@ def serving(pages):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def leaves(records):
+    """The deepest categories, in alphabetical order."""
+    found = set(paths(records))
+    return sorted(path for path in found if not any(other.startswith(f"{path} > ") for other in found))

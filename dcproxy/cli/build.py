@@ -12,11 +12,13 @@ import click
 import msgspec
 
 from dcproxy.building.sources import read_sources
+from dcproxy.building.sources.preview import Preview
 from dcproxy.cli.flags import config_flag, configure, preset_flag
 from dcproxy.cli.source_flags import source_flags
 from dcproxy.cli.terminal import say
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
+from dcproxy.console.printable import printable
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, Listing, Record
 
@@ -86,7 +88,7 @@ def build(
     """
     if (out is None) == (printer is None):
         raise click.UsageError("Give either --out DIR, the folder for the model, or --print.")
-    config, registry = configure(**{name: value for name, value in flags.items() if value is not None})
+    config, registry = configure(**flags)
     records = read_sources(sources, registry, config.build, formats=formats, options=options, progress=say)
     with closing(records):
         if out:
@@ -100,10 +102,13 @@ def _build(records: Iterable[Record], out: Path, config: Config, registry: Regis
     from dcproxy.building.loading import build_configured
 
     started = time.monotonic()
-    manifest = build_configured(records, out, config, registry, say)
+    preview = Preview()
+    manifest = build_configured(preview.watch(records), out, config, registry, say)
     say(
         f"Built {out} in {time.monotonic() - started:.1f} s: {manifest.listings:,} listings "
         f"in {manifest.categories:,} categories, {manifest.depth} deep"
     )
     for reason, count in manifest.skipped.items():
         say(f"Skipped {count:,}: {reason}")
+    for line in preview.lines():
+        say(printable(line))

@@ -42,4 +42,11 @@ source_flags = together(
     click.option("--exclude", multiple=True, metavar="PATH", help="Drop this branch. May be repeated."),
     click.option("--language", metavar="NAME", help="The language of the directory.  [default: english]"),
     click.option("--encoding", metavar="NAME", help="The encoding of text files.  [default: detected]"),
+    click.option(
+        "--no-check-names",
+        "check_names",
+        flag_value=False,
+        default=None,
+        help="Accept names that look misread, such as sentences.",
+    ),
 )

@@ -23,6 +23,8 @@ class BuildSettings(Options):
     """Options for directory sources: each entry is a source's `name` beside its options."""
     encoding: str | None = None
     """The encoding of text files, such as `cp1251`. Unset: detected."""
+    check_names: bool = True
+    """Stop when the categories' names look misread, such as sentences or names with separators."""
     max_unpacked_gb: float = Field(20, gt=0)
     """Refuse a download, an archive or a compressed file that comes to more than this."""
 

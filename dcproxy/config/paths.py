@@ -8,7 +8,11 @@ from dcproxy.contracts.answer import CategoryPath
 
 
 def _split(given: Any) -> Any:
-    return tuple(name.strip() for name in given.split(">")) if isinstance(given, str) else given
+    if not isinstance(given, str):
+        return given
+    if given.startswith("<http") and given.endswith(">"):  # A URI, as Turtle writes it.
+        return (given[1:-1],)
+    return tuple(name.strip() for name in given.split(">"))
 
 
 PathSetting = Annotated[CategoryPath, BeforeValidator(_split), Field(min_length=1)]

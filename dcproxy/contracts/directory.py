@@ -41,7 +41,22 @@ class Skipped(Struct, frozen=True):
     reason: str
 
 
-Record = Listing | Category | Attribution | Skipped
+class Identifier(Struct, frozen=True, gc=False):
+    """The URI by which rules and other sources refer to a category. It comes before the categories."""
+
+    path: CategoryPath
+    uri: str
+
+
+class Reference(Struct, frozen=True, gc=False):
+    """A listing whose category another source defines. The build finds the path by `uri`, or by `label`."""
+
+    uri: str
+    label: str
+    listing: Listing
+
+
+Record = Listing | Category | Attribution | Skipped | Identifier | Reference
 
 
 class SourceFile(Protocol):
@@ -108,6 +123,11 @@ class DirectorySource(Plugin, ABC):
     def recognises(cls, file: SourceFile) -> Match:
         """Whether `file` is in this format."""
         return Match.NONE
+
+    @classmethod
+    def recognises_together(cls, files: Sequence[SourceFile]) -> Sequence[SourceFile]:
+        """Those files of a folder or archive that only together show this format. It is asked first."""
+        return ()
 
     @property
     def left_out(self) -> Sequence[CategoryPath]:

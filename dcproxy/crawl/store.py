@@ -9,7 +9,7 @@ import msgspec
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
-from dcproxy.contracts.directory import Attribution, Category, Listing, Record, Skipped
+from dcproxy.contracts.directory import Attribution, Category, Identifier, Listing, Record, Skipped
 from dcproxy.errors import InputError
 from dcproxy.files.opening import local_path
 
@@ -41,7 +41,7 @@ class CrawlStore:
         rows = (
             (type(record).__name__, msgspec.json.encode(record).decode(), _page_of(record))
             for record in records
-            if not isinstance(record, Skipped)
+            if not isinstance(record, Skipped | Identifier)
         )
         self._database.create_function("host_of", 1, host_of)
         with self._database as database:

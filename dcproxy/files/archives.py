@@ -11,7 +11,7 @@ from typing import IO
 from dcproxy.errors import InputError
 from dcproxy.files.file import DiskFile, too_large
 
-MAX_MEMBERS = 10_000
+MAX_MEMBERS = 200_000
 WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
 
 Member = tuple[str, int, IO[bytes] | None]

@@ -84,3 +84,18 @@ def test_a_wrong_flag_exits_with_2(flags, message):
     result = build("starter", *flags)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_a_build_ends_with_a_few_lines_of_its_tree(tmp_path):
+    text = "Toys > Kites\nHome > Bath\nHome > Beds\nHome > Pans > Woks\nHome > Pans > Lids > Glass\n"
+    assert build(write(tmp_path, "a.txt", text), "--out", tmp_path / "model").stderr.endswith(
+        "The tree has 2 at the top level:\n"
+        "  Home\n    Pans > Woks\n    Bath\n    and 1 more\n  Toys\n    Kites\n"
+    )
+
+
+def test_misread_names_stop_a_build_unless_the_user_accepts_them(tmp_path):
+    file = write(tmp_path, "a.txt", "How do I pay for it?\nWhere is my parcel now?\n")
+    assert build(file, "--out", tmp_path / "model").exit_code == 1
+    assert not (tmp_path / "model").exists()
+    assert build(file, "--no-check-names", "--print", "lines").exit_code == 0

@@ -7,11 +7,15 @@ from dcproxy.text.names import lookup_key
 
 
 class Branch:
-    """A category and all below it, as a user typed it: `A > B` or `A/B`, in any letter case."""
+    """A category and all below it, as a user typed it: `A > B` or `A/B` in any letter case, or a URI."""
 
     def __init__(self, path: CategoryPath) -> None:
         self.label = " > ".join(path)
         self.seen = False
+        self.uri = path[0].strip("<>") if path else ""
+        self.move_to(path)
+
+    def move_to(self, path: CategoryPath) -> None:
         self._key = _key(path)
         self.depth = self._key.count("/")
 
@@ -32,6 +36,12 @@ class Branches:
     def __init__(self, include: Iterable[CategoryPath], exclude: Iterable[CategoryPath]) -> None:
         self.include = [Branch(path) for path in include]
         self.exclude = [Branch(path) for path in exclude]
+
+    def identify(self, uri: str, path: CategoryPath) -> None:
+        """Lets the branches that were given as this URI mean this category."""
+        for branch in (*self.include, *self.exclude):
+            if branch.uri == uri:
+                branch.move_to(path)
 
     def reason_to_drop(self, path: CategoryPath, left_out: Sequence[Branch]) -> str | None:
         """None for a category to keep. `left_out` are the branches that its format drops by default."""

@@ -49,7 +49,13 @@ def parts_of(location: str, named: str | None, formats: Formats, opener: Opener)
         raise InputError(f"{location}: is a model; build from the directory that it was made of")
     files = opener.files(location)
     by_format: dict[str | None, list[SourceFile]] = {}
-    for file in files:
+    others = files
+    for name, plugin in formats.items():
+        if len(others) > 1 and (together := plugin.recognises_together(others)):
+            by_format[name] = list(together)
+            taken = {file.name for file in together}
+            others = [file for file in others if file.name not in taken]
+    for file in others:
         by_format.setdefault(_format_of(file, formats), []).append(file)
     unknown = by_format.pop(None, [])
     if not by_format:

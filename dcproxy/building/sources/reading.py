@@ -1,7 +1,7 @@
 """Reads every source in turn, keeping the wanted branches under one spelling."""
 
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,15 +11,25 @@ from msgspec.structs import replace
 
 from dcproxy.building.sources.branches import Branch, Branches
 from dcproxy.building.sources.choosing import Part, create_readers, parts_of
+from dcproxy.building.sources.misreadings import check_names
 from dcproxy.building.sources.paths import checked_path
 from dcproxy.building.sources.spelling import Spellings
 from dcproxy.config.build import BuildSettings
 from dcproxy.config.registry import Registry
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.contracts.directory import Category, DirectorySource, Listing, Record, Skipped
+from dcproxy.contracts.directory import (
+    Category,
+    DirectorySource,
+    Identifier,
+    Listing,
+    Record,
+    Reference,
+    Skipped,
+)
 from dcproxy.errors import ConfigError, InputError
 from dcproxy.files.download import public_name
 from dcproxy.files.opening import Opener
+from dcproxy.text.names import name_key
 
 _MOST_NAMED = 8
 
@@ -52,6 +62,7 @@ def read_sources(
         for part in parts:
             progress(f"Reading {public_name(part.location)} as {part.format}")
             yield from merger.read(readers[part.format], part)
+        yield from merger.waiting()
         merger.finish(progress)
 
 
@@ -62,14 +73,24 @@ def _format_of_each(locations: Sequence[object], formats: Sequence[str]) -> list
     return named * len(locations) if len(named) == 1 else named
 
 
+def _placed(record: Listing | Category, outcome: CategoryPath | str) -> Record:
+    if isinstance(outcome, str):
+        return Skipped(f"listings {outcome}")
+    return record if outcome == record.path else replace(record, path=outcome)
+
+
 class _Merger:
-    """What the sources of one build share: the branches to keep and the spelling of names."""
+    """What the sources of one build share: the branches to keep, the spelling of names, and URIs."""
 
     def __init__(self, settings: BuildSettings) -> None:
         self._branches = Branches(settings.include, settings.exclude)
         self._spellings = Spellings()
         self._found = 0
         self._kept = False
+        self._check = settings.check_names
+        self._by_uri: dict[str, CategoryPath] = {}
+        self._by_label: dict[str, CategoryPath] = {}
+        self._waiting: list[tuple[str, Reference]] = []
 
     def read(self, reader: DirectorySource, part: Part) -> Iterator[Record]:
         name = public_name(part.location)
@@ -78,32 +99,60 @@ class _Merger:
         known_before = len(self._spellings.paths)
         dropped: set[CategoryPath] = set()
 
-        @cache
-        def place(path: CategoryPath) -> CategoryPath | str:
-            """The path as the model will have it, or the reason to drop it."""
-            path = checked_path(path, name)
-            reason = self._branches.reason_to_drop(path, left_out) if path else "without a category"
-            if path:
-                self._found += 1
-            self._kept |= not reason
-            return reason or self._spellings.settle(path)
-
+        place = cache(partial(self._place, source=name, left_out=left_out))
         for record in reader.read(part):
-            if not isinstance(record, Listing | Category):
+            if isinstance(record, Identifier):
+                self._branches.identify(record.uri, record.path)
+                self._by_uri[record.uri] = record.path
+                self._by_label.setdefault(name_key("".join(record.path[-1:])), record.path)
+            elif isinstance(record, Reference):
+                self._found += 1
+                if path := self._by_uri.get(record.uri):
+                    yield _placed(record.listing, place(path))
+                else:
+                    self._waiting.append((name, record))
+            elif not isinstance(record, Listing | Category):
                 yield record
-            elif not isinstance(outcome := place(tuple(record.path)), str):
-                yield record if outcome == record.path else replace(record, path=outcome)
-            elif isinstance(record, Listing):
-                yield Skipped(f"listings {outcome}")
+            elif not isinstance(outcome := place(tuple(record.path)), str) or isinstance(record, Listing):
+                yield _placed(record, outcome)
             elif record.path and tuple(record.path) not in dropped:
                 dropped.add(tuple(record.path))
                 yield Skipped(f"categories {outcome}")
         if self._found == found_before:
             raise InputError(f"{name}: is empty: read as {part.format}, it has no categories")
-        if known_before and (added := list(islice(self._spellings.paths.values(), known_before, None))):
+        added = list(islice(self._spellings.paths.values(), known_before, None))
+        if self._check:
+            check_names(added, name, reader, part.report)
+        if known_before and added:
             named = "; ".join(" > ".join(path) for path in added[:_MOST_NAMED])
             more = "; ..." if len(added) > _MOST_NAMED else ""
             part.report(f"Categories in {name} that no earlier source has ({len(added):,}): {named}{more}")
+
+    def waiting(self) -> Iterator[Record]:
+        """The listings that came before their vocabulary, or that have only a label."""
+        place = cache(partial(self._place, left_out=()))
+        for source, reference in self._waiting:
+            if self._by_uri:
+                path = self._by_uri.get(reference.uri) or self._by_label.get(name_key(reference.label))
+            elif reference.label:
+                path = (reference.label,)
+            else:
+                raise InputError(
+                    f"{source}: names its subjects by URI, such as {reference.uri[:200]}; "
+                    "add their vocabulary as another source"
+                )
+            yield _placed(
+                reference.listing, place(path, source) if path else "whose subject no vocabulary has"
+            )
+
+    def _place(self, path: CategoryPath, source: str, left_out: Sequence[Branch]) -> CategoryPath | str:
+        """The path as the model will have it, or the reason to drop it."""
+        path = checked_path(path, source)
+        reason = self._branches.reason_to_drop(path, left_out) if path else "without a category"
+        if path:
+            self._found += 1
+        self._kept |= not reason
+        return reason or self._spellings.settle(path)
 
     def finish(self, report: Callable[[str], None]) -> None:
         for branch in self._branches.include:

@@ -9,13 +9,14 @@ from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, DirectorySource, Match, Record, Source, SourceFile
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import checked_path
-from dcproxy_plugins.directories.tables.cells import cell_text
+from dcproxy_plugins.directories.cells import cell_text, name_text
 
 LINE = re.compile(r"((?:\\.?|[^|\\])*+)\|?(.*)", re.S)
 NAME = re.compile(r"(?:\\.?|[^>›»→\\])++")
 ARROW = re.compile(r"\s[-=]>")
 ESCAPE = re.compile(r"\\([\\>|›»→#*•-])")
 BULLET = re.compile(r"^[-*•]\s+")
+INNER_TAB = re.compile(r"[^\s>›»→*•-] *\t\s*[^\s>›»→]")
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
 
@@ -37,17 +38,30 @@ class Lines(DirectorySource):
             yield from self.categories(file)
 
     def categories(self, file: SourceFile) -> Iterator[Category]:
-        """A file that has no `>` may nest its categories with slashes or by indentation instead."""
+        """A file that has no `>` may nest its categories with `::`, `/` or indentation instead."""
         if len(CONTROL.findall(file.head)) > max(2, len(file.head) / 100):
             raise InputError(f"{file.name}: is not a text file")
-        sample = [self._split(line, slashes=False)[0] for line in _first_lines(file)]
+        sample = [self._split(line, None)[0] for line in _first_lines(file)]
         flat = all(len(names) <= 1 for names in sample)
-        slashes = flat and 2 * sum("/" in "".join(names) for names in sample) >= len(sample)
+        signs = (
+            sign for sign in ("::", "/") if 2 * sum(sign in "".join(names) for names in sample) >= len(sample)
+        )
+        separator = next(signs, None) if flat else None
+        tabbed = [
+            line
+            for line in _first_lines(file)
+            if INNER_TAB.search(self.prefix.sub("", line).partition("|")[0])
+        ]
+        if 2 * len(tabbed) > len(sample):
+            raise InputError(
+                f"{file.name}: {tabbed[0][:80]!r} looks like a row of a table; give the table a header, "
+                "or name its columns with --format tsv --option 'header=[title, path]'"
+            )
         above: list[tuple[int, CategoryPath]] = []
         for number, line in enumerate(file.lines(), 1):
             if not _has_category(line):
                 continue
-            names, words = self._split(line, slashes)
+            names, words = self._split(line, separator)
             indent = len(line.expandtabs()) - len(line.expandtabs().lstrip())
             while above and (above[-1][0] >= indent or len(names) > 1 or not flat):
                 above.pop()
@@ -55,12 +69,12 @@ class Lines(DirectorySource):
             above.append((indent, path))
             yield Category(path, words)
 
-    def _split(self, line: str, slashes: bool) -> tuple[list[str], str]:
+    def _split(self, line: str, separator: str | None) -> tuple[list[str], str]:
         """The names and the words on a line."""
         parts = LINE.match(self.prefix.sub("", BULLET.sub("", cell_text(line))))
         assert parts
-        names = parts[1].split("/") if slashes else NAME.findall(ARROW.sub(">", parts[1]))
-        return [" ".join(ESCAPE.sub(r"\1", name).split()) for name in names], " ".join(parts[2].split())
+        names = parts[1].split(separator) if separator else NAME.findall(ARROW.sub(">", parts[1]))
+        return [name_text(ESCAPE.sub(r"\1", name)) for name in names], " ".join(parts[2].split())
 
 
 class Google(Lines):

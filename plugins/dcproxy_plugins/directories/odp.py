@@ -7,7 +7,6 @@ tags. So each record is cut out at its opening tag and read alone, and a defect 
 import io
 import re
 from collections.abc import Iterator
-from html import unescape
 
 from dcproxy.contracts.directory import (
     Attribution,
@@ -21,6 +20,7 @@ from dcproxy.contracts.directory import (
 )
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import plain_text
+from dcproxy_plugins.directories.cells import unescaped
 from dcproxy_plugins.directories.odp_paths import WebDirectory, odp_path
 
 ATTRIBUTION = Attribution("Categories from DMOZ, the Open Directory Project (CC BY 3.0)")
@@ -29,7 +29,6 @@ MAX_RECORD_CHARACTERS = 1 << 24
 NAMESPACE = re.compile(r"""<RDF\b[^>]*["']https?://(dmoz\.org|directory\.mozilla\.org|curlie\.org)/rdf""")
 START = re.compile(r"<(?=(?:Topic|ExternalPage|Alias)\s|/RDF\s*>)")
 CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
-ENTITY = re.compile(r"&#?\w{1,10};")
 NAME = re.compile(r"""\w+\s+(?:r:)?(?:id|about)\s*=\s*(["'])(.*?)\1\s*/?>""")
 CHILD = re.compile(r"""<narrow\d?\s+r:resource\s*=\s*(["'])([^<\n]*?)\1""")
 
@@ -79,7 +78,7 @@ def _categories(element: str, topic: str | None) -> Iterator[Record]:
     yield Category(odp_path(topic), plain_text(_field(element, "d:Description")))
     for _, child in CHILD.findall(element):
         if "\ufffd" not in child:
-            yield Category(odp_path(_unescape(child)))
+            yield Category(odp_path(unescaped(child)))
 
 
 def _listing(element: str, topic_before: str | None) -> Record:
@@ -93,14 +92,9 @@ def _listing(element: str, topic_before: str | None) -> Record:
 
 def _name(element: str) -> str | None:
     found = NAME.match(element)
-    return _unescape(found[2]) if found and "\ufffd" not in found[2] else None
+    return unescaped(found[2]) if found and "\ufffd" not in found[2] else None
 
 
 def _field(element: str, tag: str) -> str:
     text, closed, _ = element.partition(f"<{tag}>")[2].partition(f"</{tag}>")
-    return _unescape(text if closed else text.partition("<")[0])
-
-
-def _unescape(text: str) -> str:
-    """Only whole entities: `?a=1&copy=2` stays as it is."""
-    return ENTITY.sub(lambda entity: unescape(entity[0]), text) if "&" in text else text
+    return unescaped(text if closed else text.partition("<")[0])

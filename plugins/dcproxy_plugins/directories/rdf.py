@@ -21,7 +21,7 @@ class Statement(NamedTuple):
 
 def statements(file: SourceFile) -> Iterator[Statement]:
     """Reads RDF/XML, JSON-LD, Turtle, TriG, N-Triples and N-Quads. Nothing is fetched."""
-    from pyoxigraph import RdfFormat, parse
+    from pyoxigraph import BlankNode, RdfFormat, parse
 
     if XML.match(file.head):
         content, syntax = _expanded_xml(file), RdfFormat.RDF_XML
@@ -34,7 +34,10 @@ def statements(file: SourceFile) -> Iterator[Statement]:
     try:
         for quad in parse(content, syntax, base_iri="file:///", lenient=True):
             language = getattr(quad.object, "language", None) or ""
-            subject, value = (getattr(term, "value", "") for term in (quad.subject, quad.object))
+            subject, value = (
+                str(term) if isinstance(term, BlankNode) else getattr(term, "value", "")
+                for term in (quad.subject, quad.object)
+            )
             yield Statement(subject, quad.predicate.value, value, language.lower())
     except SyntaxError as error:
         raise InputError(f"{file.name}: is not valid RDF: {error.msg}") from None

@@ -1,9 +1,9 @@
-"""SKOS thesauri."""
+"""SKOS thesauri, and OWL or RDFS ontologies."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from dcproxy.contracts.directory import (
-    Category,
     DirectorySource,
     Match,
     Record,
@@ -11,29 +11,23 @@ from dcproxy.contracts.directory import (
     Source,
     SourceFile,
 )
-from dcproxy.contracts.plugin import Options
-from dcproxy_plugins.directories.hierarchy import paths_from_parents
+from dcproxy_plugins.directories.hierarchy import Hierarchy
+from dcproxy_plugins.directories.languages import LabelOptions
 from dcproxy_plugins.directories.rdf import JSON, XML, statements
 from dcproxy_plugins.directories.thesaurus import SKOS, Thesaurus
 
 SUFFIXES = {".ttl", ".rdf", ".nt", ".nq", ".n3", ".trig", ".jsonld", ".skos", ".owl"}
 
-LANGUAGE_TAGS = {
-    "armenian": "hy", "basque": "eu", "czech": "cs", "dutch": "nl", "dutch_porter": "nl", "esperanto": "eo",
-    "estonian": "et", "german": "de", "greek": "el", "indonesian": "id", "irish": "ga", "lithuanian": "lt",
-    "norwegian": "nb", "persian": "fa", "polish": "pl", "porter": "en", "portuguese": "pt", "serbian": "sr",
-    "sesotho": "st", "spanish": "es", "swedish": "sv", "turkish": "tr",
-}  # fmt: skip
-"""The stemmers' languages whose tag is not their first two letters."""
+MANY_TOP_CONCEPTS = 100
 
 
-class SkosOptions(Options):
-    labels: str | None = None
-    """The language tag of the labels, such as `de` or `en-GB`. Unset: that of the model's language."""
+class SkosOptions(LabelOptions):
+    groups: bool | None = None
+    """Put the top concepts under the thesaurus's groups. Unset: when there are over 100 of them."""
 
 
 class Skos(DirectorySource):
-    """A SKOS thesaurus as Turtle, RDF/XML, N-Triples, N-Quads, TriG or JSON-LD."""
+    """A SKOS thesaurus or an OWL ontology, as Turtle, RDF/XML, N-Triples, N-Quads, TriG or JSON-LD."""
 
     name = "skos"
     options_model = SkosOptions
@@ -43,24 +37,50 @@ class Skos(DirectorySource):
     def recognises(cls, file: SourceFile) -> Match:
         head = file.head.lstrip()
         turtle = head.startswith(("<", "@", "PREFIX", "BASE", "_:")) or "@prefix" in head
-        if SKOS in head and (turtle or XML.match(head) or (JSON.match(head) and '"@' in head)):
-            return Match.CERTAIN
+        marked = SKOS in head or "http://www.w3.org/2002/07/owl#" in head or "subClassOf" in head
+        if marked and (turtle or XML.match(head) or (JSON.match(head) and '"@' in head)):
+            return Match.CERTAIN if SKOS in head else Match.LIKELY
         return Match.LIKELY if file.suffix in SUFFIXES else Match.NONE
 
     def read(self, source: Source) -> Iterator[Record]:
-        language = self.options.labels or LANGUAGE_TAGS.get(source.language, source.language[:2])
         files = source.files()
-        thesaurus = Thesaurus((each for file in files for each in statements(file)), language.lower())
+        thesaurus = Thesaurus((each for file in files for each in statements(file)), self.options.tag(source))
         retired = thesaurus.retired()
         names = {}
         for concept in thesaurus.concepts():
             if concept in retired:
                 yield Skipped("deprecated concepts")
-            elif name := thesaurus.name(concept):
-                names[concept] = name
-            else:
+                continue
+            names[concept] = thesaurus.name(concept)
+            if not names[concept]:
                 yield Skipped("concepts without a label")
-        paths = paths_from_parents(names, thesaurus.parents(names), files[0].name)
-        for concept in sorted(paths, key=lambda concept: (paths[concept], thesaurus.words(concept))):
-            yield Category(paths[concept], thesaurus.words(concept))
+        parents = thesaurus.parents()
+        if self.options.groups is not False:
+            self._add_groups(thesaurus, names, parents, source)
+        yield from Hierarchy(names, parents, files[0].name).concepts(thesaurus.words, source.report)
         yield from thesaurus.attributions()
+
+    def _add_groups(
+        self, thesaurus: Thesaurus, names: dict[str, str], parents: dict[str, set[str]], source: Source
+    ) -> None:
+        """Hangs the top concepts from the first kind of group that sorts most of them."""
+        tops = {each for each in names if names[each] and not any(map(names.get, parents.get(each, ())))}
+        if len(tops) <= MANY_TOP_CONCEPTS and not self.options.groups:
+            return
+        for links in thesaurus.groupings():
+            sizes = Counter(group for top in tops for group in links.get(top, ()))
+            useful = {
+                group for group, size in sizes.items() if size <= 0.9 * len(tops) and thesaurus.name(group)
+            }
+            grouped = {top: links[top] & useful for top in tops if links.get(top, set()) & useful}
+            if 2 * len(grouped) < len(tops) and not (grouped and self.options.groups):
+                continue
+            source.report(
+                f"{len(grouped):,} top concepts stand under {len(useful):,} groups; see --option groups"
+            )
+            parents.update(grouped)
+            while useful:
+                group = useful.pop()
+                names[group], parents[group] = thesaurus.name(group), thesaurus.wider_groups(group)
+                useful |= parents[group] - names.keys()
+            return

@@ -1,18 +1,36 @@
-"""The concepts of a SKOS thesaurus: their labels, words and links."""
+"""The concepts of a thesaurus, or the classes of an ontology: their labels, words and links."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from dcproxy.contracts.directory import Attribution
+from dcproxy_plugins.directories.languages import distance
 from dcproxy_plugins.directories.rdf import Statement
 
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 XL = "http://www.w3.org/2008/05/skos-xl#"
 TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
-LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
-DEPRECATED = "http://www.w3.org/2002/07/owl#deprecated"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+OWL = "http://www.w3.org/2002/07/owl#"
+LABEL = f"{RDFS}label"
+DEPRECATED = f"{OWL}deprecated"
+ISO = "http://purl.org/iso25964/skos-thes#"
+OBO = "http://www.geneontology.org/formats/oboInOwl#"
+GEMET = "http://www.eionet.europa.eu/gemet/2004/06/gemet-schema.rdf#"
+EUROVOC_DOMAIN = "http://eurovoc.europa.eu/schema#domain"
 DC = "http://purl.org/dc/terms/"
 CC = "http://creativecommons.org/ns#"
+CLASS_WORDS = (
+    f"{RDFS}comment",
+    f"{OBO}hasExactSynonym",
+    f"{OBO}hasDefinition",
+    "http://purl.obolibrary.org/obo/IAO_0000115",
+)
+KEPT = (SKOS, XL, TYPE, RDFS, DEPRECATED, DC, CC, ISO, GEMET, EUROVOC_DOMAIN, *CLASS_WORDS)
+
+Links = dict[str, set[str]]
+"""What stands above each node."""
 
 
 class Thesaurus:
@@ -22,40 +40,68 @@ class Thesaurus:
         self._language = language
         self._facts: dict[str, dict[str, list[Statement]]] = defaultdict(lambda: defaultdict(list))
         for statement in given:
-            if statement.predicate.startswith((SKOS, XL, TYPE, LABEL, DEPRECATED, DC, CC)):
+            if statement.predicate.startswith(KEPT):
                 self._facts[statement.predicate][statement.subject].append(statement)
+        self._parents = self._links([f"{SKOS}broader"], [f"{SKOS}narrower"])
+        self._declared = set(self._of_type(f"{SKOS}Concept"))
+        # A thesaurus often declares a few classes, and an ontology a few concepts. Those are no topics.
+        self._is_ontology = len(self.concepts()) < max(1, len(self._facts[f"{RDFS}subClassOf"]))
+        if self._is_ontology:
+            classes = self._links([f"{RDFS}subClassOf"], [])
+            self._parents = {
+                node: set(filter(_is_class, classes[node])) - {node} for node in filter(_is_class, classes)
+            }
+            self._declared = {
+                *self._parents,
+                *filter(_is_class, self._of_type(f"{OWL}Class") + self._of_type(f"{RDFS}Class")),
+            }
+        self._wider = self._links(
+            [f"{ISO}superGroup", f"{GEMET}subGroupOf", EUROVOC_DOMAIN], [f"{SKOS}member", f"{ISO}subGroup"]
+        )
 
     def values(self, subject: str, predicate: str) -> list[str]:
         return [statement.value for statement in self._facts[predicate].get(subject, ())]
 
     def concepts(self) -> list[str]:
-        linked = {node for link in self._links() for node in link}
-        return sorted(linked.union(self._of_type(f"{SKOS}Concept")))
+        return sorted(self._declared.union(self._parents, *self._parents.values()))
 
     def retired(self) -> set[str]:
         """The deprecated concepts, except those that a current one still hangs from."""
         deprecated = {
             each for each in self._facts[DEPRECATED] if {"true", "1"} & {*self.values(each, DEPRECATED)}
         }
-        return deprecated - {parent for child, parent in self._links() if child not in deprecated}
+        return deprecated.difference(
+            *(above for each, above in self._parents.items() if each not in deprecated)
+        )
 
-    def parents(self, kept: Iterable[str]) -> dict[str, set[str]]:
-        parents: dict[str, set[str]] = {concept: set() for concept in kept}
-        for child, parent in self._links():
-            if child in parents and parent in parents:
-                parents[child].add(parent)
-        return parents
+    def parents(self) -> Links:
+        return dict(self._parents)
+
+    def groupings(self) -> Iterator[Links]:
+        """The groups of each concept: first collections, then the schemes that are a thesaurus's parts."""
+        yield self._links([f"{GEMET}group"], [f"{SKOS}member"])
+        yield self._links([f"{SKOS}topConceptOf", f"{SKOS}inScheme"], [f"{SKOS}hasTopConcept"])
+
+    def wider_groups(self, group: str) -> set[str]:
+        return self._wider.get(group, set())
 
     def name(self, concept: str) -> str:
         """The preferred label, without the notation that some thesauri put before it."""
-        name = self._best(self._labels(concept, "prefLabel") or self._facts[LABEL].get(concept, []))
+        labels = self._labels(concept, "prefLabel") or self._facts[LABEL].get(concept)
+        name = self._best(labels or self._facts[f"{DC}title"].get(concept, []))
+        # Among labelled classes, one without a label or a parent is only borrowed from another ontology.
+        is_own = concept in self._parents or 2 * len(self._facts[LABEL]) < len(self._declared)
+        if not name and self._is_ontology and is_own:
+            return _name_in_uri(concept)
         code, _, rest = name.partition(" ")
         return rest if rest and code in self.values(concept, f"{SKOS}notation") else name
 
     def words(self, concept: str) -> str:
-        texts = (
+        texts = [
             text for kind in ("altLabel", "hiddenLabel", "definition") for text in self._labels(concept, kind)
-        )
+        ]
+        if self._is_ontology:
+            texts += [text for predicate in CLASS_WORDS for text in self._facts[predicate].get(concept, ())]
         return ", ".join(sorted({text.value for text in texts if self._distance(text) <= 2}))
 
     def attributions(self) -> Iterator[Attribution]:
@@ -71,12 +117,17 @@ class Thesaurus:
     def _of_type(self, kind: str) -> list[str]:
         return sorted(subject for subject in self._facts[TYPE] if kind in self.values(subject, TYPE))
 
-    def _links(self) -> Iterator[tuple[str, str]]:
-        """Each child and its parent, whichever of them states the link."""
-        for group in self._facts[f"{SKOS}broader"].values():
-            yield from ((link.subject, link.value) for link in group)
-        for group in self._facts[f"{SKOS}narrower"].values():
-            yield from ((link.value, link.subject) for link in group)
+    def _links(self, upward: Iterable[str], downward: Iterable[str]) -> Links:
+        """The links that either end states, by predicates that lead up or down."""
+        links: Links = {}
+        for predicate in upward:
+            for lower in self._facts[predicate]:
+                links.setdefault(lower, set()).update(self.values(lower, predicate))
+        for predicate in downward:
+            for upper in self._facts[predicate]:
+                for lower in self.values(upper, predicate):
+                    links.setdefault(lower, set()).add(upper)
+        return links
 
     def _labels(self, concept: str, kind: str) -> list[Statement]:
         forms = self._facts[f"{XL}literalForm"]
@@ -88,7 +139,15 @@ class Thesaurus:
         return " ".join(best.value.split()) if best else ""
 
     def _distance(self, text: Statement) -> int:
-        """0 for the wanted tag, 1 for its language, 2 for none, 3 for English, 4 for the rest."""
-        main = text.language.partition("-")[0]
-        tests = [text.language == self._language, main == self._language.partition("-")[0], not main]
-        return [*tests, main == "en", True].index(True)
+        return distance(text.language, self._language)
+
+
+def _is_class(node: str) -> bool:
+    """False for a restriction, which has no URI, and for the classes that hold everything."""
+    return not node.startswith(("_:", OWL, RDFS))
+
+
+def _name_in_uri(uri: str) -> str:
+    """`Ice Cream` for `…#IceCream`. Empty where the URI ends in an id, such as `GO_0008150`."""
+    name = re.split("[#/:]", uri)[-1]
+    return "" if re.search(r"\d{3}", name) else re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).strip()

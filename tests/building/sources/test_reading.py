@@ -132,7 +132,7 @@ def test_what_is_printed_reads_back_the_same(tmp_path, printer, name):
         )
 
     records = [Category((text(str(n)), text("")), text("")) for n in range(300)]
-    assert read(write(tmp_path, name, "\n".join(printer(records)))) == records
+    assert read(write(tmp_path, name, "\n".join(printer(records))), check_names=False) == records
 
 
 def test_the_categories_that_examples_add_are_named(tmp_path):

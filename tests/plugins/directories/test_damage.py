@@ -16,6 +16,18 @@ SAMPLES = {
     "a.ttl": f'@prefix s: <{SKOS}> .\n<a> s:prefLabel "A"@en ; s:narrower [ s:prefLabel "B" ] .',
     "a.u8": '<RDF xmlns="http://dmoz.org/rdf"><Topic r:id="Top/A/Bé"></Topic><ExternalPage about="u">'
     "<d:Title>&#233;</d:Title><topic>Top/Art</topic></ExternalPage></RDF>",
+    "a.obo": '[Term]\nid: X:1\nname: A\n[Term]\nid: X:2\nname: B\ndef: "x" []\nis_a: X:1 ! A\n',
+    "a.md": "# Notes\n## A\n- [B](b)\n  1. C | x\n",
+    "a.xml": "<rss><item><title>x</title><category>A &gt; B</category><category>C</category></item></rss>",
+    "codes.csv": "Code,Title\nA,Land\n01,Crops\n01.1,Rye\n31-33,Works\n311,Food\n",
+    "levels.csv": "L1,L2,Name\n10,,Land\n,11,Crops\n",
+    "codes.txt": "Land;B01\nCrops;B01.1\nRye;B01.1.2\n",
+    "shop.csv": 'sku,product_type,categories,name\n1,simple,"R/A\\/B,R/C",x\n',
+    "facets.jsonl": '{"name": "x", "categories": {"lvl0": ["A"], "lvl1": ["A > B"]}}\n',
+    "paths.json": '[{"id":1,"name":"A","children":[2]},{"id":2,"name":"B","path":[{"name":"A"}]}]',
+    "train.txt": "__label__a x\n__label__b __label__a y\n",
+    "subjects.tsv": "<http://a.example/1>\tA\n<http://a.example/2>\tB\t2\n",
+    "corpus.jsonl": '{"text": "x", "subjects": [{"label": "A"}], "metadata": {"title": "y"}}\n',
     "rdf-A-s.tsv": "1\tArt/Bands\t2\t<p>x</p>\t\t\n",
 }
 

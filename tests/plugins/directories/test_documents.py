@@ -3,8 +3,9 @@ import random
 import pytest
 
 from dcproxy.errors import InputError
-from dcproxy_plugins.directories.documents import DocumentFields, levels_of, read_paths, texts_of
+from dcproxy_plugins.directories.documents import DocumentFields, levels_of, texts_of
 from dcproxy_plugins.directories.own_index.source import category_fields
+from dcproxy_plugins.directories.values import read_paths
 
 AB, AC, D = ("A", "B"), ("A", "C"), ("D",)
 

@@ -22,6 +22,7 @@ def test_a_line_has_a_path_and_optional_words(tmp_path):
         ("lines", "\n".join(PATHS).replace(">", "›")),
         ("lines", "\n".join(PATHS).replace(">", "->")),
         ("lines", "\n".join(PATHS).replace(" > ", "/")),
+        ("lines", "\n".join(PATHS).replace(">", "::")),
         ("lines", "Home\n\tKitchen\n\t\tPans\n\tBath\nToys\n"),
         ("lines", "```\n- Home\n  - Kitchen\n    - Pans\n  - Bath\n- Toys\n```\n"),
         ("google", "\n".join(f"{number} - {path}" for number, path in enumerate(PATHS))),

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from pyoxigraph import RdfFormat, parse, serialize
 
@@ -54,9 +56,82 @@ def test_a_deprecated_concept_stays_while_it_has_current_children(tmp_path):
     assert "Old > New" in paths(read(write(tmp_path, "a.ttl", text)))
 
 
-def test_a_cycle_is_named(tmp_path):
-    with pytest.raises(InputError, match="cycle: Home > Kitchen > Pans > Home"):
-        read(write(tmp_path, "a.ttl", THESAURUS + ":home skos:broader :pans ."))
+def concepts(**broader):
+    lines = [f':{name} a skos:Concept ; skos:prefLabel "{name}" .' for name in broader]
+    lines += [
+        f":{name} skos:broader :{parent} ." for name, above in broader.items() for parent in above.split()
+    ]
+    return PREFIXES + "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "loop"),
+    [
+        (concepts(A="", B="A C", C="B"), ["A", "A > B", "A > B > C"], "B > C > B"),
+        (concepts(A="Y", X="Y", Y="X"), ["Y", "Y > A", "Y > X"], "Y > X > Y"),
+        (concepts(A="A"), ["A"], "A > A"),
+        (concepts(A="", B="A", C="B", D="A C"), ["A", "A > B", "A > B > C", "A > B > C > D"], None),
+        (concepts(A="", C="gap") + ":gap skos:broader :A .", ["A", "A > C"], None),
+    ],
+    ids=["loop", "loop at the top", "own parent", "implied link", "parent without a label"],
+)
+def test_links_as_thesauri_are_published(tmp_path, text, expected, loop):
+    messages = []
+    assert paths(read(write(tmp_path, "a.ttl", text), messages=messages)) == expected
+    assert [each.rpartition(": ")[2] for each in messages if "cycle" in each] == [loop] * bool(loop)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_graph_places_each_concept_once_below_a_broader_one(tmp_path, seed):
+    draw = random.Random(seed)
+    names = [f"c{letter}" for letter in "abcdefghijklmno"]
+    broader = {name: " ".join(draw.sample(names, draw.randrange(4))) for name in names}
+    found = [record.path for record in only(Category, read(write(tmp_path, "a.ttl", concepts(**broader))))]
+    assert sorted(path[-1] for path in found) == names
+    assert all(path[:-1] in found and path[-2] in broader[path[-1]] for path in found if len(path) > 1)
+
+
+@pytest.mark.parametrize("link", [":{group} skos:member :{top} .", ":{top} skos:inScheme :all, :{group} ."])
+def test_groups_become_the_top_level_where_it_would_be_long(tmp_path, link):
+    def tops(count, **options):
+        names = [f"Topic{number}" for number in range(count)]
+        text = concepts(**dict.fromkeys(names, "")) + ':all skos:prefLabel "All" .'
+        text += "".join(link.format(group=f"g{at % 3}", top=name) for at, name in enumerate(names))
+        text += ':g0 skos:prefLabel "Land" . :g1 skos:prefLabel "Sea" . :g2 skos:prefLabel "Air" .'
+        text += ':wide skos:prefLabel "Earth" ; skos:member :g0, :g1 .'
+        found = paths(read(write(tmp_path, "a.ttl", text), options=options))
+        return {path.rpartition(" > ")[0] for path in found if "Topic" in path}
+
+    assert tops(150) == tops(9, groups="true") == {"Air", "Earth > Land", "Earth > Sea"}
+    assert tops(9) == tops(150, groups="false") == {""}
+
+
+@pytest.mark.parametrize("uri", ["http://a.example/kitchen", "<http://a.example/kitchen>"])
+def test_a_branch_can_be_named_by_its_uri(tmp_path, uri):
+    file = write(tmp_path, "a.ttl", THESAURUS)
+    assert paths(read(file, include=[uri])) == ["Home > Kitchen", "Home > Kitchen > Pans"]
+    assert paths(read(file, exclude=[uri])) == ["Home", "Tools", "Tools > Knives"]
+    with pytest.raises(InputError, match="no source has the included branch"):
+        read(file, include=["http://a.example/attic"])
+
+
+ONTOLOGY = f"""{PREFIXES} @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+:food a owl:Class ; rdfs:label "Food" ; rdfs:subClassOf owl:Thing .
+:IceCream a owl:Class ; rdfs:subClassOf :food, [ a owl:Restriction ; owl:onProperty :cold ] .
+:sorbet rdfs:label "Sorbet" ; rdfs:comment "No milk" ; rdfs:subClassOf :IceCream, :food .
+:Borrowed a owl:Class . :cold a owl:ObjectProperty ; rdfs:label "is cold" .
+:unit a skos:Concept ; skos:prefLabel "Litre" .
+"""
+
+
+@pytest.mark.parametrize("extension", ["ttl", "rdf", "jsonld"])
+def test_an_ontologys_classes_make_the_tree(tmp_path, extension):
+    content = serialize(parse(ONTOLOGY, RdfFormat.TURTLE), format=RdfFormat.from_extension(extension))
+    assert only(Category, read(write(tmp_path, "ontology", content))) == [
+        Category(("Food",)),
+        Category(("Food", "Ice Cream")),
+        Category(("Food", "Ice Cream", "Sorbet"), "No milk"),
+    ]
 
 
 def test_an_absurd_chain_is_refused(tmp_path):

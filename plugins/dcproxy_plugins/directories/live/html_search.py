@@ -11,9 +11,8 @@ from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.search import Response
 from dcproxy.errors import BackendError
-from dcproxy_plugins.directories.documents import paths_of
 from dcproxy_plugins.directories.live.template import TemplateDirectory, TemplateOptions
-from dcproxy_plugins.directories.tables.separators import Splitter
+from dcproxy_plugins.directories.values import ValueOptions, read_alone
 
 _ATTRIBUTE = re.compile(r"@([\w:-]+)\s*$")
 
@@ -84,8 +83,9 @@ class HtmlSearch(TemplateDirectory):
     def paths(self, texts: list[str], are_links: bool) -> list[CategoryPath]:
         if are_links:
             texts = [unquote(urlsplit(link).path).replace("_", " ") for link in texts]
-        splitter = Splitter((), self.options.separator or ("/" if are_links else ">"), self.name)
-        return paths_of(((tuple(texts),),), splitter, "categories" if are_links else None)
+        separator = self.options.separator or ("/" if are_links else ">")
+        options = ValueOptions(separator=separator, lists="categories" if are_links else None)
+        return read_alone(((tuple(texts),),), options)
 
 
 def _parse(response: Response) -> Any:

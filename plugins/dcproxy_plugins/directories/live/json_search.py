@@ -10,9 +10,9 @@ from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.search import FieldPaths, Response
 from dcproxy.errors import BackendError
 from dcproxy.toolkit.directories import values_at
-from dcproxy_plugins.directories.documents import DocumentFields, levels_of, paths_of, texts_of
+from dcproxy_plugins.directories.documents import DocumentFields, levels_of, texts_of
 from dcproxy_plugins.directories.live.template import TemplateDirectory, TemplateOptions
-from dcproxy_plugins.directories.tables.separators import Splitter
+from dcproxy_plugins.directories.values import read_alone
 
 
 class JsonSearchOptions(TemplateOptions, DocumentFields):
@@ -33,10 +33,9 @@ class JsonSearch(TemplateDirectory):
 
     def listings(self, response: Response) -> Iterator[Listing]:
         options = self.options
-        splitter = Splitter((), options.separator, self.name)
         for document in self._documents(response.body):
             texts = texts_of(document, options)
-            for path in paths_of(levels_of(document, options.path), splitter, options.lists) or [()]:
+            for path in read_alone(levels_of(document, options.path), options) or [()]:
                 yield Listing(path, *texts)
 
     def _documents(self, body: bytes) -> list[dict[str, Any]]:

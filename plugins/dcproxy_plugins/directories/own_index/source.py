@@ -22,14 +22,15 @@ from dcproxy.toolkit.directories import (
     throttled,
     wanted_paths,
 )
-from dcproxy_plugins.directories.documents import DocumentFields, Levels, levels_of, read_paths, texts_of
+from dcproxy_plugins.directories.documents import DocumentFields, levels_of, texts_of
 from dcproxy_plugins.directories.tables.columns import ColumnOptions, Header
+from dcproxy_plugins.directories.values import Levels, read_paths
 
 Document = dict[str, Any]
 SAMPLE = 500
 MAX_TEXT_CHARACTERS = 20_000
-_DECORATION = re.compile(r"^hierarchical_?(?=categories)|_(?:ss?|t|txt|str)$", re.IGNORECASE)
-"""InstantSearch's prefix, and the suffixes of Solr's dynamic fields."""
+_DECORATION = re.compile(r"_(?:ss?|t|txt|str)$", re.IGNORECASE)
+"""The suffixes of Solr's dynamic fields."""
 
 
 class IndexOptions(ConnectionOptions, DocumentFields):

@@ -2,14 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from pydantic import Field
-
-from dcproxy.contracts.plugin import Options
 from dcproxy.contracts.search import FieldPaths
 from dcproxy.errors import InputError, suggest
+from dcproxy_plugins.directories.languages import TAGGED, LabelOptions, in_language
+from dcproxy_plugins.directories.values import ValueOptions
 
 CATEGORY = "(?:category|categories|kategorie|kategorien|categorie|categoria|categorias|kategori)"
 PATH = re.compile(
@@ -20,9 +19,10 @@ LOOSE_PATHS = (
     re.compile(rf"(?:product|main|primary|top)?{CATEGORY}(?:name)?"),
     re.compile("googleproductcategory|producttype"),
     re.compile("topics?|labels?|class|section|subject|department|rubrik|warengruppe"),
+    re.compile("ancestors|pathfromroot"),
 )
 LEVEL = re.compile(
-    rf"{CATEGORY}?(?:level|tier|lvl|l|cat|ebene|niveau|nivel)?(?<=\D)(\d\d?)(?:name|{CATEGORY})?"
+    rf"(?:hierarchical|hierarchy)?{CATEGORY}?(?:level|tier|lvl|l|cat|ebene|niveau|nivel)?(?<=\D)(\d\d?)(?:name|{CATEGORY})?"
 )
 SUBCATEGORY = re.compile(rf"((?:sub|unter|sous)+){CATEGORY}(\d?)(?:name)?")
 RANKS = ("department", f"(?:main|top|parent|haupt|ober){CATEGORY}(?:name)?", f"{CATEGORY}(?:name)?")
@@ -33,13 +33,28 @@ TEXT = {
     "description": "(?:product|short|long|meta)?(?:description|desc)|summary|body(?:html)?|text|content"
     "|snippet|abstract|definition|beschreibung|descripcion|descrizione|descricao",
     "url": "(?:product|page|site)?(?:url|link)|uri|href|website|permalink",
-    "words": "(?:typical|key)?words|synonyms|tags",
+    "words": "(?:typical|key)?words|synonyms|tags(?:xyz)?",
 }
-ID = re.compile(rf"(?:{CATEGORY}|unique|term)?id|code")
-PARENT = re.compile(rf"parent{CATEGORY}?(?:id|code|name)?")
+ID = re.compile(rf"(?:{CATEGORY}|unique|term|entity|class)?id|id{CATEGORY}|code")
+PARENT = re.compile(rf"parent{CATEGORY}?(?:id|code|name|path|idid|s)?|idparent")
+PRESTASHOP_CATEGORIES = re.compile(rf"{CATEGORY}xyz")
+
+CODE_COLUMN = re.compile(
+    r"\w*(?:codes?|codigo|kode|notation|treenumber)\w{0,4}|nace\w*|naics|isic|isco|cofog|nr|no|number|id|path"
+)
+LEVEL_CODE = re.compile(r"(?:level|tier|lvl|l)\d\d?(?:\w*code|id)?")
+CODE_RANKS = ("section", "division", "group", "class", "subclass")
+CATEGORY_NAMES = (
+    re.compile(
+        r"(?:pref|preferred)?(?:title|name|label)|bezeichnung|libelle|intitule|nom|nombre|titel|titre|titulo"
+    ),
+    re.compile(r"\w+(?:title|name|label)"),
+)
+DESCRIPTION_AS_NAME = re.compile("description|descripcion|descrizione|text")
+CATEGORY_TEXT = re.compile(rf"{TEXT['description']}|definitions|(?:thisitem)?(?:also)?includes|scopenotes?")
 
 
-class ColumnOptions(Options):
+class ColumnOptions(ValueOptions, LabelOptions):
     path: FieldPaths = ()
     """The column of the category's path, or a list with one column for each level. Unset: the usual names."""
     title: FieldPaths = ()
@@ -50,8 +65,6 @@ class ColumnOptions(Options):
     """The column of a listing's URL."""
     words: FieldPaths = ()
     """The column or columns of typical words."""
-    separator: str | None = Field(None, min_length=1)
-    """What stands between the names of a path, or `none`. Unset: the one that the column uses."""
     odp_paths: bool = False
     """Read paths as ODP spells them: drop `Top` and alphabet bars, and read `_` as a space."""
 
@@ -67,13 +80,15 @@ class Columns:
     """The names of the columns in each role. Several `path` columns are one for each level."""
 
     path: tuple[str, ...]
-    title: tuple[str, ...]
-    description: tuple[str, ...]
-    url: tuple[str, ...]
-    words: tuple[str, ...]
+    title: tuple[str, ...] = ()
+    description: tuple[str, ...] = ()
+    url: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
     id: tuple[str, ...] = ()
     parent: tuple[str, ...] = ()
     """Set for a table in which each row is a category, named in `path`, that refers to its parent."""
+    code: tuple[str, ...] = ()
+    """Set for such a table if codes show the parent. Several are one for each level."""
 
     @property
     def used(self) -> set[str]:
@@ -91,26 +106,81 @@ class Header:
         self._options = options
         self._place = place
 
-    def known(self) -> int:
+    def known(self, by_codes: bool = True) -> int:
         """How many names have a role; 0 unless one may give a category. The header is the row with most."""
         wanted = {column_key(name) for name in self._options.path}
         paths = {name for name, key in self._keys.items() if key in wanted}
         if not wanted:
-            paths = {*self._levels(), *(name for p in (PATH, PARENT, *LOOSE_PATHS) for name in self._like(p))}
-        others = {*self._like(ID), *(name for pattern in TEXT.values() for name in self._like(pattern))}
+            patterns = [PATH, PARENT, *LOOSE_PATHS, PRESTASHOP_CATEGORIES]
+            patterns += [re.compile(r"\w*type|googleshopping\w*")] if self.like("(?:url)?handle") else []
+            paths = {*self._levels(), *(name for pattern in patterns for name in self.like(pattern))}
+        if by_codes and not paths:
+            paths = {name for columns in self.coded("") for name in columns.code + columns.path}
+        others = {*self.like(ID), *(name for pattern in TEXT.values() for name in self.like(pattern))}
         return len(paths | others) if paths else 0
+
+    def links(self, language: str) -> Columns | None:
+        """The columns of a table of categories and their parents, which has one column of names."""
+        parent = self.like(PARENT)[:1]
+        title = self._text("title", (), strict=False)
+        names = self.like(LOOSE_PATHS[0]) + title or self.like("label") or self._names(language)
+        if self._options.path or self.like(PATH) or not parent or len(names) != 1:
+            return None
+        if not set(self._levels()) <= {*names, *parent}:
+            return None
+        return Columns(names, id=self.like(ID), parent=parent, **self._notes(names, language))
+
+    def coded(self, language: str) -> Iterator[Columns]:
+        """Each way in which this could be a table of codes with one name each. Only the values can tell."""
+        numbered = sorted(self.like(LEVEL_CODE), key=lambda name: int(re.sub(r"\D", "", self._keys[name])))
+        levels = tuple(numbered) or tuple(name for rank in CODE_RANKS for name in self.like(rank))
+        if self._options.path or self.like(PARENT):
+            return
+        for codes in [levels] * (len(levels) > 1) + [(name,) for name in self.like(CODE_COLUMN)]:
+            if len(names := self._names(language, codes)) == 1:
+                yield Columns(names, code=codes, **self._notes(names, language))
+
+    def _names(self, language: str, codes: tuple[str, ...] = ()) -> tuple[str, ...]:
+        """The columns that could name a taxonomy's categories. Of translations, only the nearest counts."""
+        if self._options.title:
+            return self._named(self._options.title, strict=False)
+        found = (self._translated(pattern, language) for pattern in CATEGORY_NAMES)
+        others = (name for pattern in (PATH, *LOOSE_PATHS) for name in self.like(pattern))
+        names = tuple(
+            name for name in dict.fromkeys((*next(filter(None, found), ()), *others)) if name not in codes
+        )
+        return names or self._translated(DESCRIPTION_AS_NAME, language)
+
+    def _translated(self, pattern: re.Pattern[str], language: str) -> tuple[str, ...]:
+        if plain := self.like(pattern):
+            return plain
+        tagged = [
+            name
+            for name in self._keys
+            if (found := TAGGED.fullmatch(name)) and pattern.fullmatch(column_key(found[1]))
+        ]
+        return (in_language(tagged, language),) if tagged else ()
+
+    def _notes(self, names: tuple[str, ...], language: str) -> dict[str, tuple[str, ...]]:
+        """The columns of a category's typical words."""
+        description = self._text("description", names, strict=True) or self._translated(
+            CATEGORY_TEXT, language
+        )
+        if description == names:
+            description = self.like(CATEGORY_TEXT)
+        return {
+            "description": tuple(name for name in description if name not in names),
+            "words": self._text("words", names, strict=True),
+        }
 
     def columns(self, strict: bool = True) -> Columns:
         """Raises InputError without a column for the category, or, if `strict`, one that an option names."""
-        path = self._named(self._options.path, True) or self._one(self._like("path") or self._like(PATH))
+        path = self._named(self._options.path, True) or self._one(self.like("path") or self.like(PATH))
         levels = self._levels()
         text = {role: self._text(role, path, strict) for role in TEXT}
-        links = self._links(text["title"])
-        if not path and links and set(levels) <= {*links["path"], *links["parent"]}:
-            return Columns(title=(), description=text["description"], url=(), words=text["words"], **links)
         path = path or levels
         for pattern in LOOSE_PATHS:
-            path = path or self._one(self._like(pattern))
+            path = path or self._one(self.like(pattern))
         if not path:
             raise InputError(
                 f"{self._place}: no `path` or `category` among {', '.join(self._keys)[:300] or 'no keys'}; "
@@ -118,7 +188,7 @@ class Header:
             )
         return Columns(path, **text)
 
-    def _like(self, pattern: str | re.Pattern[str]) -> tuple[str, ...]:
+    def like(self, pattern: str | re.Pattern[str]) -> tuple[str, ...]:
         return tuple(name for name, key in self._keys.items() if re.fullmatch(pattern, key))
 
     def _one(self, names: tuple[str, ...]) -> tuple[str, ...]:
@@ -132,7 +202,7 @@ class Header:
     def _named(self, wanted: tuple[str, ...], strict: bool) -> tuple[str, ...]:
         found: tuple[str, ...] = ()
         for name in wanted:
-            matches = (name,) if name in self._keys else self._like(re.escape(column_key(name)))
+            matches = (name,) if name in self._keys else self.like(re.escape(column_key(name)))
             if strict and not matches:
                 raise InputError(f"{self._place}: no column {name!r}; {suggest(name, self._keys)}")
             found += matches[:1]
@@ -142,9 +212,7 @@ class Header:
         if wanted := getattr(self._options, role):
             return self._named(wanted, strict)
         named = {column_key(name) for other in TEXT for name in getattr(self._options, other)}
-        usual = (
-            name for name in self._like(TEXT[role]) if name not in path and self._keys[name] not in named
-        )
+        usual = (name for name in self.like(TEXT[role]) if name not in path and self._keys[name] not in named)
         return tuple(sorted(usual, key=lambda name: (self._keys[name] != role, self._keys[name])))
 
     def _levels(self) -> tuple[str, ...]:
@@ -157,8 +225,8 @@ class Header:
             for name, key in self._keys.items()
             if (found := SUBCATEGORY.fullmatch(key))
         }
-        ranked = [name for rank in RANKS for name in self._like(rank)[:1]]
-        trade = [name for rank in TRADE_RANKS for name in self._like(f"(?:{rank})(?:title|name)?")[-1:]]
+        ranked = [name for rank in RANKS for name in self.like(rank)[:1]]
+        trade = [name for rank in TRADE_RANKS for name in self.like(f"(?:{rank})(?:title|name)?")[-1:]]
         levels = [numbered[number] for number in sorted(numbered)]
         if not numbered or min(numbered) > 1:
             levels = ranked + levels
@@ -166,11 +234,3 @@ class Header:
         if len(levels) > 1 or (numbered and not ranked):
             return tuple(levels)
         return tuple(trade) if len(trade) > 2 else ()
-
-    def _links(self, title: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
-        """The columns of a table of categories and their parents, which has one column of names."""
-        names = self._like(LOOSE_PATHS[0]) + title or self._like("label")
-        parent = self._like(PARENT)[:1]
-        return (
-            {"path": names, "id": self._like(ID)[:1], "parent": parent} if parent and len(names) == 1 else {}
-        )

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from dcproxy.contracts.directory import Attribution, DirectorySource, Match, Record, Source, SourceFile
 from dcproxy.toolkit.directories import Rows, Sniffed, sniff
-from dcproxy_plugins.directories.tables.cells import cell_text
+from dcproxy_plugins.directories.cells import cell_text
 from dcproxy_plugins.directories.tables.columns import Header
 from dcproxy_plugins.directories.tables.grid import Grid, GridOptions
 
@@ -33,7 +33,7 @@ class Csv(DirectorySource):
         for file in source.files():
             delimiter = self.options.delimiter or _sniff(file, self.options).delimiter
             rows = Rows(file, delimiter.replace("tab", "\t"))
-            yield from Grid(file.name, partial(_cells, rows), self.options).records(source.report)
+            yield from Grid(file.name, partial(_cells, rows), self.options).records(source)
 
 
 class Tsv(Csv):

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from dcproxy.contracts.directory import Record, Skipped
+from dcproxy.contracts.directory import Record, Skipped, Source
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import HEADER_WITHIN_ROWS
-from dcproxy_plugins.directories.tables.cells import Row
+from dcproxy_plugins.directories.cells import Row
 from dcproxy_plugins.directories.tables.columns import ColumnOptions, Header
-from dcproxy_plugins.directories.tables.table import Table, describe
+from dcproxy_plugins.directories.tables.table import Table
 
 TOTAL = re.compile(r"((grand )?totals?|summe|gesamt):?", re.I)
 
@@ -58,14 +58,15 @@ class Grid:
             "or the columns of a table without a header with --option 'header=[title, path]'"
         )
 
-    def records(self, report: Callable[[str], None]) -> Iterator[Record]:
+    @property
+    def names_category(self) -> bool:
+        """Whether the header has a column for the category. Codes and names alone may be any list."""
+        return bool(Header(self._header, self._options, "").known(by_codes=False))
+
+    def records(self, source: Source) -> Iterator[Record]:
         if not self.has_header:
             raise self.no_header()
-        columns = Header(self._header, self._options, self.name).columns()
-        if twice := [name for name in sorted(columns.used) if self._header.count(name) > 1]:
-            raise InputError(f"{self.name}: two columns are called {twice[0]!r}; rename one")
-        report(describe(self.name, columns, self._header))
-        yield from Table(self.name, self._rows, self._options, report).records(columns)
+        yield from Table(self.name, self._rows, self._options, source).records(self._header)
         if self._totals:
             yield Skipped("rows of totals")
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.contracts.directory import Category, DirectorySource, Match, Record, Source, SourceFile
+from dcproxy.contracts.directory import Category, DirectorySource, Match, Record, Skipped, Source, SourceFile
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import checked_path
-from dcproxy_plugins.directories.tables.cells import cell_text
+from dcproxy_plugins.directories.cells import cell_text, unescaped
 from dcproxy_plugins.directories.tables.columns import ColumnOptions, Header, column_key
 from dcproxy_plugins.directories.tables.json_text import flattened, json_values
-from dcproxy_plugins.directories.tables.table import Table, describe
+from dcproxy_plugins.directories.tables.table import Table
 
 CHILDREN = ("children", "subcategories", "childrendata", "categories")
 NAMES = ("name", "title", "label", "category", "text")
@@ -37,11 +37,13 @@ class JsonFile(DirectorySource):
             values = json_values("".join(file.lines()), file.name)
             content = self._unwrapped(values[0] if len(values) == 1 else values, file.name)
             if isinstance(content, dict):
-                yield from _mapping(content, (), file.name)
+                yield from _mapping(content, (), file.name, source)
             elif not isinstance(content, list):
                 raise InputError(f"{file.name}: must hold a list or an object")
+            elif (linked := _with_parents(content)) is not None:
+                yield from self._table(linked, file.name, source)
             elif not self.options.path and any(map(_is_branch, content)):
-                yield from _tree(content, (), file.name)
+                yield from _tree(content, (), file.name, source)
             elif content:
                 yield from self._table(content, file.name, source)
 
@@ -62,27 +64,74 @@ class JsonFile(DirectorySource):
                 raise InputError(f"{name}: has several lists ({', '.join(lists)[:200]}); save one on its own")
             elif all(self._is_listing(inner) for inner in value.values()):
                 return list(value.values())
+            elif all(isinstance(inner, dict) and _names_itself(inner) for inner in value.values()):
+                return [{"code": key} | inner for key, inner in value.items()]
             else:
-                return [value] if Header(value, self.options, name).known() else value
+                return [value] if Header(value, self.options, name).known(by_codes=False) else value
         return value
 
     def _is_listing(self, value: Any) -> bool:
-        return isinstance(value, dict) and Header(value, self.options, "").known() >= 2
+        return isinstance(value, dict) and Header(value, self.options, "").known(by_codes=False) >= 2
 
     def _table(self, items: list[Any], name: str, source: Source) -> Iterator[Record]:
         rows = [
-            (f"{name}: item {number}", flattened(item) if isinstance(item, dict) else {"path": item})
+            (
+                f"{name}: item {number}{_id_note(item)}",
+                flattened(item) if isinstance(item, dict) else {"path": item},
+            )
             for number, item in enumerate(items, 1)
         ]
-        keys = dict.fromkeys(key for _, row in rows for key in row)
-        columns = Header(keys, self.options, name).columns()
-        source.report(describe(name, columns, keys))
-        return Table(name, lambda: iter(rows), self.options, source.report).records(columns)
+        keys = list({key: None for _, row in rows for key in row})
+        return Table(name, lambda: iter(rows), self.options, source).records(keys)
 
 
 def _first(node: dict[str, Any], keys: tuple[str, ...]) -> Any:
     values = {column_key(key): value for key, value in node.items()}
     return next((values[key] for key in keys if values.get(key)), None)
+
+
+def _id_note(item: Any) -> str:
+    key = cell_text(item.get("id")) if isinstance(item, dict) else ""
+    return f" (id {key[:80]})" if key else ""
+
+
+def _names_itself(node: dict[str, Any]) -> bool:
+    return isinstance(_first(node, NAMES[:3]), str) and not _first(node, CHILDREN)
+
+
+def _with_parents(items: list[Any]) -> list[Any] | None:
+    """The items of a flat list whose `children` only refer to other items, each with its path or parent."""
+    if not all(isinstance(item, dict) and "id" in item and "full_name" not in item for item in items):
+        return None
+    has_paths = 2 * sum(_holds_objects(item.get("path")) for item in items) > len(items)
+    if has_paths and not any(_is_branch(child) for item in items for child in _children(item)):
+        return items
+    parents = {
+        cell_text(child.get("id") if isinstance(child, dict) else child): item["id"]
+        for item in items
+        for child in _children(item)
+    }
+    if 2 * len(parents.keys() & {cell_text(item["id"]) for item in items}) <= len(parents):
+        return None
+    if all(isinstance(item.get("path"), list) for item in items):
+        return items
+    return [
+        {
+            "id": item["id"],
+            "parent": parents.get(cell_text(item["id"])),
+            "name": _first(item, NAMES),
+            "words": _words(item),
+        }
+        for item in items
+    ]
+
+
+def _children(node: dict[str, Any]) -> list[Any]:
+    return children if isinstance(children := _first(node, CHILDREN[:3]), list) else []
+
+
+def _words(node: dict[str, Any]) -> str:
+    return cell_text([cell_text(_first(node, (key,))) for key in WORDS])
 
 
 def _holds_objects(value: Any) -> bool:
@@ -104,22 +153,29 @@ def _is_branch(node: Any) -> bool:
     return nested or isinstance(_first(node, CHILDREN[:3]), list)
 
 
-def _tree(nodes: Any, above: CategoryPath, place: str) -> Iterator[Record]:
+def _tree(nodes: Any, above: CategoryPath, place: str, source: Source) -> Iterator[Record]:
     """`[{"name": "A", "children": [...]}]`. A node with a `full_name` states its whole path."""
     for node in nodes if isinstance(nodes, list) else [nodes]:
         entry = node if isinstance(node, dict) else {"name": node}
         name, whole = cell_text(_first(entry, NAMES)), cell_text(_first(entry, ("fullname",)))
-        if not name:
-            raise InputError(f"{place}: a category under {' > '.join(above) or 'the root'} has no `name`")
-        path = checked_path(whole.split(" > ") if whole else (*above, name), place)
-        yield Category(path, cell_text([cell_text(_first(entry, (key,))) for key in WORDS]))
-        yield from _tree(_first(entry, CHILDREN) or [], path, place)
+        path = checked_path(whole.split(" > ") if whole else (*above, unescaped(name)), place)
+        if name:
+            yield Category(path, _words(entry))
+        else:
+            fault = (
+                f"{place}: a category{_id_note(entry)} under {' > '.join(above) or 'the root'} has no `name`"
+            )
+            if not any(column_key(key) in NAMES for key in entry):
+                raise InputError(f"{fault}, only {', '.join(entry)[:200] or 'no keys'}")
+            source.report(f"Warning: {fault}; any below it move up")
+            yield Skipped("categories without a name")
+        yield from _tree(_first(entry, CHILDREN) or [], path, place, source)
 
 
-def _mapping(nodes: Any, above: CategoryPath, place: str) -> Iterator[Record]:
+def _mapping(nodes: Any, above: CategoryPath, place: str, source: Source) -> Iterator[Record]:
     """`{"A": {"B": ["C", "D"], "E": "typical words"}}`."""
     if isinstance(nodes, list):
-        yield from _tree(nodes, above, place)
+        yield from _tree(nodes, above, place, source)
     elif isinstance(nodes, dict):
         for name, below in nodes.items():
             if not cell_text(name) or isinstance(below, int | float):
@@ -128,4 +184,4 @@ def _mapping(nodes: Any, above: CategoryPath, place: str) -> Iterator[Record]:
                 )
             path = checked_path((*above, *cell_text(name).split(" > ")), place)
             yield Category(path, cell_text(below) if isinstance(below, str) else "")
-            yield from _mapping(below, path, place)
+            yield from _mapping(below, path, place, source)

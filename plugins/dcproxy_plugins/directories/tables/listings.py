@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from dcproxy.contracts.directory import DirectorySource, Match, Record, Source, SourceFile
 from dcproxy.errors import InputError
-from dcproxy_plugins.directories.tables.cells import Row
+from dcproxy_plugins.directories.cells import Row
 from dcproxy_plugins.directories.tables.columns import ColumnOptions, Columns, Header
 from dcproxy_plugins.directories.tables.json_text import flattened, json_values
 from dcproxy_plugins.directories.tables.table import Table, describe
 
 OWN_KEYS = {"path", "title", "description", "url", "words"}
+SAMPLED_LINES = 200
 OPENS_A_BLOCK = re.compile(r"\s*(\[|\{[ \t]*\n)")
 TWO_OBJECTS = re.compile(r"\s*\{.*\n\s*\{")
 
@@ -37,16 +39,17 @@ class Listings(DirectorySource):
 
     def _records(self, file: SourceFile, source: Source) -> Iterator[Record]:
         """Lines need not all have the same keys, so each set of keys has its own columns."""
-        table = Table(file.name, partial(_rows, file), self.options, source.report)
+        table = Table(file.name, partial(_rows, file), self.options, source)
+        names = list({key: None for _, row in islice(_rows(file), SAMPLED_LINES) for key in row})
+        if not OWN_KEYS.issuperset(names) and (records := table.whole(names)):
+            yield from records
+            return
         known: dict[tuple[str, ...], Columns] = {}
         for place, row in _rows(file):
             if (columns := known.get(keys := tuple(row))) is None:
                 columns = known[keys] = Header(keys, self.options, place).columns(strict=not known)
                 if len(known) == 1 and not OWN_KEYS.issuperset(keys):
                     source.report(describe(file.name, columns, keys))
-                if len(known) == 1 and columns.parent:
-                    yield from table.records(columns)
-                    return
             yield from table.records_of(place, row, columns)
 
 

@@ -1,43 +1,67 @@
 """Turns rows with named columns into records."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 from typing import Any
 
-from dcproxy.contracts.answer import CategoryPath
-from dcproxy.contracts.directory import Category, Listing, Record, Skipped
+from dcproxy.contracts.directory import Category, Listing, Record, Skipped, Source
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import checked_path, name_key
-from dcproxy_plugins.directories.odp_paths import odp_path
-from dcproxy_plugins.directories.tables.cells import Row, cell_text, joined_text
-from dcproxy_plugins.directories.tables.columns import PARENT, ColumnOptions, Columns, column_key
-from dcproxy_plugins.directories.tables.links import linked_categories
-from dcproxy_plugins.directories.tables.separators import Splitter
-
-Rows = Callable[[], Iterator[tuple[str, Row]]]
-"""Each call starts again at the first row. A row comes with its place."""
+from dcproxy_plugins.directories.cells import Row, cell_text, joined_text, name_text
+from dcproxy_plugins.directories.tables.columns import PATH, ColumnOptions, Columns, Header
+from dcproxy_plugins.directories.tables.paths import PathReader, Rows
+from dcproxy_plugins.directories.tables.platforms import Platform, platform_of
+from dcproxy_plugins.directories.tables.taxonomies import (
+    SAMPLE_ROWS,
+    Taxonomy,
+    by_code,
+    by_level_codes,
+    by_parent,
+)
+from dcproxy_plugins.directories.values import item_name
 
 
 class Table:
     """The rows of a file or a sheet."""
 
-    def __init__(self, name: str, rows: Rows, options: ColumnOptions, report: Callable[[str], None]) -> None:
-        self._warn = cache(report)
+    def __init__(self, name: str, rows: Rows, options: ColumnOptions, source: Source) -> None:
         self._name = name
         self._rows = rows
         self._options = options
-        self._splitters: dict[str, Splitter] = {}
-        self._above: list[str] = []
+        self._source = source
+        self._warn = cache(source.report)
+        self._reader = PathReader(name, rows, options, self._warn)
 
-    def records(self, columns: Columns) -> Iterator[Record]:
+    def records(self, names: Sequence[str]) -> Iterator[Record]:
+        """Every record of a table whose columns have these names."""
+        if (records := self.whole(names)) is None:
+            columns = self._described(Header(names, self._options, self._name).columns(), names)
+            records = self._each(columns, self._titles_name_categories(columns))
+        return records
+
+    def whole(self, names: Sequence[str]) -> Iterator[Record] | None:
+        """Every record of a platform's export or of a taxonomy. None if each row can be read alone."""
+        header = Header(names, self._options, self._name)
+        platform = None if header.like(PATH) else platform_of(header, self._sample(), self._name)
+        if platform and self._options.path in ((), (platform.column,)):
+            return self._exported(platform, names)
+        if taxonomy := self._coded(header):
+            self._described(taxonomy.columns, names)
+            return taxonomy.records(self._name, self._warn)
+        try:
+            columns = header.links(self._options.tag(self._source)) or header.columns()
+        except InputError:  # Lines of JSON may differ in their keys, and then each is judged alone.
+            return None
+        if above := self._parents_paths(columns):
+            return self._below_parents(self._described(above, names))
         if columns.parent:
-            yield from linked_categories(self._name, self._rows(), columns)
-            return
-        taxonomy = self._titles_name_categories(columns)
-        self._above = []
-        for place, row in self._rows():
-            yield from self.records_of(place, row, columns, taxonomy)
+            taxonomy = by_parent(list(self._rows()), columns)
+            self._described(taxonomy.columns, names)
+            return taxonomy.records(self._name, self._warn)
+        return None
 
     def records_of(self, place: str, row: Row, columns: Columns, taxonomy: bool = False) -> Iterator[Record]:
         """A listing for each of the row's paths, or a category where the row has no listing's text."""
@@ -47,67 +71,101 @@ class Table:
             joined_text(row, columns.words),
         )
         text = f"{description} {words}".strip() if words else description
-        for path in self._paths(place, row, columns):
+        if _ends_without_name(row.get(columns.path[0])):
+            self._warn(f"Warning: {place}: the category has no name; any below it move up")
+            if not title:
+                yield Skipped("categories without a name")
+                return
+        for path in self._reader.paths(place, row, columns.path):
             if not taxonomy and (title or description or url):
                 yield Listing(path, title, text, url)
             else:
                 yield Category(path, text) if path else Skipped("rows without a category")
 
+    def _sample(self) -> list[Row]:
+        return [row for _, row in islice(self._rows(), SAMPLE_ROWS)]
+
+    def _described(self, columns: Columns, names: Sequence[str]) -> Columns:
+        if twice := [name for name in sorted(columns.used) if names.count(name) > 1]:
+            raise InputError(f"{self._name}: two columns are called {twice[0]!r}; rename one")
+        self._source.report(describe(self._name, columns, names))
+        return columns
+
+    def _each(self, columns: Columns, taxonomy: bool) -> Iterator[Record]:
+        self._reader.restart()
+        for place, row in self._rows():
+            yield from self.records_of(place, row, columns, taxonomy)
+
+    def _exported(self, platform: Platform, names: Sequence[str]) -> Iterator[Record]:
+        """The user's options come before the platform's rules."""
+        self._source.report(f"{self._name}: is an export of {platform.name}")
+        given, column = self._options, platform.column
+        rules = {
+            "path": (column,),
+            "separator": platform.separator,
+            "list_separator": platform.list_separator,
+            "lists": platform.lists,
+        }
+        options = given.model_copy(update={key: getattr(given, key) or rule for key, rule in rules.items()})
+
+        def rows() -> Iterator[tuple[str, Row]]:
+            for place, row in self._rows():
+                value = row.get(column)
+                yield place, {**row, column: platform.escape(value)} if isinstance(value, str) else row
+
+        columns = self._described(Header(names, options, self._name).columns(), names)
+        return Table(self._name, rows, options, self._source)._each(columns, taxonomy=False)
+
+    def _coded(self, header: Header) -> Taxonomy | None:
+        for columns in header.coded(self._options.tag(self._source)):
+            read = by_level_codes if len(columns.code) > 1 else by_code
+            if taxonomy := read(self._rows(), columns):
+                return taxonomy
+        return None
+
     def _titles_name_categories(self, columns: Columns) -> bool:
         """Whether the column called `name` or `title` mostly just repeats the end of the path."""
         repeats = [
-            name_key(joined_text(row, columns.title)) == name_key(path[-1])
+            name_key(name_text(joined_text(row, columns.title))) == name_key(path[-1])
             for place, row in islice(self._rows(), 100)
-            for path in self._paths(place, row, columns)
+            for path in self._reader.paths(place, row, columns.path)
             if path
         ]
         return 2 * sum(repeats) > len(repeats)
 
-    def _paths(self, place: str, row: Row, columns: Columns) -> list[CategoryPath]:
-        if len(columns.path) > 1:
-            found = [self._levels(place, row, columns.path)]
-        else:
-            found = self._in_column(place, columns.path[0], row.get(columns.path[0]))
-        if self._options.odp_paths:
-            return [checked_path(odp_path("/".join(names)), place) for names in found]
-        return [checked_path(names, place) for names in found]
+    def _parents_paths(self, columns: Columns) -> Columns | None:
+        """The columns anew, if a row's path is its parent's: most paths end in the name of another row."""
+        name, above = (columns.path, columns.parent) if columns.parent else (columns.title[:1], columns.path)
+        if not name or len(above) > 1 or (columns.parent and not self._holds_paths(columns)):
+            return None
+        ends: set[tuple[int, str]] = set()
+        named = set()
+        for place, row in islice(self._rows(), SAMPLE_ROWS):
+            for path in self._reader.paths(place, row, above):
+                ends.update((len(path), name_key(end)) for end in path[-1:])
+                named.add((len(path) + 1, name_key(name_text(joined_text(row, name)))))
+        if 2 * len(ends & named) < max(len(ends), 1):
+            return None
+        return replace(columns, path=name, parent=above, title=(), url=(), id=())
 
-    def _in_column(self, place: str, column: str, value: Any) -> list[list[str]]:
-        if value is None or isinstance(value, str):
-            return [[" ".join(name.split()) for name in names] for names in self._split(column, value)]
-        if isinstance(value, list):
-            if all(isinstance(name, str | int) for name in value):
-                names = [cell_text(name) for name in value]
-                if column == "path" or not any(" > " in name for name in names):
-                    return [names]
-                return [name.split(" > ") for name in names]
-            if all(isinstance(item, dict) and "name" in item for item in value):
-                return [[cell_text(item["name"]) for item in value]]
-            if all(isinstance(item, list) and all(isinstance(name, str) for name in item) for item in value):
-                return [[cell_text(name) for name in item] for item in value]
-        raise InputError(f"{place}: `{column}` must be a list of names, or text such as 'A > B'")
+    def _holds_paths(self, columns: Columns) -> bool:
+        """Whether the column of parents has a separator in a value that is no row's id or name."""
+        sample = self._sample()
+        known = {joined_text(row, column) for row in sample for column in (columns.id, columns.path)}
+        parents = {joined_text(row, columns.parent) for row in sample} - known
+        return any(re.search(r"[>›»/\\]|::", parent) and "://" not in parent for parent in parents)
 
-    def _split(self, column: str, value: str | None) -> list[list[str]]:
-        if column not in self._splitters:
-            values = (cell_text(text) for _, row in self._rows() if isinstance(text := row.get(column), str))
-            given = self._options.separator or ("/" if self._options.odp_paths else None)
-            self._splitters[column] = Splitter(values, given, self._name)
-        return self._splitters[column].paths(cell_text(value))
+    def _below_parents(self, columns: Columns) -> Iterator[Record]:
+        for place, row in self._rows():
+            if not (name := name_text(joined_text(row, columns.path))):
+                raise InputError(f"{place}: the category has no name")
+            for above in self._reader.paths(place, row, columns.parent):
+                words = joined_text(row, columns.description + columns.words)
+                yield Category(checked_path((*above, name), place), words)
 
-    def _levels(self, place: str, row: Row, columns: tuple[str, ...]) -> list[str]:
-        """Blank cells on the left repeat the row above, as in an outline."""
-        names = [" ".join(cell_text(row.get(column)).split()) for column in columns]
-        filled = [at for at, name in enumerate(names) if name]
-        if not filled or (filled[0] and PARENT.fullmatch(column_key(columns[0]))):
-            return names
-        if filled[0]:
-            self._warn(f"{self._name}: a blank level on the left repeats the row above")
-        names = (self._above + [""] * len(names))[: filled[0]] + names[filled[0] : filled[-1] + 1]
-        if "" in names:
-            blank = columns[names.index("")]
-            raise InputError(f"{place}: {blank!r} is blank above {names[-1]!r}; fill it or close the gap")
-        self._above = names
-        return names
+
+def _ends_without_name(path: Any) -> bool:
+    return isinstance(path, list) and bool(path) and isinstance(path[-1], dict) and not item_name(path[-1])
 
 
 def describe(name: str, columns: Columns, header: Iterable[str]) -> str:

@@ -121,7 +121,7 @@ def test_the_user_is_told_which_columns_are_read(tmp_path):
         ('path,title\nA,"open\nA,x\n', r"a\.csv:2: a quotation mark is not closed"),
         ("l1,l2,l3\nA,,C\n", r"a\.csv:2: 'l2' is blank above 'C'"),
         ("id,parent,name\n1,2,A\n2,1,B\n", "cycle: A > B > A"),
-        ("id,parent,name\n1,7,A\n", r"a\.csv:2: no row has the parent '7'"),
+        ("id,parent,name\n1,7,A\n2,,B\n", r"a\.csv:2: no row has the parent '7'"),
         ("id,parent,name\n1,,A\n1,,B\n", r"a\.csv:3: another row has the id '1'"),
         ("name,parent\nC,A\nC,B\nD,C\n", r"a\.csv:4: several rows are called 'C'"),
         ("path,title\n", "is empty"),

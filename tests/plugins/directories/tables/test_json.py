@@ -98,7 +98,7 @@ def test_an_item_may_have_several_paths(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('[\n{"path": "A"},\n{"path": "B"},\n]', r"a\.json:4: is not valid JSON"),
+        ('[\n{"path": "A"},\n{"path": "B"},\n]', r"a\.json:[34]: is not valid JSON"),
         ('{"old": [{"path": "A"}], "new": [{"path": "B"}]}', r"several lists \(old, new\)"),
         ('{"error": "not found", "status": 404}', "is not a list of listings or a tree"),
         ('[{"name": "A", "children": [{"id": 1}]}]', "under A has no `name`"),

@@ -1,5 +1,5 @@
 import pytest
-from openpyxl import Workbook
+from openpyxl import Workbook, load_workbook
 
 from dcproxy.contracts.directory import Listing
 from dcproxy.errors import InputError
@@ -49,11 +49,27 @@ def test_a_sheet_can_be_named(file):
         read(file, options={"sheet": "Notes"})
 
 
-def test_a_damaged_or_vast_workbook_is_refused(file, tmp_path):
+def test_a_damaged_workbook_is_refused(file, tmp_path):
     with pytest.raises(InputError, match="truncated"):
         read(write(tmp_path, "b.xlsx", file.read_bytes()[:-50]))
-    book = Workbook()
-    book.active["A1"] = book.active["XFD1048576"] = "path"
+
+
+@pytest.mark.parametrize("cell", ["Z1048576", "CQ1048576", "XFD1048576"])
+def test_a_stray_cell_far_away_is_named_unless_its_sheet_is_not_read(file, cell):
+    book = load_workbook(file)
+    book["Old"][cell] = "x"
+    book["Toys"][cell].number_format = "0.0"
     book.save(file)
-    with pytest.raises(InputError, match="Cell limit"):
-        read(file)
+    assert paths(read(file))[-1] == "Toys"
+    with pytest.raises(InputError, match=rf"\[Old\]: has only 3 filled cells but reaches {cell}"):
+        read(file, options={"sheet": "Old"})
+
+
+def test_a_sheet_of_codes_is_read_only_where_no_other_has_categories(file):
+    book = load_workbook(file)
+    sheet = book.create_sheet("Regions")
+    for row in [("Code", "Name"), (1, "North"), (11, "Isles")]:
+        sheet.append(row)
+    book.save(file)
+    assert "North" not in paths(read(file))
+    assert paths(read(file, options={"sheet": "Regions"})) == ["North", "North > Isles"]

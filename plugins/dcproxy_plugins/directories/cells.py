@@ -1,5 +1,6 @@
 """The text of a cell or a JSON value."""
 
+import html
 import math
 import re
 from collections.abc import Mapping
@@ -10,6 +11,7 @@ from dcproxy.toolkit.directories import plain_text
 Row = Mapping[str, Any]
 
 HTML = re.compile(r"</\w+>|<br\b|&(?:amp|nbsp|quot|#\d+);", re.I)
+ENTITY = re.compile(r"&#?\w{1,10};")
 INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff]")
 
 
@@ -22,6 +24,16 @@ def cell_text(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(filter(None, (cell_text(item) for item in value if not isinstance(item, list))))
     return "" if value is None or isinstance(value, dict) else str(value)
+
+
+def unescaped(text: str) -> str:
+    """Reads only whole entities: `R&D` and `?a=1&copy=2` stay as they are."""
+    return ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+
+
+def name_text(text: str) -> str:
+    """A category's name without entities and runs of white space."""
+    return " ".join(unescaped(text).split())
 
 
 def joined_text(row: Row, columns: tuple[str, ...]) -> str:

@@ -1,0 +1,141 @@
+"""Stops a build whose categories' names show that a source was misread."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from dcproxy.contracts.answer import CategoryPath
+from dcproxy.contracts.directory import DirectorySource
+from dcproxy.errors import InputError
+
+
+def _some(count: int, total: int) -> bool:
+    return (count >= 2 and count > 0.3 * total) or (count >= 10 and count > 0.05 * total)
+
+
+def _most(count: int, total: int) -> bool:
+    return 2 * count > total
+
+
+def _several_and_most(count: int, total: int) -> bool:
+    return count >= 3 and _most(count, total)
+
+
+def _name_has(pattern: str) -> Callable[[CategoryPath], object]:
+    search = re.compile(pattern).search
+    return lambda path: search(path[-1])
+
+
+def _repeats_path(path: CategoryPath) -> bool:
+    """`A > A/B` from a list of ancestors, or `A > B,A > C` from two paths in one cell."""
+    if len(path) < 2:
+        return False
+    parent, name = path[-2:]
+    starts = name.startswith(parent) and name[len(parent) :].lstrip().startswith((">", "/", "|", "\\", "::"))
+    return starts or (name.endswith(path[0]) and name.removesuffix(path[0]).endswith((",", ";", "|")))
+
+
+def _is_sentence(path: CategoryPath) -> bool:
+    words = path[-1].count(" ") + 1
+    return words >= 9 or (words >= 4 and path[-1][-1] in ".?!,;:") or path[-1][-1] in "。？！"
+
+
+@dataclass(frozen=True)
+class Sign:
+    """A fault that `shows` in a name, and that is no chance if `enough` names of all have it."""
+
+    what: str
+    shows: Callable[[CategoryPath], object]
+    enough: Callable[[int, int], bool]
+    cause: str
+    options: tuple[str, ...] = ()
+    """Those that decide. A user who gave the first has decided."""
+
+
+_SPLITTING = ("separator=SIGN", "list_separator=SIGN")
+SIGNS = (
+    Sign(
+        "repeat their path",
+        _repeats_path,
+        _some,
+        "A value probably holds several paths",
+        ("lists=categories", "list_separator=SIGN"),
+    ),
+    Sign(
+        "hold a separator",
+        _name_has(r"\s[>›»→]\s|\S ?(::|\|) ?\S"),
+        _some,
+        "Paths were probably not split",
+        _SPLITTING,
+    ),
+    Sign(
+        "hold a separator",
+        lambda path: len(path) == 1 and re.search(r"\S[/\\>]\S", path[0]),
+        _several_and_most,
+        "Paths were probably not split",
+        _SPLITTING,
+    ),
+    Sign(
+        "hold an escape or markup",
+        _name_has(r"""\\[,/"u]|&#?\w+;|%20|</\w+>|^[\[{]+["']|__label__"""),
+        _some,
+        "The file was probably encoded twice, or is in another format",
+    ),
+    Sign(
+        "look garbled",
+        _name_has("[ÃÂ][\x80-\xbf]|â€"),
+        _some,
+        "The encoding is probably another; see --encoding",
+    ),
+    Sign(
+        "start with a code",
+        lambda path: len(path) == 1 and re.match(r"[A-Z]?\d+(\.\d+)+\.? ", path[0]),
+        _several_and_most,
+        "The codes make no tree, probably because their parents have no lines",
+    ),
+    Sign(
+        "are addresses",
+        lambda path: re.match(r"<?https?:($|/)", path[0]),
+        _most,
+        "They probably refer to a vocabulary, or come from the wrong column",
+        ("path=COLUMN",),
+    ),
+    Sign(
+        "look like rows of a table",
+        _name_has(r"(^|[^\s\d])[,;]\S|\d[,;][^\s\d]"),
+        _several_and_most,
+        "The table probably lacks a header, or a cell holds several categories",
+        ("list_separator=SIGN",),
+    ),
+)
+SENTENCES = Sign(
+    "are sentences",
+    _is_sentence,
+    _most,
+    "This is probably text, which needs a column for its category, or a folder for each",
+    ("path=COLUMN",),
+)
+
+
+def check_names(
+    paths: Sequence[CategoryPath], source: str, reader: DirectorySource, report: Callable[[str], None]
+) -> None:
+    """`paths` are the categories that one source added, with their ancestors."""
+    # Deep in a classification, long names are usual. Plain lines have only their indentation to nest by.
+    top = paths if reader.name == "lines" else [path for path in paths if len(path) == 1]
+    known = type(reader.options).model_fields
+    for sign, judged in [*((sign, paths) for sign in SIGNS), (SENTENCES, top)]:
+        if sign.options and sign.options[0].partition("=")[0] in reader.options.model_fields_set:
+            continue
+        showing = [path for path in judged if sign.shows(path)]
+        if sign.enough(len(showing), len(judged)):
+            options = [f"--option {option}" for option in sign.options if option.partition("=")[0] in known]
+            raise InputError(
+                f"{source}: read as {reader.name}, {len(showing):,} of {len(judged):,} names {sign.what}, "
+                f"such as {showing[0][-1][:100]!r}. {sign.cause}. "
+                f"Decide with {' or '.join(options or ['--format NAME'])}; "
+                "if the names are right, add --no-check-names"
+            )
+    numbers = [path[-1] for path in paths if re.fullmatch(r"[A-Z]{0,3}\d[\d\s.,;-]*", path[-1])]
+    if _most(len(numbers), len(paths)):
+        report(f"Warning: {source}: most names are numbers or codes, such as {numbers[0]!r}")

@@ -1,0 +1,64 @@
+"""A folder for each category, with a text file for each document."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from pathlib import PurePosixPath
+
+from dcproxy.contracts.directory import DirectorySource, Listing, Record, Skipped, Source, SourceFile
+from dcproxy.toolkit.directories import checked_path, plain_text
+from dcproxy_plugins.directories.cells import cell_text
+
+DOCUMENT_SUFFIX = re.compile(r"(\.(txt|text|md|rst|eml|html?|\d+))?")
+SPLIT = re.compile(r"(.*[-_])?(train(ing)?|test(ing)?|dev|val(id(ation)?)?)", re.I)
+NOT_PROSE = re.compile(r'\S\s[>›»]\s|::|\w\t\w|^[{\[]|^"?\w+"?[,;]"?\w|__label__')
+SAMPLED_FILES = 40
+
+
+class Folders(DirectorySource):
+    """A folder for each category, with a text file for each document. Folders may nest."""
+
+    name = "folders"
+
+    @classmethod
+    def recognises_together(cls, files: Sequence[SourceFile]) -> Sequence[SourceFile]:
+        """Text files in several folders, unless they hold lists of categories or tables."""
+        texts = [file for file in files if DOCUMENT_SUFFIX.fullmatch(file.suffix)]
+        if 2 * len(texts) <= len(files) or len(set(filter(None, _folders(texts)))) < 2:
+            return ()
+        sample = texts[:: len(texts) // SAMPLED_FILES + 1]
+        return files if 2 * sum(map(_is_prose, sample)) > len(sample) else ()
+
+    def read(self, source: Source) -> Iterator[Record]:
+        files = source.files()
+        texts = [file for file in files if DOCUMENT_SUFFIX.fullmatch(file.suffix)]
+        yield from [Skipped("files that are not named as text")] * (len(files) - len(texts))
+        for file, names in zip(texts, _folders(texts), strict=True):
+            text = document_text(file)
+            yield (
+                Listing(checked_path(names, file.name), description=text) if text else Skipped("empty files")
+            )
+
+
+def document_text(file: SourceFile) -> str:
+    text = cell_text("".join(file.lines()))
+    return plain_text(text) if file.suffix.startswith(".htm") else " ".join(text.split())
+
+
+def _folders(files: Sequence[SourceFile]) -> list[tuple[str, ...]]:
+    """Each file's folders, without those that all share and without a level of `train` and `test`."""
+    folders = [PurePosixPath(file.name).parent.parts for file in files]
+    distinct = set(folders)
+    start = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*distinct, strict=False))))
+    if all(SPLIT.fullmatch(names[start]) for names in distinct if len(names) > start):
+        start += 1
+    return [names[start:] for names in folders]
+
+
+def _is_prose(file: SourceFile) -> bool:
+    """A list of categories has several short lines, or separators in most of them."""
+    lines = [line.strip() for line in file.head.split("\n")[:200] if line.strip()]
+    if 2 * sum(bool(NOT_PROSE.search(line)) for line in lines) > len(lines):
+        return False
+    ends = (".", "?", "!", "。")
+    return len(lines) < 2 or any(line.endswith(ends) or len(line.partition("|")[0]) > 60 for line in lines)

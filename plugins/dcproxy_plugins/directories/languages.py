@@ -1,0 +1,41 @@
+"""Chooses among names that a file gives in several languages."""
+
+import re
+from collections.abc import Sequence
+
+from dcproxy.contracts.directory import Source
+from dcproxy.contracts.plugin import Options
+
+TAGS = {
+    "armenian": "hy", "basque": "eu", "czech": "cs", "dutch": "nl", "dutch_porter": "nl", "esperanto": "eo",
+    "estonian": "et", "german": "de", "greek": "el", "indonesian": "id", "irish": "ga", "lithuanian": "lt",
+    "norwegian": "nb", "persian": "fa", "polish": "pl", "porter": "en", "portuguese": "pt", "serbian": "sr",
+    "sesotho": "st", "spanish": "es", "swedish": "sv", "turkish": "tr",
+}  # fmt: skip
+"""The stemmers' languages whose tag is not their first two letters."""
+
+TAGGED = re.compile(r"(.+?)[ _.(（@:\[-]+([a-z]{2}(?:[-_][a-z]{2,4})?)[)）\]]?", re.I)
+"""A column's name and its language, as in `Name (en-US)` or `label_de`."""
+
+
+class LabelOptions(Options):
+    labels: str | None = None
+    """The language tag of the names, such as `de` or `en-GB`. Unset: that of the model's language."""
+
+    def tag(self, source: Source) -> str:
+        return (self.labels or TAGS.get(source.language, source.language[:2])).lower()
+
+
+def distance(tag: str, wanted: str) -> int:
+    """0 for the wanted tag, 1 for its language, 2 for none, 3 for English, 4 for the rest."""
+    main = tag.partition("-")[0]
+    return [tag == wanted, main == wanted.partition("-")[0], not main, main == "en", True].index(True)
+
+
+def in_language(columns: Sequence[str], wanted: str) -> str:
+    """The column whose name has the nearest language tag."""
+
+    def tag(column: str) -> str:
+        return found[2].lower().replace("_", "-") if (found := TAGGED.fullmatch(column)) else ""
+
+    return min(columns, key=lambda column: distance(tag(column), wanted), default="")

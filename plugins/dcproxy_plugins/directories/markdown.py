@@ -1,0 +1,63 @@
+"""An outline in Markdown."""
+
+import re
+from collections.abc import Iterator
+
+from dcproxy.contracts.answer import CategoryPath
+from dcproxy.contracts.directory import Category, DirectorySource, Match, Record, Source, SourceFile
+from dcproxy.toolkit.directories import checked_path
+
+OUTLINE_LINE = re.compile(r"\s*(#{1,6}|[-*+]|\d+[.)])\s|[-=]{3}|```")
+CHECKBOX = re.compile(r"^\[[ xX]\]\s")
+DEEPEST_HEADING = 6
+
+
+class Markdown(DirectorySource):
+    """A Markdown outline, in which headings and list items nest."""
+
+    name = "markdown"
+
+    @classmethod
+    def recognises(cls, file: SourceFile) -> Match:
+        """Notes that are mostly prose are no outline."""
+        lines = [line for line in file.head.split("\n") if line.strip()]
+        is_outline = 3 * sum(bool(OUTLINE_LINE.match(line)) for line in lines) >= 2 * len(lines) > 0
+        return Match.POSSIBLE if is_outline and file.suffix in (".md", ".markdown") else Match.NONE
+
+    def read(self, source: Source) -> Iterator[Record]:
+        for file in source.files():
+            above: list[tuple[int, CategoryPath]] = []
+            for number, rank, text in _entries(file):
+                while rank and above and above[-1][0] >= rank:
+                    above.pop()
+                if rank:
+                    name, _, text = CHECKBOX.sub("", text).partition("|")
+                    names = (*(above[-1][1] if above else ()), *name.strip().removesuffix(":").split(" > "))
+                    above.append((rank, checked_path(names, f"{file.name}:{number}")))
+                if above:
+                    yield Category(above[-1][1], text.strip())
+
+
+def _entries(file: SourceFile) -> list[tuple[int, int, str]]:
+    """The line, rank and text of each heading and item. A deeper one has a higher rank, and a paragraph 0.
+
+    The only heading of the first rank is the document's title, and is left out.
+    """
+    from markdown_it import MarkdownIt
+
+    text = "".join(line for line in file.lines() if not line.startswith("```"))
+    tokens = MarkdownIt(options_update={"maxNesting": 100}).disable("code").parse(text)
+    entries = []
+    for at, token in enumerate(tokens):
+        if token.type == "inline" and token.map:
+            rank = int(tokens[at - 1].tag[1]) if tokens[at - 1].type == "heading_open" else 0
+            if tokens[at - 2].type == "list_item_open":
+                rank = DEEPEST_HEADING + token.level
+            parts = (
+                "|" if part.type.endswith("break") else part.content
+                for part in token.children or ()
+                if part.type not in ("html_inline", "image")
+            )
+            entries.append((token.map[0] + 1, rank, " ".join("".join(parts).split())))
+    has_title = [rank for _, rank, _ in entries].count(1) == 1
+    return [entry for entry in entries if not (has_title and entry[1] == 1)]

@@ -1,0 +1,90 @@
+"""Finds each category's parent from its code, as in NACE, NAICS, COFOG, ISCO or MeSH."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+
+CODE = re.compile(r"[A-Za-z]{0,4}[-./,:]?\d[\w./,:–-]*|[A-Z]{1,3}\.?")
+SECTION = re.compile(r"[A-Z]{1,3}")
+RANGE = re.compile(r"(\w+)[-–](\w+)")
+LAST_NUMBER = re.compile(r"(.*[./,-]|)([1-9]\d{0,8})")
+
+
+def parents_by_code(given: Sequence[str], are_ids: bool = False) -> list[int | None] | None:
+    """The position of each code's parent, or None if the codes show no hierarchy.
+
+    In ids, only a sign such as the dot in 1.2 starts a level. In other codes a digit may: 12 is under 1.
+    """
+    codes = [code.rstrip("./,").upper() for code in given]
+    position = {code: at for at, code in enumerate(codes)}
+    if len(position) < max(2, 0.9 * len(codes)):
+        return None
+    sections = {code for code in position if SECTION.fullmatch(code)}
+    numbered = position.keys() - sections
+    if len(numbered) < len(sections):
+        return None
+    ranges = [found for code in position if (found := _range(code))]
+    by_digit = not (are_ids or _are_counted(numbered)) and _digits_are_levels(numbered)
+    parents: dict[str, str | None] = {}
+    section = None
+    for code in position:
+        # NACE's divisions have only their place in the list to show their section.
+        inherited = section if code[0].isdigit() else None
+        parents[code] = _by_prefix(code, position, by_digit) or _by_range(code, ranges) or inherited
+        section = code if code in sections else section
+    lengths = {code: len(code) for code in position if not _range(code)}
+    shortest = min(lengths.values(), default=0)
+    placed = [bool(parents[code]) for code, length in lengths.items() if length > shortest]
+    childless = sections - set(parents.values())
+    if not any(parents.values()) or sum(placed) < 0.8 * len(placed) or 2 * len(childless) > len(sections) + 1:
+        return None
+    return [position.get(parents[code] or "") for code in codes]
+
+
+def _are_counted(codes: Collection[str]) -> bool:
+    """Whether 1.12 is the twelfth child of 1, as in an outline, and not a child of 1.1, as in NACE."""
+    late = [found for code in codes if (found := LAST_NUMBER.fullmatch(code)) and int(found[2]) > 9]
+    follow = sum(f"{found[1]}{int(found[2]) - 1}" in codes for found in late)
+    return bool(late) and follow >= 0.9 * len(late)
+
+
+def _digits_are_levels(codes: Collection[str]) -> bool:
+    """Whether many codes add only digits to their parent's, and codes of one length add equally many.
+
+    Serial numbers with gaps fail the second test. MeSH, with C01.1000 beside C01.100, fails the first.
+    """
+    lengths: dict[int, Counter[int]] = defaultdict(Counter)
+    by_digit = 0
+    for code in codes:
+        if parent := _by_prefix(code, codes, by_digit=True):
+            lengths[len(code)][len(parent)] += 1
+            by_digit += code[len(parent)].isdigit()
+    links = sum(counts.total() for counts in lengths.values())
+    return (
+        by_digit >= 0.1 * links and sum(max(counts.values()) for counts in lengths.values()) >= 0.95 * links
+    )
+
+
+def _by_prefix(code: str, known: Collection[str], by_digit: bool) -> str | None:
+    if _range(code):
+        return None
+    for end in range(len(code) - 1, 0, -1):
+        if code[:end] in known and (by_digit or not code[end - 1 : end + 1].isdigit()):
+            return code[:end]
+    return None
+
+
+def _range(code: str) -> re.Match[str] | None:
+    """The ends of a code such as NAICS's 31-33."""
+    found = RANGE.fullmatch(code)
+    return found if found and len(found[1]) == len(found[2]) > 1 and found[1] < found[2] else None
+
+
+def _by_range(code: str, ranges: Sequence[re.Match[str]]) -> str | None:
+    """The narrowest other range that holds the code."""
+    first, last = own.groups() if (own := _range(code)) else (code, code)
+    holding = [
+        each for each in ranges if each[0] != code and each[1] <= first and last[: len(each[2])] <= each[2]
+    ]
+    holding.sort(key=lambda each: each[2])
+    return max(holding, key=lambda each: each[1])[0] if holding else None

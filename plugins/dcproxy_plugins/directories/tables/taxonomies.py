@@ -1,0 +1,167 @@
+"""Tables in which each row is a category, and the ways in which a row shows its parent."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from dcproxy.contracts.directory import Category, Record, Skipped
+from dcproxy.errors import InputError
+from dcproxy.toolkit.directories import name_key
+from dcproxy_plugins.directories.cells import Row, cell_text, joined_text, name_text
+from dcproxy_plugins.directories.hierarchy import Hierarchy
+from dcproxy_plugins.directories.tables.codes import CODE, parents_by_code
+from dcproxy_plugins.directories.tables.columns import Columns, column_key
+
+SAMPLE_ROWS = 20_000
+NO_PARENT = {"", "0", "-1", "null", "none", "nan", "\\n", "-", "http://www.w3.org/2002/07/owl#thing"}
+USUAL_ROOTS = {"home", "root", "defaultcategory", "accueil", "inicio", "startseite"}
+RETIRED = re.compile("obsolete|retired(?:date)?")
+CURRENT = {"", "false", "no", "n", "0"}
+FOOTNOTE = re.compile(r"(?<=[a-z)])T$")
+"""NAICS marks the names that three countries share with a raised T."""
+
+Placed = tuple[str, Row]
+
+
+@dataclass(frozen=True)
+class Taxonomy:
+    """The rows, and the parents of each as positions among them. `implied` are parents that have no row."""
+
+    columns: Columns
+    rows: Sequence[Placed]
+    parents: Sequence[Sequence[int]]
+    implied: Sequence[str] = ()
+
+    def records(self, table: str, report: Callable[[str], None]) -> Iterator[Record]:
+        names = [name_text(joined_text(row, self.columns.path)) for _, row in self.rows]
+        if 5 * sum(bool(FOOTNOTE.search(name)) for name in names) > len(names) and self.columns.code:
+            names = [FOOTNOTE.sub("", name) for name in names]
+        flags = (
+            tuple(name for name in self.rows[0][1] if RETIRED.fullmatch(column_key(name))) if names else ()
+        )
+        retired = [name_key(joined_text(row, flags)) not in CURRENT for _, row in self.rows]
+        names = ["" if is_retired else name for name, is_retired in zip(names, retired, strict=True)]
+        hierarchy = Hierarchy(
+            {str(at): name for at, name in enumerate([*names, *self.implied])},
+            {str(at): [str(parent) for parent in parents] for at, parents in enumerate(self.parents)},
+            table,
+        )
+        hierarchy.refuse_loops()
+        paths = hierarchy.paths()
+        for at, (place, row) in enumerate(self.rows):
+            if names[at]:
+                yield Category(
+                    paths[str(at)], joined_text(row, self.columns.description + self.columns.words)
+                )
+            elif retired[at]:
+                yield Skipped("retired categories")
+            else:
+                report(f"Warning: {place}: the category has no name; any below it move up")
+                yield Skipped("categories without a name")
+
+
+def by_parent(rows: Sequence[Placed], columns: Columns) -> Taxonomy:
+    """A row names its parent by name, or by whichever column of ids fits best."""
+    wanted = {joined_text(row, columns.parent) for _, row in rows}
+    ids = max(
+        columns.id, key=lambda name: sum(cell_text(row.get(name)) in wanted for _, row in rows), default=""
+    )
+    columns = replace(columns, id=(ids,) if ids else ())
+    by_id: dict[str, int] = {}
+    called = defaultdict(list)
+    for at, (place, row) in enumerate(rows):
+        if (key := joined_text(row, columns.id)) and by_id.setdefault(key, at) != at:
+            raise InputError(f"{place}: another row has the id {key!r}")
+        called[name_key(joined_text(row, columns.path))].append(at)
+    parents: list[list[int]] = []
+    lacking: dict[str, list[int]] = defaultdict(list)
+    for at, (place, row) in enumerate(rows):
+        parent = joined_text(row, columns.parent)
+        keys = [parent] if parent in by_id else re.split(r"\s*[|,]\s*", parent)
+        if all(key in by_id for key in keys) or ("://" in parent and by_id.keys() & keys):
+            parents.append([by_id[key] for key in keys if by_id.get(key, at) != at])
+            continue
+        parents.append([other for other in called.get(name_key(parent), ()) if parent and other != at])
+        if len(parents[at]) > 1:
+            raise InputError(f"{place}: several rows are called {parent!r}; refer to a parent by its id")
+        if not parents[at] and name_key(parent) not in NO_PARENT:
+            lacking[name_key(parent)].append(at)
+    return Taxonomy(columns, rows, parents, _implied(lacking, parents, rows, columns))
+
+
+def _implied(
+    lacking: dict[str, list[int]], parents: list[list[int]], rows: Sequence[Placed], columns: Columns
+) -> list[str]:
+    """Makes top-level categories of the parents that have no row. With ids, only the root may lack one."""
+    tops = sum(not each for each in parents)
+    implied = []
+    for children in lacking.values():
+        parent = joined_text(rows[children[0]][1], columns.parent)
+        is_root = len(children) == tops or name_key(parent) in USUAL_ROOTS
+        if columns.id and not is_root and "://" not in parent:
+            raise InputError(f"{rows[children[0]][0]}: no row has the parent {parent!r} as its id or name")
+        if not (columns.id and (CODE.fullmatch(parent) or re.search(r"[\d_]|://", parent))):
+            implied.append(name_text(parent))
+            for child in children:
+                parents[child] = [len(rows) + len(implied) - 1]
+    return implied
+
+
+def by_code(given: Iterator[Placed], columns: Columns) -> Taxonomy | None:
+    """A code starts with its parent's. Rows without one, such as notes below the table, are left out."""
+    rows = list(islice(given, SAMPLE_ROWS))
+    if 3 * len({joined_text(row, columns.path) for _, row in rows}) <= len(rows):
+        return None  # Names that repeat so often are the categories of listings.
+    if not any(CODE.fullmatch(joined_text(row, columns.code)) for _, row in rows):
+        return None
+    rows += given
+    coded = [(place, row) for place, row in rows if CODE.fullmatch(joined_text(row, columns.code))]
+    codes = [joined_text(row, columns.code) for _, row in coded]
+    are_ids = column_key(columns.code[0]) in ("id", "nr", "no", "number", "path")
+    if 2 * len(coded) <= len(rows) or (parents := parents_by_code(codes, are_ids)) is None:
+        return None
+    kept = {place for place, _ in coded}
+    for place, row in rows:
+        if place not in kept and joined_text(row, columns.path):
+            raise InputError(
+                f"{place}: {joined_text(row, columns.code)[:40]!r} is no code such as {codes[-1]!r}"
+            )
+    names = defaultdict(set)
+    for code, (place, row) in zip(codes, coded, strict=True):
+        names[code].add(name_key(joined_text(row, columns.path)))
+        if len(names[code]) > 1:
+            raise InputError(
+                f"{place}: another row has the code {code!r}; a spreadsheet may have dropped its zeros"
+            )
+    return Taxonomy(columns, coded, [[] if parent is None else [parent] for parent in parents])
+
+
+def by_level_codes(rows: Iterator[Placed], columns: Columns) -> Taxonomy | None:
+    """Each level has a column of codes. A row fills that of its own level, and perhaps those above."""
+    position: dict[tuple[str, ...], int] = {}
+    above: list[str] = []
+    keys: list[tuple[str, ...]] = []
+    coded = []
+    for place, row in rows:
+        codes = [joined_text(row, (column,)) for column in columns.code]
+        if not all(len(code) < 3 or (" " not in code and re.search(r"\d", code)) for code in codes):
+            return None
+        if filled := [at for at, code in enumerate(codes) if code]:
+            if filled[0] > len(above):
+                return None
+            above = above[: filled[0]] + codes[filled[0] : filled[-1] + 1]
+            position[key := tuple(filter(None, above))] = len(keys)
+            keys.append(key)
+            coded.append((place, row))
+        elif joined_text(row, columns.path):
+            return None
+    parents = [[position[key[:-1]]] if key[:-1] in position else [] for key in keys]
+    has_digits = 2 * sum(bool(re.search(r"\d", key[-1])) for key in keys) > len(keys)
+    if not (any(parents) and has_digits and len(position) == len(keys)):
+        return None
+    for key, (place, _), found in zip(keys, coded, parents, strict=True):
+        if len(key) > 1 and not found:
+            raise InputError(f"{place}: no row names the code {key[-2]!r}, which stands above {key[-1]!r}")
+    return Taxonomy(columns, coded, parents)

@@ -1,0 +1,67 @@
+"""Markdown outlines and OBO ontologies."""
+
+import pytest
+
+from dcproxy.contracts.directory import Category
+from dcproxy.errors import InputError
+from tests.sources import only, paths, read, reasons, write
+
+PATHS = ["Home", "Home > Pans", "Home > Pans > Woks", "Toys"]
+OBO = r"""format-version: 1.4
+[Term]
+id: X:1
+name: Home
+[Term]
+id: X:2
+name: Pans\, deep ! A comment
+def: "For \"frying\"." [X:9]
+synonym: "skillets" EXACT []
+is_a: X:1 {source="x"} ! Home
+
+[Term]
+id: X:3
+name: Old
+is_obsolete: true
+
+[Typedef]
+id: part_of
+name: part of
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- Home\n  - Pans\n    - Woks\n- Toys\n",
+        "# Our topics\n\n## Home\n\n### **Pans**\n\n* [Woks](woks.md)\n\n## Toys\n",
+        "# Home\n1. Pans:\n\t- [ ] Woks\n# Toys\n",
+        "```\n+ Home\n    + Pans\n        + `Woks`\n+ Toys\n```\n",
+    ],
+)
+def test_headings_and_items_nest(tmp_path, text):
+    assert paths(read(write(tmp_path, "a.md", text))) == PATHS
+
+
+def test_text_after_a_bar_or_under_a_heading_is_typical_words(tmp_path):
+    records = read(write(tmp_path, "a.md", "## Home\nsofa, lamp\n- Pans | wok\n"))
+    assert records[1:] == [Category(("Home",), "sofa, lamp"), Category(("Home", "Pans"), "wok")]
+
+
+def test_prose_in_markdown_is_no_outline(tmp_path):
+    with pytest.raises(InputError, match="no known format"):
+        read(write(tmp_path, "a.md", "# Notes\nWe met.\nIt rained.\n"))
+
+
+def test_obo_terms_and_their_words(tmp_path):
+    records = read(write(tmp_path, "a.obo", OBO))
+    assert only(Category, records) == [
+        Category(("Home",)),
+        Category(("Home", "Pans, deep"), 'skillets, For "frying".'),
+    ]
+    assert reasons(records) == ["obsolete terms"]
+    assert paths(read(tmp_path / "a.obo", exclude=["X:2"])) == ["Home"]
+
+
+def test_a_bad_obo_line_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"a\.obo:4: expected `tag: value`"):
+        read(write(tmp_path, "a.obo", OBO.replace("name: Home", "Home")))
