@@ -7,7 +7,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 OWN = {"dcproxy", "dcproxy_plugins"}
-ONLY_DATA = {"wordllama"}
+NOT_IMPORTED = {"wordllama", "llvmlite"}
+"""The first holds data. The second is pinned on one platform."""
 BY_PLATFORM = {"backports": "backports.zstd", "uvloop": "uvloop"}
 """Not installed with every Python and system."""
 
@@ -33,4 +34,4 @@ def test_the_dependencies_are_exactly_what_the_source_imports():
     declared = {normal(re.match(r"[\w.-]+", line)[0]) for line in [*project["dependencies"], *extras]}
     providers = {module: names[0] for module, names in packages_distributions().items()} | BY_PLATFORM
     modules = set(imported()) - OWN - sys.stdlib_module_names - {"compression"}  # Standard from Python 3.14.
-    assert {normal(providers[module]) for module in modules} == declared - ONLY_DATA
+    assert {normal(providers[module]) for module in modules} == declared - NOT_IMPORTED

@@ -1,0 +1,73 @@
+"""A static table of the user's choice."""
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from dcproxy.contracts.given import Model, Vectors
+from dcproxy.contracts.plugin import Options
+from dcproxy.contracts.store import Arrays
+from dcproxy.errors import InputError
+from dcproxy.toolkit.encoders import WordVectors
+from dcproxy_plugins.encoders.published import Languages, Source, locate, read_tokenizer
+from dcproxy_plugins.encoders.static import TableEncoder
+
+# Model2Vec's name for the table, and that of Sentence Transformers.
+_TABLE_NAMES = ("embeddings", "embedding.weight")
+_UNKNOWN_PIECES = ("[UNK]", "<unk>")
+# The root mean square of the rows' lengths in the default table. Explanations count on that scale.
+_TYPICAL_LENGTH = 14.6
+
+
+class Model2VecOptions(Options):
+    source: Source
+    """A folder with model.safetensors and tokenizer.json, or an `owner/name` on Hugging Face."""
+    languages: Languages = None
+    """The languages that the table knows, such as `[en, de]`. Unset: all."""
+
+
+class Model2Vec(TableEncoder):
+    """Stemmed words as terms, and vectors from a static table in Model2Vec's format."""
+
+    name = "model2vec"
+    options_model = Model2VecOptions
+
+    def __init__(self, options: Model2VecOptions, model: Model) -> None:
+        super().__init__(options, model, WordVectors(model.trained(type(self))))
+        self.languages = None if options.languages is None else frozenset(options.languages)
+
+    @classmethod
+    def prepare(cls, options: Options) -> Arrays:
+        assert isinstance(options, Model2VecOptions)
+        vectors, tokenizer = _read_table(options.source), read_tokenizer(options.source)
+        pieces = tokenizer.compile().get_vocab()
+        if len(vectors) != (size := max(pieces.values(), default=-1) + 1):
+            raise InputError(
+                f"{options.source}: the table has {len(vectors):,} rows, but the tokenizer {size:,} pieces"
+            )
+        vectors[[pieces[name] for name in _UNKNOWN_PIECES if name in pieces]] = 0
+        if not 0 < (length := np.sqrt(np.vecdot(vectors, vectors).mean())) < np.inf:
+            raise InputError(f"{options.source}: the table is all zeros, or holds what is not a number")
+        vectors *= _TYPICAL_LENGTH / length
+        return WordVectors.pack(vectors, tokenizer.to_str().encode())
+
+
+def _read_table(source: str) -> Vectors:
+    """(pieces, dimensions) A file may give pieces `weights`, and a `mapping` to rows that they share."""
+    try:
+        with safe_open(locate(source, "model.safetensors"), "numpy") as file:
+            names = file.keys()
+            if not (name := next((name for name in _TABLE_NAMES if name in names), None)):
+                raise InputError(
+                    f"{source}: not a static table: model.safetensors has no `embeddings`."
+                    " Distil it with Model2Vec, or give it to the encoder 'onnx'"
+                )
+            vectors: Vectors = file.get_tensor(name).astype(np.float32)
+            if vectors.ndim != 2 or not vectors.size:
+                raise ValueError(f"the table's shape is {vectors.shape}")
+            if "mapping" in names:
+                vectors = vectors[file.get_tensor("mapping").ravel()]
+            if "weights" in names:
+                vectors *= file.get_tensor("weights").reshape(-1, 1)
+    except (SafetensorError, TypeError, ValueError, IndexError) as error:
+        raise InputError(f"{source}: model.safetensors cannot be read: {error}") from None
+    return vectors

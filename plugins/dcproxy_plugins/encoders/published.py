@@ -1,0 +1,55 @@
+"""What the encoders with a pretrained model share: where it comes from, and the languages that it knows."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, StringConstraints, ValidationInfo
+from tokenizers import Tokenizer
+
+from dcproxy.errors import InputError
+
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+
+
+def _folder_or_name(source: str, info: ValidationInfo) -> str:
+    """A relative folder starts at the configuration file's. A model that is built needs it no longer."""
+    if not info.context:
+        return source
+    folder = Path(info.context.get("folder", ""), os.path.expanduser(source))  # noqa: PTH111
+    return source if _HUB_NAME.fullmatch(source) and not folder.exists() else str(folder.absolute())
+
+
+Source = Annotated[str, StringConstraints(min_length=1), AfterValidator(_folder_or_name)]
+Languages = tuple[Annotated[str, StringConstraints(pattern="^[a-z]{2}$")], ...] | None
+
+
+def locate(source: str, name: str) -> Path:
+    """A file of a folder, or of a repository on Hugging Face, which is downloaded to its client's cache."""
+    folder = Path(source)
+    if folder.is_dir():
+        if not (folder / name).is_file():
+            raise InputError(f"{source}: the encoder's folder has no {name}")
+        return folder / name
+    if not _HUB_NAME.fullmatch(source):
+        raise InputError(f"{source}: the encoder is neither a folder nor an owner/name on Hugging Face")
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(source, name))
+    except Exception as error:  # The client lets the errors of its HTTP library through.
+        reason = str(error.__cause__ or error).strip().partition("\n")[0]
+        raise InputError(f"{source}: no such folder, and Hugging Face gave no {name}: {reason}") from None
+
+
+def read_tokenizer(source: str) -> Tokenizer:
+    """Without the padding and the truncation that its file may ask for."""
+    file = locate(source, "tokenizer.json")
+    try:
+        tokenizer = Tokenizer.from_file(file)
+        tokenizer.padding = tokenizer.truncation = None
+        tokenizer.compile()
+    except ValueError as error:
+        raise InputError(f"{source}: tokenizer.json cannot be read: {error}") from None
+    return tokenizer
