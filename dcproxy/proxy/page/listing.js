@@ -16,22 +16,32 @@ export function showListing(state, facts, sides, found, tree) {
   byId("differences").hidden = sides.length < 2;
   byId("differences").textContent = `Placed differently: ${figure(differing)} of ${counted(hits.length, "result")}`;
   byId("hits").replaceChildren(...items);
-
-  const [fetched, asked, { total }] = [found.hits.length, Number(state.window) || facts.window, found.answer];
-  const isPart = typeof total === "number" ? total > fetched : fetched >= asked;
-  // A backend that gave fewer hits than were asked for will give no more.
-  const next = isPart && fetched >= asked ? Math.min(2 * asked, facts.maxWindow) : asked;
-  showEnd(isPart, fetched, next > asked && next, total);
-  const all = `${isPart && total ? `${figure(fetched)} of ${counted(total, "result")}` : counted(fetched, "result")} for “${state.q}”`;
-  if (!topic.id) return isPart ? `Top ${all}` : all;
-  return `${figure(hits.length)} ${isPart ? "in the top" : "of"} ${all}`;
+  const { isPart, next } = reach(state, facts, found);
+  showEnd(found, isPart, next);
+  return status(state.q, found, isPart, topic.id ? hits.length : null);
 }
 
-function showEnd(isPart, fetched, next, total) {
+/** Whether the search has further hits, and the next window to offer, if there is one. */
+function reach(state, facts, { hits, answer: { total } }) {
+  const asked = Number(state.window) || facts.window;
+  const isFull = hits.length >= asked; // A backend that gave fewer hits than were asked for will give no more.
+  const isPart = total ? total > hits.length : isFull;
+  return { isPart, next: isPart && isFull && asked < facts.maxWindow ? Math.min(2 * asked, facts.maxWindow) : null };
+}
+
+function showEnd({ hits, answer: { scope, total } }, isPart, next) {
+  const limit = `Only the top ${figure(hits.length)} are ${scope === "all" ? "listed" : "sorted"}.`;
   byId("end").hidden = !isPart;
-  byId("end-note").textContent = `Only the top ${figure(fetched)} are sorted.${next ? "" : " Narrow the search to see others."}`;
+  byId("end-note").textContent = next ? limit : `${limit} Narrow the search to see others.`;
   byId("more").hidden = !next;
   if (!next) return;
   byId("more").href = addressWith({ window: String(next) });
-  byId("more").textContent = total <= next ? `Show all ${figure(total)}` : `Show the top ${figure(next)}`;
+  byId("more").textContent = total && total <= next ? `Show all ${figure(total)}` : `Show the top ${figure(next)}`;
+}
+
+/** `inTopic` is null when no topic is chosen. */
+function status(query, { hits, answer: { total } }, isPart, inTopic) {
+  const results = isPart && total ? `${figure(hits.length)} of ${counted(total, "result")}` : counted(hits.length, "result");
+  if (inTopic === null) return `${isPart ? "Top " : ""}${results} for “${query}”`;
+  return `${figure(inTopic)} ${isPart ? "in the top" : "of"} ${results} for “${query}”`;
 }

@@ -46,7 +46,7 @@ export async function facts({ index }) {
   return Object.assign({}, ...await Promise.all(["about", "backend.json"].map((route) => keptGet(route, { index }))));
 }
 
-/** `options` may have a `preset`, without which the configured method classifies, a `category` and `explain`. */
+/** `options` may have a `preset`, without which the configured method classifies, and `explain`. */
 export const search = ({ q, index, window }, options) => keptGet("search", { q, index, window, ...options });
 
 export const hasKey = () => credentials !== null;

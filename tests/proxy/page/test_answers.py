@@ -89,6 +89,7 @@ def test_a_phone_shows_the_first_result_and_has_arrows_for_a_finger(page):
         ({"total": 40}, "window=40", "40 results", None),
         ({"total": 343}, "", "Top 40 of 343 results", None),  # The backend gives no more than 40.
         ({}, "window=40", "Top 40 results", "Show the top 80"),
+        ({"total": None}, "window=40", "Top 40 results", "Show the top 80"),
         ({}, "", "40 results", None),
     ],
 )

@@ -171,6 +171,16 @@ def test_a_key_goes_where_the_backend_wants_it(page, settings, source, typed, he
         assert "sesame" not in page.url
 
 
+def test_a_backends_error_is_shown_in_words(page, settings):
+    async def failing(request, seen):
+        return web.json_response({"error": {"type": "shard", "reason": "all shards failed"}}, status=503)
+
+    with MockBackend(failing) as backend, RunningProxy(backend.url, model=settings["model"]) as proxy:
+        page.goto(f"{proxy.url}/_dcproxy/?q=cars")
+        expect(page.get_by_role("alert")).to_have_text(re.compile(r"^[^{]*503: all shards failed$"))
+        expect(page.get_by_role("button", name="Try again")).to_be_visible()
+
+
 def test_choosing_a_topic_keeps_a_half_typed_query(page):
     page.goto("./?q=jaguar")
     page.get_by_role("searchbox").fill("jaguar cu")
