@@ -5,11 +5,14 @@ COPY pyproject.toml README.md LICENSE ./
 COPY dcproxy dcproxy
 COPY plugins plugins
 RUN python -m venv /opt/dcproxy && /opt/dcproxy/bin/pip install --no-cache-dir .
+# Only the vectors in this wheel are read, so it serves on ARM too, which has no wheel of its own.
+RUN /opt/dcproxy/bin/pip install --no-cache-dir --no-deps --upgrade --only-binary :all: \
+    --platform manylinux2014_x86_64 --python-version 3.11 --target /opt/dcproxy/vectors 'wordllama>=0.4,<0.5'
 
 FROM python:3.11-slim
 COPY --from=build /opt/dcproxy /opt/dcproxy
 COPY deploy/container.yaml /etc/dcproxy/config.yaml
-ENV PATH=/opt/dcproxy/bin:$PATH XDG_CACHE_HOME=/tmp/cache
+ENV PATH=/opt/dcproxy/bin:$PATH XDG_CACHE_HOME=/tmp/cache DCPROXY_VECTORS=/opt/dcproxy/vectors
 RUN dcproxy build starter --out /opt/starter && useradd --uid 10001 --no-create-home dcproxy
 USER 10001:10001
 EXPOSE 8080 9464

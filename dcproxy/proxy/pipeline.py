@@ -125,23 +125,30 @@ class Pipeline:
             check_label(reply)
             self._check_hope(plans, pending)
         body = await self._read(reply)
-        end = perf_counter() + self.proxy.budget
-        for position, plan in enumerate(plans):
-            if pending[position] is None:
-                pending[position] = self._begin(plan, await self._result(reply, body, plan))
-        await self._wait(pending, self.proxy.budget)
-        for position, plan in enumerate(plans):
-            # A pipeline that asks a language model may refuse a window that asks it nothing.
-            if plan.search.has_effects and isinstance(_fault(pending[position]), BackendRefusal | Skip):
-                own_page = msgspec.structs.replace(plan, key=b"")
-                pending[position] = self._begin(own_page, await self._result(reply, body, plan))
-                await self._wait(pending, end - perf_counter())
+        if not all(isinstance(window, Classified) for window in pending):
+            await self._await_windows(reply, body, plans, pending)
         edited = await self.proxy.translate(
             self._add_answers, reply, body, plans, pending, large=is_large(reply)
         )
         if edited is not reply:
             self.outcome.succeed()
         return edited
+
+    async def _await_windows(
+        self, reply: Reply, body: bytes, plans: list[Plan], pending: list[Pending]
+    ) -> None:
+        """Begin those that the caller's own result holds, and give all of them the budget."""
+        end = perf_counter() + self.proxy.budget
+        for position, plan in enumerate(plans):
+            if pending[position] is None:
+                pending[position] = self._begin(plan, await self._result(reply, body, plan))
+        await self._wait(pending, end - perf_counter())
+        for position, plan in enumerate(plans):
+            # A search pipeline that asks a language model may refuse a window that asks it nothing.
+            if plan.search.has_effects and isinstance(_fault(pending[position]), BackendRefusal | Skip):
+                own_page = msgspec.structs.replace(plan, key=b"")
+                pending[position] = self._begin(own_page, await self._result(reply, body, plan))
+        await self._wait(pending, end - perf_counter())
 
     def _check_hope(self, plans: list[Plan], pending: list[Pending]) -> None:
         """Raise why no search can get an answer, if that is known, before the response is held in memory."""

@@ -2,7 +2,9 @@
 
 import math
 import re
-from typing import TypeVar
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -12,6 +14,7 @@ _STRING_OR_NUMBER = re.compile(
     rb'"(?:[^"\\]++|\\.)*+"?|-?Infinity|NaN|-?\d++(?:\.\d++)?(?:[eE][+-]?\d++)?', re.DOTALL
 )
 _ESCAPE = re.compile(rb"\\ud[89ab]..\\ud[c-f]..|(?P<lone>\\ud[89a-f]..)|\\.", re.IGNORECASE)
+_decoder: Callable[[Any], msgspec.json.Decoder[Any]] = cache(msgspec.json.Decoder)
 _CONTROL_TO_SPACE = bytes.maketrans(bytes(range(32)), b" " * 32)
 
 
@@ -25,10 +28,11 @@ def mended(data: bytes) -> bytes:
 
 def read_json(data: bytes, kind: type[T]) -> T:
     """JSON as a value of that msgspec type. It is mended if it has to be."""
+    decode = _decoder(kind).decode
     try:
-        value: T = msgspec.json.decode(data, type=kind)
+        value: T = decode(data)
     except ValueError:
-        value = msgspec.json.decode(mended(data), type=kind)
+        value = decode(mended(data))
     return value
 
 

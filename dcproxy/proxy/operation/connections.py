@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from operator import itemgetter
 from time import monotonic
 
 from aiohttp import web
@@ -43,30 +44,29 @@ class Connections:
             response.headers["Connection"] = "close"
 
     async def sweep(self, runner: web.AppRunner) -> None:
-        """Close connections that never speak. Idle ones may be about to, so they go only in a shortage."""
         room = descriptor_limit() // 2  # The rest is for the backend's connections and for files.
         while True:
             await asyncio.sleep(_SWEEP_SECONDS)
-            now, connected = monotonic(), _connected(runner)
-            self._idle_since = idle = {
-                each: self._idle_since[each] for each in connected if each in self._idle_since
-            }
-            self._silent_since = silent = {
-                each: self._silent_since.get(each, now)
-                for each in connected
-                if each not in idle and each not in self._busy
-            }
-            spare = [each for each, since in silent.items() if now - since > self._settings.silence_seconds]
-            if (excess := len(connected) - room) > len(spare):
-                oldest = [
-                    *sorted(silent.items(), key=lambda item: item[1]),
-                    *sorted(idle.items(), key=lambda item: item[1]),
-                ]
-                unused = (each for each, since in oldest if now - since > IDLE_SECONDS)
-                spare = [each for each in unused if each not in self._busy and not _is_sending(each)][:excess]
-            for each in spare:
-                if each.transport:
-                    each.transport.abort()
+            for connection in self._spare(_connected(runner), room):
+                if connection.transport:
+                    connection.transport.abort()
+
+    def _spare(self, connected: list[web.RequestHandler], room: int) -> list[web.RequestHandler]:
+        """Those that never speak or never read. An idle one may speak soon, so it goes only for room."""
+        now, limit = monotonic(), self._settings.silence_seconds
+        waiting = [each for each in connected if each not in self._busy]
+        idle = {each: self._idle_since[each] for each in waiting if each in self._idle_since}
+        silent = {each: self._silent_since.get(each, now) for each in waiting if each not in idle}
+        self._idle_since, self._silent_since = idle, silent
+        spare = [each for each, since in silent.items() if now - since > limit]
+        spare += [each for each, since in idle.items() if now - since > limit and _is_sending(each)]
+        if (excess := len(connected) - room) <= len(spare):
+            return spare
+        oldest_first = [*sorted(silent.items(), key=itemgetter(1)), *sorted(idle.items(), key=itemgetter(1))]
+        unused = (
+            each for each, since in oldest_first if now - since > IDLE_SECONDS and not _is_sending(each)
+        )
+        return list(dict.fromkeys([*spare, *unused]))[:excess]
 
     async def drain(self, runner: web.AppRunner, patience: float = IDLE_SECONDS) -> None:
         """Send callers elsewhere, stop accepting, and wait for the requests under way.

@@ -67,7 +67,6 @@ class Metrics(observer.Observer):
         MultiProcessCollector(self._registry, str(folder))  # type: ignore[no-untyped-call]
         self._declare()
         self._start_at_zero()
-        _counter("worker_starts", "Workers started, replacements included.")().inc()
 
     def _declare(self) -> None:
         self._searches = _counter("searches", "Searches, by what became of them.", "state", "reason")
@@ -88,6 +87,9 @@ class Metrics(observer.Observer):
             self._faults(fault)
         for outcome in OUTCOMES:
             self._live(outcome)
+
+    def worker_started(self) -> None:
+        _counter("worker_starts", "Workers started, replacements included.")().inc()
 
     def record(self, outcome: Outcome) -> None:
         self._traffic.add(outcome)

@@ -14,6 +14,7 @@ from dcproxy.proxy.app import create_starting_app
 from dcproxy.proxy.operation.connections import Connections
 from dcproxy.proxy.operation.listening import Certificate
 from dcproxy.proxy.operation.logs import BackgroundHandler, logging_to
+from dcproxy.proxy.operation.metrics import Metrics
 from dcproxy.proxy.operation.request_log import log_outcome
 from dcproxy.proxy.operation.worker import Service, listen, run_loop
 from dcproxy.proxy.state import Gateway
@@ -67,7 +68,11 @@ async def _serve(service: Service, link: socket.socket) -> None:
     tls = Certificate(settings.cert_file, settings).context if settings.cert_file else None
     async with AsyncExitStack() as stack:
         gateway = await stack.enter_async_context(Gateway(config, service.registry))
-        gateway.observers.append(partial(log_outcome, config.log))
+        # It counts as one more worker, so that the workers report its searches too.
+        metrics = Metrics(
+            service.metrics_folder, settings.workers, config.metrics.recent_hits, settings.workers
+        )
+        gateway.observers += [metrics.record, partial(log_outcome, config.log)]
         app = create_starting_app(gateway)
         # Its last requests get all the time that a worker would give them.
         unhurried = {"drain_delay_seconds": 0, "drain_seconds": config.upstream.timeout_seconds}

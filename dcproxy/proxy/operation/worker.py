@@ -83,6 +83,7 @@ class Worker:
         self._service, self._number = service, number
         self._stop = asyncio.Event()
         self._metrics = Metrics(service.metrics_folder, number, config.metrics.recent_hits, settings.workers)
+        self._metrics.worker_started()
         models = [config.model, *(route.model for route in config.routes)]
         self._loaders = {Watcher("model", filter(None, models)): self._reload_models}
         self._tls = None

@@ -53,6 +53,7 @@ def test_traffic_passes_while_the_proxy_starts_and_none_is_lost_at_the_handover(
         assert search(starting)["hits"]
         backend.release.set()
     assert (statuses, held.result()[0]) == ({200}, 200)
+    assert starting.metric("searches_total", reason="starting")
     assert starting.stop() == 0
 
 
