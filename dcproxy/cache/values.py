@@ -11,7 +11,7 @@ import numpy as np
 from dcproxy.config.redis import RedisSettings
 from dcproxy.contracts.store import Arrays
 
-FORMAT = "v1"
+FORMAT = "v2"
 
 _CHECKSUM = struct.Struct("<I")
 _EXPIRY = struct.Struct("<d")
