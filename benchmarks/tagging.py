@@ -1,6 +1,8 @@
 """`python -m benchmarks.tagging --data DIR`: the speed and memory of `dcproxy tag`, whole and in slices."""
 
 import os
+import re
+import signal
 import subprocess
 import sys
 import time
@@ -20,17 +22,21 @@ from tests.proxies import Served
 from tests.servers import Meilisearch, OpenSearch, Solr
 
 BATCH = 1000
+PAGE = "<page>"
 LEAST_PER_SECOND = 3000
 REAL = {"opensearch": OpenSearch, "solr": Solr, "meilisearch": Meilisearch}
 
 
 class Replay(Served):
-    """Answers as an Elasticsearch index of `count` untagged documents would, with pages made beforehand."""
+    """Answers as an Elasticsearch index of `count` untagged documents would, with pages made beforehand.
+
+    The documents repeat, but each title gets a word never seen before, so that no cache of words stays small.
+    """
 
     def __init__(self, documents, count):
         hits = [
             {"_index": "documents", "_id": str(number), "_version": 1, "_seq_no": 0, "_primary_term": 1}
-            | {"_source": document}
+            | {"_source": document | {"title": f"{document['title']} {_word(number)}{PAGE}"}}
             for number, document in enumerate(islice(cycle(documents), max(len(documents), BATCH)))
         ]
         starts = range(0, len(hits) - BATCH + 1, BATCH)
@@ -58,6 +64,7 @@ class Replay(Served):
         part = asked.get("slice", {"id": 0, "max": 1})
         page, step = asked.get("scroll_id") or (part["id"], part["max"])
         hits = self._pages[page % len(self._pages)] if page * BATCH < self._count else b"[]"
+        hits = hits.replace(PAGE.encode(), _word(page).encode())
         total = {"value": self._count // BATCH // step * BATCH}
         answer = {"_scroll_id": [page + step, step], "hits": {"total": total, "hits": msgspec.Raw(hits)}}
         self.times += [time.monotonic()] if asked.get("query", {}).get("bool", {}).get("must_not") else []
@@ -70,6 +77,10 @@ class Replay(Served):
         return web.Response(body=b'{"items":[%b]}' % b",".join([b'{"update":{"status":200}}'] * count))
 
 
+def _word(number):
+    return f"{number:05}".translate(str.maketrans("0123456789", "abdeikmoru"))
+
+
 @dataclass
 class Cost:
     seconds: float
@@ -77,10 +88,11 @@ class Cost:
     megabytes: float
 
 
-def run_tag(url, kind, model, slices=1, flags=()):
+def run_tag(url, kind, model, slices=1):
     """The cost of whole processes, with their start. The memory is the largest one's peak."""
     command = [sys.executable, "-m", "dcproxy", "tag", "--upstream", url, "--search", kind, "--model", model]
-    command += ["--index", "documents", *flags]
+    command += ["--index", "documents"]
+    cpu = _childrens_cpu_seconds()
     environment, start = os.environ | {"OPENBLAS_NUM_THREADS": "1"}, time.monotonic()
     processes = [
         subprocess.Popen(
@@ -88,13 +100,23 @@ def run_tag(url, kind, model, slices=1, flags=()):
         )
         for part in range(slices)
     ]
-    ends = [os.wait4(process.pid, 0)[1:] for process in processes]
-    for process, (status, _) in zip(processes, ends, strict=True):
-        process.returncode = os.waitstatus_to_exitcode(status)
+    peak = 0
+    while running := [process for process in processes if process.poll() is None]:
+        peak = max(peak, *map(_peak_megabytes, running))
+        time.sleep(0.05)
     if any(process.returncode for process in processes):
         raise click.ClickException("dcproxy tag failed")
-    cpu = sum(usage.ru_utime + usage.ru_stime for _, usage in ends)
-    return Cost(time.monotonic() - start, cpu, max(usage.ru_maxrss for _, usage in ends) / 1024)
+    return Cost(time.monotonic() - start, _childrens_cpu_seconds() - cpu, peak)
+
+
+def _peak_megabytes(process):
+    """Not `ru_maxrss`, which starts at the size of the parent process."""
+    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+    return int(peak[1]) / 1024 if peak else 0
+
+
+def _childrens_cpu_seconds():
+    return os.times().children_user + os.times().children_system
 
 
 def replayed(documents, model, count, slices=1):
@@ -136,10 +158,11 @@ def measure_real(kind, documents, model, count):
 @click.command()
 @data_option
 @work_option
-@click.option("--documents", "count", type=click.IntRange(10_000), default=500_000, show_default=True)
+@click.option("--documents", "count", type=click.IntRange(10_000), default=2_000_000, show_default=True)
 @click.option("--real", type=click.Choice(list(REAL)), multiple=True, help="Measure this server instead.")
 def main(data, work, count, real):
     """Print one Markdown table. The exit code is 1 if a target is missed. It needs two idle cores."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are stopped.
     load, count = os.getloadavg()[0], count // 10_000 * 10_000
     with ExitStack() as stack:
         workspace = Workspace(data, work or Path(stack.enter_context(TemporaryDirectory())), stack)

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -115,7 +116,7 @@ def _progress() -> Callable[[Tally], None]:
         speed = tally.read / max(time.monotonic() - started, 1e-3)
         line = f"{tally.read:,} documents, {speed:,.0f} a second"
         if speed and (left := (tally.total or 0) - tally.read) > 0:
-            line += f"; {left:,} to go, about {left / speed / 60:.1f} min"
+            line += f"; {left:,} to go, about {timedelta(seconds=round(left / speed))}"
         show(line)
 
     return report

@@ -134,7 +134,15 @@ class TagWriter(Plugin, ABC):
         if risk not in self.target.accepted_risks:
             raise BackendError(f"{reason}. To tag it all the same, add `{risk}` to tags.accept")
 
-    def same_text(self, one: Stored, other: Stored) -> bool:
-        """Whether two versions of a document agree in every field that may hold or contain its text."""
+    def compare(self, tagged: list[tuple[Stored, list[str]]], latest: list[Stored]) -> Written:
+        """For a writer that reads its batch back: a document is done if it has its tags and its old text."""
         names = {name for path in self.target.text_paths for name in (path, path.partition(".")[0])}
-        return all(one.values.get(name) == other.values.get(name) for name in names)
+        sent, written = {document.id: (document.values, tags) for document, tags in tagged}, Written()
+        for document in latest:
+            (before, tags), now = sent[document.id], document.values
+            same_text = all(before.get(name) == now.get(name) for name in names)
+            if same_text and set(now.get(self.target.field) or ()) == set(tags):
+                written.count += 1
+            else:
+                written.again.append(document)
+        return written

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.indexes import FIELD, product
+from tests.indexes import FIELD, SolrIndex, product
+from tests.servers import Solr
 
 PRODUCTS = [product(number) for number in range(10)]
 UNSTORED = {"type": "text_general", "stored": False}
@@ -84,3 +85,33 @@ def test_slices_need_no_doc_values(index):
     assert 0 < len(index.tagged()) < 10
     index.tag("--slice", "1/2")
     index.assert_whole_and_tagged(PRODUCTS)
+
+
+class SolrCloud(Solr):
+    def command(self):
+        return [part for part in super().command() if part != "--user-managed"]
+
+
+def test_a_collection_of_several_shards(started, tmp_path, model, meanwhile):
+    server = started(SolrCloud())
+    index = SolrIndex(server, tmp_path, model)
+    server.call("GET", f"/solr/admin/collections?action=CREATE&name={index.name}&numShards=2")
+    fields = [{"name": name, "type": "string"} for name in ("title", "description")]
+    server.call("POST", f"/solr/{index.name}/schema", {"add-field": fields})
+    documents = [
+        {key: product(number)[key] for key in ("id", "title", "description")} for number in range(99)
+    ]
+    server.call("POST", f"/solr/{index.name}/update?commit=true", documents)
+    index.settings["tags"]["batch_size"] = 100
+
+    def write():
+        for document in documents[:10]:
+            index.delete(document["id"])
+        for document in documents[10:20]:
+            index.replace(document)
+
+    meanwhile(write)
+    assert "deleted meanwhile" in index.tag("--slice", "0/2")
+    assert 20 < len(index.tagged()) < 70
+    index.tag("--slice", "1/2")
+    index.assert_whole_and_tagged(documents[10:])

@@ -149,15 +149,10 @@ class MeilisearchWriter(TagWriter):
 
     def write(self, tagged: list[tuple[Stored, list[str]]]) -> Written:
         self._merge({document.values[self._key]: tags for document, tags in tagged})
-        written, now = Written(), self._latest([document.id for document, _ in tagged], tagged[0][1][-1])
-        for document, tags in tagged:
-            if (latest := now.get(document.id)) and self._has_content(latest):
-                stored = Stored(document.id, latest)
-                if latest.get(self.target.field) == tags and self.same_text(document, stored):
-                    written.count += 1
-                else:
-                    written.again.append(stored)
-        return written
+        latest = self._latest([document.id for document, _ in tagged], stamp=tagged[0][1][-1])
+        return self.compare(
+            tagged, [Stored(name, each) for name, each in latest.items() if self._has_content(each)]
+        )
 
     def _merge(self, tags: dict[Any, list[str]]) -> None:
         documents = [{self._key: key, self.target.field: values} for key, values in tags.items()]

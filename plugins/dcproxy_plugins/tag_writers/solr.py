@@ -150,31 +150,20 @@ class SolrWriter(TagWriter):
         return Stored(str(document[self._key]), document, document["_version_"])
 
     def write(self, tagged: list[tuple[Stored, list[str]]]) -> Written:
+        """The batch is read back, because SolrCloud's answer also lists documents that it passed over."""
         field = self.target.field
         updates = [
             {self._key: each.id, "_version_": each.handle, field: {"set": tags}} for each, tags in tagged
         ]
-        parameters = {"failOnVersionConflicts": "false", "versions": "true", "json.nl": "flat"}
         try:
-            done = set(self._call("POST", "update", parameters, json=updates).get("adds", [])[::2])
+            self._call("POST", "update", {"failOnVersionConflicts": "false"}, json=updates)
         except Refused as refusal:
-            if refusal.status != _CONFLICT:
+            if refusal.status != _CONFLICT:  # Solr may stop at a document that was deleted.
                 raise
-            done = set()  # Solr stopped at a deleted document, and does not say how far it came.
-        unsure = {document.id: (document, tags) for document, tags in tagged if document.id not in done}
-        written = Written(len(tagged) - len(unsure))
-        for latest in self._latest(list(unsure)):
-            document, tags = unsure[latest.id]
-            if set(latest.values.get(field, ())) == set(tags) and self.same_text(document, latest):
-                written.count += 1
-            else:
-                written.again.append(latest)
-        return written
+        return self.compare(tagged, self._latest([document.id for document, _ in tagged]))
 
     def _latest(self, ids: list[str]) -> list[Stored]:
         """Unlike a search, `/get` sees writes that are not yet committed."""
-        if not ids:
-            return []
         escaped = [each.replace("\\", "\\\\").replace(",", "\\,") for each in ids]
         found = self._call("POST", "get", {}, data={"ids": escaped, "fl": self._wanted})
         return list(map(self._stored, found["response"]["docs"]))
