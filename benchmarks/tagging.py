@@ -138,6 +138,7 @@ def measure(documents, model, count):
         Row("Documents a second of its CPU time", per_cpu_second, LEAST_PER_SECOND, "/s", least=1),
         Row(memory, many.megabytes, few.megabytes, "MB", most=1.1),
         Row("Two slices against one", count / halves.seconds, count / many.seconds, "/s", least=1.5),
+        Row("CPU time of two slices against one", halves.cpu_seconds, many.cpu_seconds, "s"),
     ]
 
 

@@ -44,10 +44,10 @@ class Sorter:
             "method.strategy.name": strategy,
             "method.classifier.name": classifier,
         }
-        self._open(load_config(_path(config), registry, flags), registry)
+        self._open(_portable(load_config(_path(config), registry, flags)), registry)
 
     def _open(self, settings: Config, registry: Registry) -> None:
-        self._settings, self._registry = _portable(settings), registry
+        self._settings, self._registry = settings, registry
         self._engine = Engine(open_model(settings.model, registry), settings.method, registry)
         self._taggers: dict[tuple[str, ...], Tagger] = {}
 
