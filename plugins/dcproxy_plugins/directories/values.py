@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Literal
@@ -12,7 +11,7 @@ from pydantic import Field, field_validator
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.plugin import Options
 from dcproxy.errors import InputError
-from dcproxy_plugins.directories.cells import cell_text, name_text
+from dcproxy_plugins.directories.cells import cell_text, name_text, unescaped
 from dcproxy_plugins.directories.separators import WEAKER, Splitter, separator_in_lists
 
 Cell = str | tuple[str, ...]
@@ -127,7 +126,7 @@ def _in_cell(cell: Cell, splitter: Splitter, lists: str | None) -> list[Category
     if isinstance(cell, str):
         return splitter.paths(cell)
     if lists == "levels" or not (lists or len(cell) == 1 or _holds_paths(cell, splitter)):
-        return [tuple(map(name_text, cell))]
+        return [tuple(map(unescaped, cell))]
     return [path for text in cell for path in splitter.paths(text)]
 
 
@@ -146,8 +145,9 @@ def _repeating_sign(distinct: Sequence[Levels]) -> str:
 def _across(levels: list[list[str]], splitter: Splitter) -> list[CategoryPath]:
     """One field for each level, holding either whole paths, as InstantSearch's do, or names."""
     whole = [path for level in levels for text in level for path in splitter.paths(text)]
-    levels = [list(map(name_text, level)) for level in levels]
-    if any(len(path) > 1 for path in whole) and all(path and path[0] in levels[0] for path in whole):
+    levels = [list(map(unescaped, level)) for level in levels]
+    tops = set(map(name_text, levels[0])) if levels else set()
+    if any(len(path) > 1 for path in whole) and all(path and path[0] in tops for path in whole):
         return whole
     if len({len(level) for level in levels}) == 1:
         return list(zip(*levels, strict=True))
@@ -160,16 +160,12 @@ def _across(levels: list[list[str]], splitter: Splitter) -> list[CategoryPath]:
 
 
 def _check_levels(paths: list[CategoryPath], one: str, several: str, place: str) -> None:
-    """In a tree, few top-level names come again further down. In lists of tags, many do."""
-    parents: dict[str, set[str]] = defaultdict(set)
-    for path in paths:
-        for parent, name in zip(("", *path), path, strict=False):
-            parents[name].add(parent)
-    roots = [name for name, above in parents.items() if "" in above]
-    also_below = [name for name in roots if parents[name] - {"", name}]
-    if 3 * len(also_below) > len(roots):
-        example = next(path for path in paths if also_below[0] in path[1:])
+    """In a tree, few paths have a top-level name again further down. In lists of tags, most do."""
+    roots = {path[0] for path in paths if path}
+    nested = {path: roots.intersection(path[1:]) - {path[0]} for path in paths if len(path) > 1}
+    mixed = [path for path, again in nested.items() if again]
+    if 2 * len(mixed) > len(nested) and 3 * len(set[str]().union(*nested.values())) > len(roots):
         raise InputError(
-            f"{place}: is {list(example)!r:.200} one path or several categories? "
+            f"{place}: is {list(mixed[0])!r:.200} one path or several categories? "
             f"Say which with --option '{one}' or --option '{several}'"
         )

@@ -66,6 +66,11 @@ def test_a_rare_slash_in_lists_belongs_to_a_name():
     assert read([{"c": names} for names in lists]) == [[tuple(names)] for names in lists]
 
 
+def test_a_top_level_name_may_come_again_in_a_few_paths():
+    lists = [["Art", "Books"], ["Books", "Crime"], ["Books", "Travel"], ["Art", "Oil"]]
+    assert read([{"c": names} for names in lists]) == [[tuple(names)] for names in lists]
+
+
 def test_tags_are_not_silently_read_as_levels():
     tags = [{"c": ["News", "Sport"]}, {"c": ["Sport"]}, {"c": ["Sport", "News"]}]
     with pytest.raises(InputError, match="one path or several categories"):

@@ -63,7 +63,7 @@ def test_the_structure_gives_descriptions_and_children_but_no_links(tmp_path):
 
 def test_defects_cost_one_record_at_most_and_are_counted(tmp_path):
     body = (
-        page("Top/Toys", "Q&A \x02on <b>kites", "Café BAD &amp; more", "http://a.example/?a=1&copy=2")
+        page("Top/Toys", "Q&A \x02on <b>kites</b>", "Café BAD &amp; more", "http://a.example/?a=1&copy=2")
         + page("Top/ToBADys")
         + page("Top/Toys").replace("</ExternalPage>", "")
         + "<Topic r:id=Top/Games></Topic>"

@@ -41,7 +41,10 @@ class Annif(DirectorySource):
 
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
-        return Match.CERTAIN if _reader(file) else Match.NONE
+        """Without angle brackets, lines of text and URIs could be any table of links."""
+        reader = _reader(file)
+        is_bare = reader in (_tsv_documents, _tsv_subjects) and not re.search("(?i)<(http|urn)", file.head)
+        return Match.CERTAIN if reader and not is_bare else Match.NONE
 
     @classmethod
     def recognises_together(cls, files: Sequence[SourceFile]) -> Sequence[SourceFile]:
@@ -74,9 +77,7 @@ def _reader(file: SourceFile) -> Callable[[SourceFile, str], Iterator[Record]] |
     if file.suffix in (".csv", ".tsv") and any(HEADER.search(line[:500]) for line in lines[:6]):
         return _table
     for pattern, reader in ((DOCUMENT_LINE, _tsv_documents), (SUBJECT_LINE, _tsv_subjects)):
-        matching = [line for line in lines if pattern.fullmatch(line)]
-        # A table of links has the same lines, but under a header and without angle brackets.
-        if 2 * len(matching) >= len(lines) > 0 and (matching[0] == lines[0] or "<http" in matching[0]):
+        if 2 * sum(bool(pattern.fullmatch(line)) for line in lines) >= len(lines) > 0:
             return reader
     return None
 

@@ -1,57 +1,32 @@
 """Works out what each column holds from its name."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from dcproxy.contracts.search import FieldPaths
 from dcproxy.errors import InputError, suggest
 from dcproxy_plugins.directories.languages import TAGGED, LabelOptions, in_language
+from dcproxy_plugins.directories.tables.column_names import (
+    CATEGORY_NAMES,
+    CATEGORY_TEXT,
+    CODE_COLUMN,
+    CODE_RANKS,
+    DESCRIPTION_AS_NAME,
+    ID,
+    LEVEL,
+    LEVEL_CODE,
+    LOOSE_PATHS,
+    PARENT,
+    PATH,
+    PRESTASHOP_CATEGORIES,
+    RANKS,
+    SUBCATEGORY,
+    TEXT,
+    TRADE_RANKS,
+    column_key,
+)
 from dcproxy_plugins.directories.values import ValueOptions
-
-CATEGORY = "(?:category|categories|kategorie|kategorien|categorie|categoria|categorias|kategori)"
-PATH = re.compile(
-    rf"(?:full|product)?(?:{CATEGORY}|topic|taxonomy)?(?:path|breadcrumbs?|hierarchy|pfad|chemin|ruta)"
-    rf"|(?:product)?{CATEGORY}tree|full{CATEGORY}|taxonomy"
-)
-LOOSE_PATHS = (
-    re.compile(rf"(?:product|main|primary|top)?{CATEGORY}(?:name)?"),
-    re.compile("googleproductcategory|producttype"),
-    re.compile("topics?|labels?|class|section|subject|department|rubrik|warengruppe"),
-    re.compile("ancestors|pathfromroot"),
-)
-LEVEL = re.compile(
-    rf"(?:hierarchical|hierarchy)?{CATEGORY}?(?:level|tier|lvl|l|cat|ebene|niveau|nivel)?(?<=\D)(\d\d?)(?:name|{CATEGORY})?"
-)
-SUBCATEGORY = re.compile(rf"((?:sub|unter|sous)+){CATEGORY}(\d?)(?:name)?")
-RANKS = ("department", f"(?:main|top|parent|haupt|ober){CATEGORY}(?:name)?", f"{CATEGORY}(?:name)?")
-TRADE_RANKS = ("segment", "family", "class", "brick|commodity")
-TEXT = {
-    "title": "(?:product|page|item|site|article)?(?:title|name)|headline|product"
-    "|titel|titre|titulo|nom|nombre",
-    "description": "(?:product|short|long|meta)?(?:description|desc)|summary|body(?:html)?|text|content"
-    "|snippet|abstract|definition|beschreibung|descripcion|descrizione|descricao",
-    "url": "(?:product|page|site)?(?:url|link)|uri|href|website|permalink",
-    "words": "(?:typical|key)?words|synonyms|tags(?:xyz)?",
-}
-ID = re.compile(rf"(?:{CATEGORY}|unique|term|entity|class)?id|id{CATEGORY}|code")
-PARENT = re.compile(rf"parent{CATEGORY}?(?:id|code|name|path|idid|s)?|idparent")
-PRESTASHOP_CATEGORIES = re.compile(rf"{CATEGORY}xyz")
-
-CODE_COLUMN = re.compile(
-    r"\w*(?:codes?|codigo|kode|notation|treenumber)\w{0,4}|nace\w*|naics|isic|isco|cofog|nr|no|number|id|path"
-)
-LEVEL_CODE = re.compile(r"(?:level|tier|lvl|l)\d\d?(?:\w*code|id)?")
-CODE_RANKS = ("section", "division", "group", "class", "subclass")
-CATEGORY_NAMES = (
-    re.compile(
-        r"(?:pref|preferred)?(?:title|name|label)|bezeichnung|libelle|intitule|nom|nombre|titel|titre|titulo"
-    ),
-    re.compile(r"\w+(?:title|name|label)"),
-)
-DESCRIPTION_AS_NAME = re.compile("description|descripcion|descrizione|text")
-CATEGORY_TEXT = re.compile(rf"{TEXT['description']}|definitions|(?:thisitem)?(?:also)?includes|scopenotes?")
 
 
 class ColumnOptions(ValueOptions, LabelOptions):
@@ -67,12 +42,6 @@ class ColumnOptions(ValueOptions, LabelOptions):
     """The column or columns of typical words."""
     odp_paths: bool = False
     """Read paths as ODP spells them: drop `Top` and alphabet bars, and read `_` as a space."""
-
-
-def column_key(name: str) -> str:
-    """A column's name without case, accents, spaces and punctuation."""
-    name = name.removeprefix("_source.").removeprefix("fields.")
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
 
 
 @dataclass(frozen=True)
@@ -115,13 +84,15 @@ class Header:
             patterns += [re.compile(r"\w*type|googleshopping\w*")] if self.like("(?:url)?handle") else []
             paths = {*self._levels(), *(name for pattern in patterns for name in self.like(pattern))}
         if by_codes and not paths:
-            paths = {name for columns in self.coded("") for name in columns.code + columns.path}
+            paths = {name for codes, names in self._codes_and_names("") for name in codes + names}
         others = {*self.like(ID), *(name for pattern in TEXT.values() for name in self.like(pattern))}
         return len(paths | others) if paths else 0
 
     def links(self, language: str) -> Columns | None:
         """The columns of a table of categories and their parents, which has one column of names."""
-        parent = self.like(PARENT)[:1]
+        parent = tuple(sorted(self.like(PARENT), key=lambda name: self._keys[name].endswith(("path", "s"))))[
+            :1
+        ]
         title = self._text("title", (), strict=False)
         names = self.like(LOOSE_PATHS[0]) + title or self.like("label") or self._names(language)
         if self._options.path or self.like(PATH) or not parent or len(names) != 1:
@@ -132,13 +103,17 @@ class Header:
 
     def coded(self, language: str) -> Iterator[Columns]:
         """Each way in which this could be a table of codes with one name each. Only the values can tell."""
+        for codes, names in self._codes_and_names(language):
+            yield Columns(names, code=codes, **self._notes(names, language))
+
+    def _codes_and_names(self, language: str) -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
         numbered = sorted(self.like(LEVEL_CODE), key=lambda name: int(re.sub(r"\D", "", self._keys[name])))
         levels = tuple(numbered) or tuple(name for rank in CODE_RANKS for name in self.like(rank))
         if self._options.path or self.like(PARENT):
             return
         for codes in [levels] * (len(levels) > 1) + [(name,) for name in self.like(CODE_COLUMN)]:
             if len(names := self._names(language, codes)) == 1:
-                yield Columns(names, code=codes, **self._notes(names, language))
+                yield codes, names
 
     def _names(self, language: str, codes: tuple[str, ...] = ()) -> tuple[str, ...]:
         """The columns that could name a taxonomy's categories. Of translations, only the nearest counts."""

@@ -8,7 +8,8 @@ from dcproxy.contracts.directory import Category, DirectorySource, Match, Record
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import checked_path
 from dcproxy_plugins.directories.cells import cell_text, unescaped
-from dcproxy_plugins.directories.tables.columns import ColumnOptions, Header, column_key
+from dcproxy_plugins.directories.tables.column_names import column_key
+from dcproxy_plugins.directories.tables.columns import ColumnOptions, Header
 from dcproxy_plugins.directories.tables.json_text import flattened, json_values
 from dcproxy_plugins.directories.tables.table import Table
 

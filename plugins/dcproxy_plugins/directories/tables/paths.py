@@ -8,7 +8,8 @@ from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import checked_path
 from dcproxy_plugins.directories.cells import Row, cell_text, name_text, unescaped
 from dcproxy_plugins.directories.odp_paths import odp_path
-from dcproxy_plugins.directories.tables.columns import PARENT, ColumnOptions, column_key
+from dcproxy_plugins.directories.tables.column_names import PARENT, column_key
+from dcproxy_plugins.directories.tables.columns import ColumnOptions
 from dcproxy_plugins.directories.values import Levels, as_list, levels_in, read_paths, repeats
 
 Rows = Callable[[], Iterator[tuple[str, Row]]]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from dcproxy.errors import InputError
 from dcproxy_plugins.directories.cells import Row, cell_text
-from dcproxy_plugins.directories.tables.columns import CATEGORY, PRESTASHOP_CATEGORIES, Header
+from dcproxy_plugins.directories.tables.column_names import CATEGORY, PRESTASHOP_CATEGORIES
+from dcproxy_plugins.directories.tables.columns import Header
 
 WOOCOMMERCE_TYPE = re.compile(r"(simple|variable|variation|grouped|external)\b", re.I)
 SHOPIFY_CATEGORIES = (

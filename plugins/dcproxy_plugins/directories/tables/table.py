@@ -11,7 +11,8 @@ from dcproxy.contracts.directory import Category, Listing, Record, Skipped, Sour
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import checked_path, name_key
 from dcproxy_plugins.directories.cells import Row, cell_text, joined_text, name_text
-from dcproxy_plugins.directories.tables.columns import PATH, ColumnOptions, Columns, Header
+from dcproxy_plugins.directories.tables.column_names import PATH
+from dcproxy_plugins.directories.tables.columns import ColumnOptions, Columns, Header
 from dcproxy_plugins.directories.tables.paths import PathReader, Rows
 from dcproxy_plugins.directories.tables.platforms import Platform, platform_of
 from dcproxy_plugins.directories.tables.taxonomies import (
@@ -145,6 +146,8 @@ class Table:
                 ends.update((len(path), name_key(end)) for end in path[-1:])
                 named.add((len(path) + 1, name_key(name_text(joined_text(row, name)))))
         if 2 * len(ends & named) < max(len(ends), 1):
+            return None
+        if not columns.parent and self._titles_name_categories(columns):
             return None
         return replace(columns, path=name, parent=above, title=(), url=(), id=())
 

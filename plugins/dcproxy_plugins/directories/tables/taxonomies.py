@@ -9,10 +9,11 @@ from itertools import islice
 from dcproxy.contracts.directory import Category, Record, Skipped
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import name_key
-from dcproxy_plugins.directories.cells import Row, cell_text, joined_text, name_text
+from dcproxy_plugins.directories.cells import Row, cell_text, joined_text, unescaped
 from dcproxy_plugins.directories.hierarchy import Hierarchy
 from dcproxy_plugins.directories.tables.codes import CODE, parents_by_code
-from dcproxy_plugins.directories.tables.columns import Columns, column_key
+from dcproxy_plugins.directories.tables.column_names import column_key
+from dcproxy_plugins.directories.tables.columns import Columns
 
 SAMPLE_ROWS = 20_000
 NO_PARENT = {"", "0", "-1", "null", "none", "nan", "\\n", "-", "http://www.w3.org/2002/07/owl#thing"}
@@ -35,7 +36,7 @@ class Taxonomy:
     implied: Sequence[str] = ()
 
     def records(self, table: str, report: Callable[[str], None]) -> Iterator[Record]:
-        names = [name_text(joined_text(row, self.columns.path)) for _, row in self.rows]
+        names = [unescaped(joined_text(row, self.columns.path)) for _, row in self.rows]
         if 5 * sum(bool(FOOTNOTE.search(name)) for name in names) > len(names) and self.columns.code:
             names = [FOOTNOTE.sub("", name) for name in names]
         flags = (
@@ -103,7 +104,7 @@ def _implied(
         if columns.id and not is_root and "://" not in parent:
             raise InputError(f"{rows[children[0]][0]}: no row has the parent {parent!r} as its id or name")
         if not (columns.id and (CODE.fullmatch(parent) or re.search(r"[\d_]|://", parent))):
-            implied.append(name_text(parent))
+            implied.append(unescaped(parent))
             for child in children:
                 parents[child] = [len(rows) + len(implied) - 1]
     return implied

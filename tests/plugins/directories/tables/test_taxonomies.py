@@ -65,6 +65,7 @@ def test_serial_numbers_are_no_hierarchy(table, share, column):
         "name,parent\nLand,\nCrops,Land\nRye,Land > Crops\nWoods,Land\nSea,",
         "entity_id,name,path\n2,Land,1/2\n3,Crops,1/2/3\n9,Rye,1/2/3/9\n23,Woods,1/2/23\n5,Sea,1/5",
         "id,parent_id,name\n3,2,Land\n4,3,Crops\n5,4,Rye\n6,3,Woods\n7,2,Sea",
+        "id,parent_path,parent_id,name\n1,1/,,Land\n2,1/2/,1,Crops\n3,,2,Rye\n4,,1,Woods\n5,,,Sea",
         "id,parent_id,name\n3,3,Land\n4,3,Crops\n5,4,Rye\n6,3,Woods\n7,7,Sea",
         "id,code,parent,name\n1,L,,Land\n2,C,L,Crops\n3,R,C,Rye\n4,W,L,Woods\n5,S,,Sea",
         "Class ID,Preferred Label,Parents,Obsolete\n"
@@ -89,6 +90,10 @@ def test_a_product_named_like_a_category_is_still_a_listing(table):
         len(only(Listing, table("name,path\nTools,Garden\nRake,Garden/Tools\nWok,Home/Pans\nMug,Home/Cups")))
         == 4
     )
+
+
+def test_a_child_may_have_its_parents_name(table):
+    assert paths(table("name,path\nOre,Ore\nOre,Ore/Ore\nOre,Ore/Ore/Ore"))[-1] == "Ore > Ore > Ore"
 
 
 def api(with_paths):
