@@ -2,6 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 SERVERS := $(or $(DCPROXY_SERVERS),.servers)
 CONDA_CREATE := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
+# Only the data in wordllama's wheel is read, so where it has no wheel, another platform's serves.
+VECTORS = @$(BIN)/python -m pip show --quiet wordllama 2>/dev/null || \
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --only-binary :all: \
+	--platform manylinux2014_x86_64 --python-version 3.11 \
+	--target "$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')" 'wordllama>=0.4,<0.5'
 
 .PHONY: run test lint docs bench servers
 
@@ -55,8 +60,10 @@ $(BIN)/pip:
 
 .venv/.installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	$(VECTORS)
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(VECTORS)
 	@touch .venv/.installed $@

@@ -1,5 +1,6 @@
 """Each fault is a context: it holds while the block runs, and on leaving it checks the recovery."""
 
+import gzip
 import http.client
 import json
 import os
@@ -227,12 +228,14 @@ def backend_nginx_reloading(run):
 
 @contextmanager
 def large_responses(run):
-    """Forty callers at once ask one instance for them, three times each."""
+    """Forty callers at once ask one instance for them, three times each. Every third is compressed."""
     instance, headers = run.site.instances[0], authorization(CALLERS[0])
     expected = (run.site.gate.folder / "large.json").read_bytes()[:-1]
 
     def fetch(number):
-        status, _, body = instance.fetch("GET", _large_search(number), headers=headers)
+        packed = {"Accept-Encoding": "gzip"} if number % 3 == 0 else {}
+        status, _, body = instance.fetch("GET", _large_search(number), headers=headers | packed)
+        body = gzip.decompress(body) if packed else body
         if status != 200 or not body.startswith(expected):
             raise RuntimeError(f"a large response came back with status {status} and {len(body)} bytes")
 

@@ -96,6 +96,8 @@ class Site(ExitStack):
             auth_basic_user_file passwords;
             location /large/ {{
                 default_type application/json;
+                gzip on;
+                gzip_types application/json;
                 rewrite ^ /large.json break;
             }}
             location /pages/ {{

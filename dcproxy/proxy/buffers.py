@@ -45,13 +45,20 @@ class Lease:
         self._wanted = wanted
         return True
 
+    def give_back(self, size: int) -> None:
+        with self._buffers.lock:
+            freed = min(size, self._taken)
+            self._buffers.used -= freed
+            self._taken -= freed
+            self._wanted -= size
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         with self._buffers.lock:
             self._buffers.used -= self._taken
-            self._ended = True
+            self._taken, self._ended = 0, True
 
 
 async def read_up_to(

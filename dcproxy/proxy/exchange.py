@@ -78,6 +78,7 @@ class Exchange:
         for task in self._tasks:
             if not task.cancel() and not task.cancelled():
                 task.exception()  # Seen, so that asyncio does not log it.
+        self._tasks.clear()
 
 
 async def wait_for(pending: list[Pending], seconds: float) -> None:

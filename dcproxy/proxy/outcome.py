@@ -69,14 +69,15 @@ class Outcome(Struct):
 
     def blame(self, error: BaseException) -> None:
         """Record why there is no answer. Of several reasons, the first stands."""
-        if self.state:
-            return
-        if isinstance(error, Skip) and _REASON.fullmatch(str(error.reason)):
-            self.state, self.reason = "skipped", error.reason
-        elif isinstance(error, Failure):
-            self.state, self.reason, self.detail = "failed", error.reason, str(error)
-        else:
-            self.state, self.reason, self.detail = "failed", "error", _describe(error)
+        if not self.state:
+            if isinstance(error, Skip) and _REASON.fullmatch(str(error.reason)):
+                self.state, self.reason = "skipped", error.reason
+            elif isinstance(error, Failure):
+                self.state, self.reason, self.detail = "failed", error.reason, str(error)
+            else:
+                self.state, self.reason, self.detail = "failed", "error", _describe(error)
+        # Its frames hold the bodies and the task that holds it. Only a rare full collection would free them.
+        error.__traceback__ = None
 
     def succeed(self) -> None:
         self.state, self.reason, self.detail, self.fields_found = "classified", "", "", ""

@@ -14,6 +14,8 @@ from dcproxy.wire.mending import read_json
 from dcproxy.wire.splice import value_at
 
 LARGE_BYTES = 1 << 18
+_USUAL_PACKING = 20
+"""Search results seldom unpack to more than this many times their size."""
 _ANSWER_START = 16
 
 
@@ -30,17 +32,36 @@ def readable(reply: Reply, limits: Limits, lease: Lease) -> bytes:
     check_label(reply)
     if reply.rest is not None:
         raise Skip("overloaded" if lease.refused else "too-large")
-    body = decompress(reply.body, reply.headers.get(CONTENT_ENCODING, ""), limits.response_bytes)
-    if body is not reply.body and not lease.take(len(body)):
-        raise Skip("overloaded")
+    body, encoding = reply.body, reply.headers.get(CONTENT_ENCODING, "")
+    if encoding:
+        body = _unpacked(body, encoding, limits.response_bytes, lease)
+    elif len(body) > limits.response_bytes:
+        raise Skip("too-large")
     if not body[:64].lstrip().startswith(b"{"):  # Solr labels JSONP as JSON.
         raise Skip("format")
     return body
 
 
+def _unpacked(packed: bytes, encoding: str, limit: int, lease: Lease) -> bytes:
+    """Room is taken before it is used: first for the usual size, and if that is too little, for the limit."""
+    for room in (min(_USUAL_PACKING * len(packed), limit), limit):
+        if not lease.take(room):
+            raise Skip("overloaded")
+        try:
+            body = decompress(packed, encoding, room)
+        except Skip as skip:
+            lease.give_back(room)
+            if skip.reason != "too-large":
+                raise
+        else:
+            lease.give_back(room - len(body))
+            return body
+    raise Skip("too-large")
+
+
 def is_large(reply: Reply) -> bool:
-    """Whether work on it would keep the event loop from other requests. JSON packs to about a tenth."""
-    return len(reply.body) * (10 if CONTENT_ENCODING in reply.headers else 1) > LARGE_BYTES
+    """Whether work on it would keep the event loop from other requests."""
+    return len(reply.body) * (_USUAL_PACKING if CONTENT_ENCODING in reply.headers else 1) > LARGE_BYTES
 
 
 def result_at(body: bytes, place: Place) -> bytes:

@@ -22,6 +22,8 @@ from dcproxy.proxy.threads import Threads
 T = TypeVar("T")
 
 _SOURCE_THREADS = 8
+_LARGE_BODY_THREADS = 2
+"""Editing a body copies it a few times, so each such thread adds to a worker's peak memory."""
 _LEAST_PATIENCE = 1.0
 """Seconds. Work that overruns a shorter budget still ends in the cache, for the next caller."""
 _BUDGETS_FOR_A_WINDOW = 4
@@ -40,8 +42,9 @@ class Gateway:
         limits = config.proxy.limits
         self.buffers = Buffers(max(limits.buffered_bytes, 2 * limits.response_bytes))
         self.budget = config.proxy.budget_ms / 1000
-        self.translating = Threads(_SOURCE_THREADS, max(self.budget, _LEAST_PATIENCE))
         self.nonblocking = bool(vars(type(source)).get("nonblocking"))
+        threads = _LARGE_BODY_THREADS if self.nonblocking else _SOURCE_THREADS
+        self.translating = Threads(threads, max(self.budget, _LEAST_PATIENCE))
         self.observers: list[Callable[[Outcome], None]] = []
 
     async def translate(self, work: Callable[..., T], *arguments: Any, large: bool = False) -> T:

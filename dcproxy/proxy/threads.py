@@ -56,7 +56,10 @@ class Threads:
         finally:
             self._turns.release()
         if error is not None:
-            raise error
+            try:
+                raise error
+            finally:
+                del job, error  # A cycle through this frame would keep large bodies in memory.
         result: T = value
         return result
 
@@ -103,6 +106,7 @@ class Threads:
             ending = None, PluginError(f"a plugin raised {type(error).__name__}")
         with contextlib.suppress(RuntimeError):  # The loop has closed meanwhile.
             job.get_loop().call_soon_threadsafe(self._end, job, ending, late)
+        del job, ending  # An error's traceback holds this frame.
 
     def _end(self, job: asyncio.Future[Any], ending: tuple[Any, Exception | None], late: _Late) -> None:
         self._busy -= 1

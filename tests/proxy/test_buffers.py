@@ -1,16 +1,19 @@
 """What a worker holds in memory is bounded, and what it cannot classify it does not hold at all."""
 
 import asyncio
+import gc
 import gzip
 import http.client
 import json
 import socket
 import threading
+import tracemalloc
 from contextlib import ExitStack, closing
 
 import pytest
 from aiohttp import web
 
+from dcproxy.contracts.search import Skip
 from tests.elastic import DOCUMENTS, JAGUAR, is_window, result, serve_documents
 from tests.servers import wait_until
 
@@ -60,6 +63,25 @@ def test_a_packed_response_counts_as_large_as_it_unpacks(proxy_with, elastic):
     proxy.proxy.buffers.capacity = len(LARGE)
     got = proxy.send("GET", TARGET)
     assert (got.state, got.content) == ("skipped; reason=overloaded", LARGE)
+
+
+@pytest.mark.parametrize("form", ["sized", "gzip"])
+@pytest.mark.parametrize("fault", [Skip("overloaded"), RuntimeError("a plugin's bug")], ids=repr)
+def test_a_failed_search_leaves_no_body_for_the_collector(proxy_with, elastic, monkeypatch, form, fault):
+    def fail(*_):
+        raise type(fault)(*fault.args)
+
+    elastic.handle, proxy = serving_large(form), proxy_with()
+    monkeypatch.setattr(proxy.proxy.engines.default, "classify", fail)
+    gc.disable()
+    tracemalloc.start()
+    try:
+        for _ in range(3):
+            assert proxy.send("GET", TARGET).state != "classified"
+        wait_until(lambda: tracemalloc.get_traced_memory()[0] < len(LARGE))
+    finally:
+        tracemalloc.stop()
+        gc.enable()
 
 
 def test_a_caller_who_stops_reading_or_sending_loses_its_connection(proxy_with, elastic):
