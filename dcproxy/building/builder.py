@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from dcproxy.building.counting import model_arrays
+from dcproxy.building.language import directory_languages
 from dcproxy.building.recipe import Recipe
 from dcproxy.building.spool import Spool
 from dcproxy.building.tally import Tally
@@ -22,7 +23,6 @@ from dcproxy.errors import InputError
 from dcproxy.model.manifest import FORMAT, Manifest, write_manifest
 from dcproxy.model.model import Model, stored_name
 from dcproxy.model.storage import content_hash, publish, save_arrays, staging_folder
-from dcproxy.text.words import Words
 
 _DRAFT = "draft"
 _RECORDS_PER_REPORT = 50_000
@@ -65,7 +65,7 @@ def build_model(
 def _count(
     records: Iterable[Record], spool: Spool, staging: Path, words: WordSettings, progress: Progress
 ) -> Manifest:
-    tally = Tally(Words(words))
+    tally = Tally()
     for count, record in enumerate(records, 1):
         if count % _RECORDS_PER_REPORT == 0:
             progress(f"Read {count:,} records")
@@ -75,10 +75,13 @@ def _count(
     if not tally.paths:
         left_out = "".join(f"; {count} skipped: {reason}" for reason, count in tally.skipped.items())
         raise InputError(f"the sources hold no listing and no category{left_out}")
-    progress("Counting words")
+    spool.close()
+    if words.language == "auto":
+        words = words.model_copy(update={"language": directory_languages(tally, spool)})
+    progress(f"Counting words ({words.language})")
     sizes: dict[str, int] = {}
     lengths: dict[str, int] = {}
-    for arrays in model_arrays(tally, words.min_count):
+    for arrays in model_arrays(tally, spool, words):
         sizes |= save_arrays(staging / _DRAFT, arrays)
         lengths |= {name: len(array) for name, array in arrays.items()}
     return Manifest(

@@ -1,6 +1,7 @@
 """Listings kept on disk during a build, so that classifiers can train on their text."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -22,5 +23,9 @@ class Spool:
         self._writer.close()
 
     def __iter__(self) -> Iterator[Listing]:
+        return self.sample(1)
+
+    def sample(self, step: int) -> Iterator[Listing]:
+        """The first listing, and every `step`th after it."""
         with self._file.open("rb") as lines:
-            yield from map(msgspec.json.Decoder(Listing).decode, lines)
+            yield from map(msgspec.json.Decoder(Listing).decode, islice(lines, 0, None, step))

@@ -40,7 +40,11 @@ source_flags = together(
     ),
     click.option("--include", multiple=True, metavar="PATH", help="Keep only this branch. May be repeated."),
     click.option("--exclude", multiple=True, metavar="PATH", help="Drop this branch. May be repeated."),
-    click.option("--language", metavar="NAME", help="The language of the directory.  [default: english]"),
+    click.option(
+        "--language",
+        metavar="NAME",
+        help="The directory's language, or several with commas.  [default: auto]",
+    ),
     click.option("--encoding", metavar="NAME", help="The encoding of text files.  [default: detected]"),
     click.option(
         "--no-check-names",

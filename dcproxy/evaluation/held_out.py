@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from dcproxy.building.language import SAMPLE, detect_languages
 from dcproxy.building.sources import read_sources
 from dcproxy.classify.engine import Engine
 from dcproxy.config.registry import Registry
@@ -35,13 +36,15 @@ def hold_out(
 ) -> tuple[dict[str, Engine], list[LabelledSearch]]:
     """The engines and the searches. The first configuration gives the language and the window."""
     first = next(iter(configurations.values()))
-    language = first.build.words.language
     records = read_sources(sources, registry, first.build, progress=progress)
     split = Split(records, plan.share, plan.seed, scratch)
-    queries = plan.queries
+    queries, language = plan.queries, first.build.words.language
+    if language == "auto":
+        texts = [f"{each.title} {each.description}" for each in split.held_out[:SAMPLE]]
+        language = detect_languages(texts, [1] * len(texts))
     if isinstance(queries, int):
         queries = draw_queries(split.held_out, Words(WordSettings(language=language)), queries, plan.seed)
-    engine = HeldOutSearch(split.held_out, language, scratch, registry)
+    engine = HeldOutSearch(split.held_out, language.split(",")[0], scratch, registry)
     searches = engine.searches(queries, first.proxy.window)
     progress(
         f"Held out {len(split.held_out):,} listings; {len(searches)} of {len(queries)} queries have hits"

@@ -33,7 +33,11 @@ def draw_queries(listings: Sequence[Listing], words: Words, count: int, seed: in
     for token, size in holders.most_common():
         if size < _MIN_LISTINGS_OF_QUERY or len(by_word) == count * _WORDS_PER_QUERY:
             break
-        if len(token) > 2 and token.isalpha() and (word := words.word(token)):
+        if (
+            (len(token) > 2 or (len(token) == 2 and words.grams(token)))
+            and token.isalpha()
+            and (word := words.word(token))
+        ):
             by_word.setdefault(word, token)
     if not by_word:
         raise InputError(

@@ -45,7 +45,7 @@ class DiskFile:
         if self.settings.encoding:
             return self.settings.encoding
         with self.open() as stream:
-            return encoding_of(stream.read(SAMPLE_BYTES), self.settings.words.language)
+            return encoding_of(stream.read(SAMPLE_BYTES), self.settings.words.languages[0])
 
     @cached_property
     def head(self) -> str:

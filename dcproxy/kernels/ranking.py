@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from dcproxy.kernels.compiler import WRITTEN, Flags, FloatRows, Floats, IntRows, Ints, kernel
+from dcproxy.kernels.compiler import WRITTEN, Flags, FloatRows, Floats, IntRows, Ints, kernel, offline_kernel
 
 Values = NDArray[np.float32]
 Columns = NDArray[np.integer[Any]]
@@ -76,11 +76,33 @@ def renumber(columns: Columns, size: int) -> tuple[Columns, NDArray[np.int32]]:
 
 def keep_best(matrix: sparse.csr_array, limit: int) -> sparse.csr_array:
     """The matrix, changed in place, with no more than the `limit` greatest entries in a row."""
-    for row in np.flatnonzero(np.diff(matrix.indptr) > limit):
-        values = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
-        values[np.argsort(-values, kind="stable")[limit:]] = 0
+    matrix.data = np.require(matrix.data, np.float32, ["C", "W"])
+    _clear_the_least(matrix.data, matrix.indptr, limit)
     matrix.eliminate_zeros()
     return matrix
+
+
+@offline_kernel
+def _clear_the_least(values: Annotated[Floats, WRITTEN], starts: Ints, limit: int) -> None:
+    """Of equal values, the earlier ones stay."""
+    best = np.empty(limit, np.float32)
+    for row in range(len(starts) - 1):
+        if starts[row + 1] - starts[row] <= limit:
+            continue
+        best[:] = -np.inf
+        for value in values[starts[row] : starts[row + 1]]:
+            place = limit - 1
+            if value > best[place]:
+                while place and best[place - 1] < value:
+                    best[place], place = best[place - 1], place - 1
+                best[place] = value
+        ties = limit
+        for value in best:
+            ties -= value > best[-1]
+        for entry in range(starts[row], starts[row + 1]):
+            ties -= values[entry] == best[-1]
+            if values[entry] < best[-1] or (values[entry] == best[-1] and ties < 0):
+                values[entry] = 0
 
 
 def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:

@@ -43,6 +43,8 @@ class Model:
     def _unpack(self, arrays: Arrays) -> None:
         self.tree = Tree(arrays)
         self.word_settings = WordSettings.model_validate(self.manifest.word_settings)
+        if self.manifest.format == 1 and self.word_settings.rule == "default":
+            self.word_settings = self.word_settings.model_copy(update={"rule": "letters"})
         self.vocabulary = Vocabulary(arrays, Words(self.word_settings))
         words = len(self.vocabulary)
         self.counts = unpack_matrix("counts", arrays, words)
@@ -55,6 +57,11 @@ class Model:
         self.sizes = arrays["sizes"]
         self.descriptions = Strings("descriptions", arrays)
         self._urls = Lookup("urls", arrays)
+
+    def identified(self, uri: str) -> int | None:
+        """The category that the directory gave this URI, if it gave it to just one."""
+        found = int(Lookup("uris", self._arrays).find([uri])[0]) if "uris.keys" in self._arrays else -1
+        return found if found >= 0 else None
 
     def listed(self, urls: Sequence[str]) -> NDArray[np.int32]:
         """The category that lists each URL; -1 when none does, or several do."""

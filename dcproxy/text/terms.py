@@ -17,7 +17,7 @@ from dcproxy.contracts.given import Terms
 from dcproxy.text.chunks import CAPACITY, ChunkReader
 from dcproxy.text.token_table import RECORD, WIDTH, pack_record, sum_terms, sum_vectors
 from dcproxy.text.vectors import WordVectors
-from dcproxy.text.words import Words, fingerprint
+from dcproxy.text.words import MAX_TOKEN_LENGTH, Words, fingerprint
 
 # A field with more terms than this counts for no more in all, so a long snippet cannot drown its title.
 FULL_FIELD = 15
@@ -26,6 +26,7 @@ URL_WEIGHT = 0.7
 # A plain word has this many letters for each piece.
 _PLAIN_LETTERS = 3
 _MAX_PIECES = 6
+_AFTER_LATIN = "\u0370"
 _FAINT = 0.1
 _SALT = secrets.randbits(62) | 1
 # What web pages call themselves, whatever they are about.
@@ -53,7 +54,7 @@ class TermReader:
         """A weight is the square root of a term's count, with each occurrence weighted by its field."""
         titles, descriptions = [hit.title for hit in hits], [hit.snippet for hit in hits]
         urls = [hit.url for hit in hits]
-        values, starts = self._text.read([*titles, *descriptions])
+        values, starts = self._text.read(self._words.spaced([*titles, *descriptions]))
         fields = [1.0, 1.0]
         if any(urls):
             url_values, url_starts = self._url.read(urls)
@@ -65,15 +66,16 @@ class TermReader:
         return Terms(keys, sparse.csr_array(weights, shape=(len(titles), len(keys))), vectors, plain)
 
     def _split(self, text: str) -> list[str]:
-        tokens = self._words.tokens(text)
+        tokens = self._words.runs(text)
         rest = text[1:]
         if rest.islower() or text.isupper() or rest.isdigit() or (parted := _HUMPS.sub(" ", text)) == text:
             return tokens
         whole = set(tokens)
-        return tokens + [part for part in self._words.tokens(parted) if part not in whole]
+        return tokens + [part for part in self._words.runs(parted) if part not in whole]
 
     def _split_url(self, url: str) -> list[str]:
-        return [token for token in self._split(unquote(url)) if token not in _URL_NOISE]
+        runs = [run for run in self._split(unquote(url)) if run not in _URL_NOISE]
+        return [token for run in runs for token in self._words.grams(run) or [run]]
 
     def _encode_text(self, chunks: list[str]) -> list[bytes]:
         return [b"".join(map(self._encode_token, self._split(chunk))) for chunk in chunks]
@@ -87,13 +89,27 @@ class TermReader:
 
     def _encode_token(self, token: str) -> bytes:
         """Numbers, codes and words of very many pieces have vectors that mean little."""
+        if grams := self._words.grams(token):
+            return self._encode_grams(token, grams)
         if not (word := self._words.word(token)):
             return b""
         pieces, scales = self._vectors.pieces(token), self._vectors.scales
         count, letters = _FAINT if token in _FURNITURE else 1.0, token.isalpha()
-        weight = count if letters and len(pieces) <= _MAX_PIECES else _FAINT
         plain = letters and len(token) >= _PLAIN_LETTERS * min(len(pieces), _MAX_PIECES + 1)
+        if (
+            self._words.any_script and token[0] >= _AFTER_LATIN
+        ):  # A vowel may be a mark, and a piece a letter.
+            plain = letters = token[0].isalpha()
+        weight = count if letters and len(pieces) <= _MAX_PIECES else _FAINT
         records = pack_record(fingerprint(word), count, plain, pieces[0], weight * scales[pieces[0]])
         for piece in pieces[1 : _MAX_PIECES + 1]:
             records += pack_record(b"", 0, 0, piece, weight * scales[piece])
         return records
+
+    def _encode_grams(self, token: str, grams: list[str]) -> bytes:
+        """A word of a script without spaces gives its n-grams as terms, and its vector as a whole."""
+        terms = [pack_record(fingerprint(gram), 1, 1, 0, 0) for gram in filter(self._words.word, grams)]
+        pieces = self._vectors.pieces(token)[:MAX_TOKEN_LENGTH] if terms else []
+        return b"".join(
+            terms + [pack_record(b"", 0, 0, piece, self._vectors.scales[piece]) for piece in pieces]
+        )

@@ -5,6 +5,7 @@ from dcproxy.kernels.compiler import (
     ByteRows,
     FloatRows,
     Floats,
+    Hashes,
     IntRows,
     Ints,
     kernel,
@@ -13,7 +14,7 @@ from dcproxy.kernels.compiler import (
 from dcproxy.kernels.ranking import best_products, keep_best, unit_rows
 from dcproxy.model.arrays import find_keys, pack_matrix, unpack_matrix
 from dcproxy.model.tree import ROOT, ancestry, subtrees
-from dcproxy.text.tokens import visible_words
+from dcproxy.text.tokens import character_grams, tokenise, visible_words
 from dcproxy.text.vectors import quantise, unit, without
 
 __all__ = [
@@ -22,10 +23,12 @@ __all__ = [
     "ByteRows",
     "FloatRows",
     "Floats",
+    "Hashes",
     "IntRows",
     "Ints",
     "ancestry",
     "best_products",
+    "character_grams",
     "find_keys",
     "keep_best",
     "kernel",
@@ -33,6 +36,7 @@ __all__ = [
     "pack_matrix",
     "quantise",
     "subtrees",
+    "tokenise",
     "unit",
     "unit_rows",
     "unpack_matrix",

@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from dcproxy.contracts.directory import Attribution, Category, Listing, Skipped
+from dcproxy.contracts.directory import Attribution, Category, Identifier, Listing, Skipped
 from dcproxy.errors import InputError, ModelError
 from dcproxy.model.model import Model
 from tests.directories import CARS, CATS, LISTINGS, make_model
@@ -164,3 +164,9 @@ class TestDamage:
         (model.folder / "manifest.json").write_text(json.dumps({"format": 99}))
         with pytest.raises(ModelError, match="newer dcproxy"):
             Model(model.folder)
+
+
+def test_a_category_is_found_by_its_uri(tmp_path):
+    records = [*LISTINGS, Identifier(CATS, "urn:cats"), Identifier(("Left out",), "urn:gone")]
+    model = make_model(tmp_path / "model", records, train=False)
+    assert [model.identified(uri) for uri in ("urn:cats", "urn:gone")] == [model.tree.find(CATS), None]

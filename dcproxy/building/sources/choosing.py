@@ -27,7 +27,7 @@ class Part:
 
     @property
     def language(self) -> str:
-        return self.opener.settings.words.language
+        return self.opener.settings.words.languages[0]
 
     def files(self, location: str | None = None) -> Sequence[SourceFile]:
         if location is None and self.recognised:

@@ -17,6 +17,7 @@ from dcproxy.toolkit.method import ROOT, best_products, find_keys, unit, visible
 from dcproxy_plugins.classifiers.linear.options import LinearOptions
 from dcproxy_plugins.classifiers.linear.table import Features, scores_at
 from dcproxy_plugins.classifiers.linear.weights import Weights, log_odds, nearest
+from dcproxy_plugins.classifiers.linear.wording import Wording
 
 # A description that holds the query's word would attract every sense of it, so these shares of the
 # query's terms and of its direction are left out. A name often matches nothing else, so it loses less.
@@ -46,6 +47,8 @@ class Linear(Classifier):
         arrays = model.trained(type(self))
         self._features = Features(arrays["keys"], arrays["rarity"])
         self._weights = Weights.unpack(arrays)
+        self._wording = Wording.unpack(arrays) if self._weights.wording.nnz else None
+        self._search_table = self._weights.search if self._weights.search.nnz else self._weights.own
         self._landmark_vectors = self._weights.category_vectors(self._weights.landmarks)
         self._listed, self._described, self._named = (share.any() for share in model.known_by)
 
@@ -75,7 +78,7 @@ class Linear(Classifier):
     def _search(
         self, reading: Reading, rows: sparse.csr_array, limit: int, allowed: Mask | None, landmarks: Ids
     ) -> Shortlists:
-        places, scores = best_products(rows, self._weights.own, limit, allowed)
+        places, scores = best_products(rows, self._search_table, limit, allowed)
         if not len(landmarks):
             return Shortlists(places, scores)
         likeness = (
@@ -85,10 +88,9 @@ class Linear(Classifier):
         return Shortlists(np.hstack([places, more]), np.hstack([scores, _SLIGHT * (more != ROOT)]))
 
     def rescore(self, shortlists: Shortlists, reading: Reading) -> tuple[Scores, Scores]:
-        places = shortlists.categories
-        return log_odds(
-            places, shortlists.scores + self._other_scores(reading, places), self._weights.calibration
-        )
+        places, weights = shortlists.categories, self._weights
+        own = self._own_scores(reading, places) if weights.search.nnz else shortlists.scores
+        return log_odds(places, own + self._other_scores(reading, places), weights.calibration)
 
     def prune(self, selection: Selection, rows: CountRows) -> Arrays:
         """The weights are pruned when they are trained, so a search has nothing to prepare."""
@@ -139,6 +141,8 @@ class Linear(Classifier):
         """(hits, places) All of the score but x · own[c], which the shortlist has already."""
         views, weights = reading.once(self._views), self._weights
         scores = scores_at(views[-1].rows, weights.branch, places, weights.branches) + weights.biases[places]
+        if self._wording:
+            scores += scores_at(reading.once(self._wording.read), weights.wording, places)
         for view in views:
             scores += view.shares[places] * weights.vector_scores(view.vectors, places)
         return scores

@@ -1,9 +1,8 @@
 """Reads a directory once for training: its listings, and its categories' names and descriptions."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,52 +12,79 @@ from dcproxy.contracts.answer import Hit
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.given import Ids, Keys, Mask, Model, Scores, Vectors
 from dcproxy.toolkit.method import quantise, unit
-from dcproxy_plugins.classifiers.linear.table import Features
+from dcproxy_plugins.classifiers.linear.options import WordingOptions
+from dcproxy_plugins.classifiers.linear.table import Features, scaled_vectors
+from dcproxy_plugins.classifiers.linear.wording import Wording
 
 BATCH = 10_000
 
 
-@dataclass(frozen=True)
-class Texts:
-    """Rows and vectors at length 1, or zero for an empty text."""
+_MOST_LISTINGS_FOR_WORDING, _MOST_LISTINGS_FOR_GRAMS = 100_000, 200_000
 
-    rows: sparse.csr_array
+
+class Texts(NamedTuple):
+    """Some texts as numbers. Terms and vectors have length 1, or 0 for an empty text."""
+
+    terms: sparse.csr_array
     """(texts, features)"""
+    wording: sparse.csr_array
+    """(texts, features of the wording)"""
     table: NDArray[np.int8]
     """(texts, dimensions) The vectors in bytes, to be multiplied by `scales`."""
     scales: Scores
 
-    def __getitem__(self, chosen: Ids | Mask | slice) -> Self:
-        return type(self)(self.rows[chosen], self.table[chosen], self.scales[chosen])
+    def part(self, chosen: Ids | Mask | slice) -> "Texts":
+        return Texts(self.terms[chosen], self.wording[chosen], self.table[chosen], self.scales[chosen])
 
     def vectors(self, chosen: slice = slice(None)) -> Vectors:
-        return np.multiply(self.table[chosen], self.scales[chosen, None], dtype=np.float32)
+        return scaled_vectors(self.table[chosen], self.scales[chosen])
 
 
-def read_corpus(model: Model, listings: Iterable[Listing]) -> tuple[Features, Texts, Texts, Texts]:
-    """The features, and by them the categories' names, their descriptions and the listings."""
-    categories = range(len(model.tree))
+class Corpus(NamedTuple):
+    features: Features
+    wording: Wording
+    names: Texts
+    descriptions: Texts
+    listings: Texts
+
+
+def read_corpus(model: Model, listings: Iterable[Listing], options: WordingOptions) -> Corpus:
+    size, count = len(model.tree), len(model.listing_categories)
     given = [
-        [Hit("", texts[each]) for each in categories] for texts in (model.tree.names, model.descriptions)
+        [Hit("", texts[each]) for each in range(size)] for texts in (model.tree.names, model.descriptions)
     ]
     terms, vectors = [], []
-    for each in model.encoder.encode_batches(chain(given, batches(listings))):
+    for each in model.encoder.encode_batches(chain(given, _batches(listings))):
         terms.append((each.keys.copy(), each.weights.copy()))  # They are views of larger arrays.
         vectors.append(quantise(unit(each.vectors)))
-    features = _features(terms, len(model.listing_categories) + int((model.sizes == 0).sum()))
-    names, descriptions, *rest = [Texts(features.rows(*terms.pop(0)), *each) for each in vectors]
-    return features, names, descriptions, joined([names[:0], *rest])
+    features = _features(terms, count + int((model.sizes == 0).sum()))
+
+    few = np.count_nonzero(model.sizes) <= options.gram_categories and count <= _MOST_LISTINGS_FOR_GRAMS
+    sample = islice(listings, 0, None, count // _MOST_LISTINGS_FOR_WORDING + 1)
+    listed = [
+        hits[each] for hits in given for each in np.flatnonzero(model.known_by.listings) if hits[each].title
+    ]
+    wording = Wording.learn(chain([listed], _batches(sample)), options.gram_length if few else 0)
+
+    names, descriptions, *rest = [
+        Texts(features.rows(*terms.pop(0)), wording.rows(hits), *vectors.pop(0))
+        for hits in chain(given, _batches(listings))
+    ]
+    return Corpus(features, wording, names, descriptions, joined([names.part(slice(0)), *rest]))
 
 
 def joined(parts: list[Texts]) -> Texts:
-    table, scales = (
-        np.concatenate([each.table for each in parts]),
-        np.concatenate([each.scales for each in parts]),
-    )
-    return Texts(sparse.vstack([each.rows for each in parts], format="csr"), table, scales)
+    terms, wording, tables, scales = zip(*parts, strict=True)
+    rows = sparse.vstack(terms, format="csr"), sparse.vstack(wording, format="csr")
+    return Texts(*rows, np.concatenate(tables), np.concatenate(scales))
 
 
-def batches(listings: Iterable[Listing]) -> Iterator[list[Hit]]:
+def spans(count: int) -> list[slice]:
+    """Batches that cover so many texts."""
+    return [slice(start, start + BATCH) for start in range(0, count, BATCH)]
+
+
+def _batches(listings: Iterable[Listing]) -> Iterator[list[Hit]]:
     remaining = iter(listings)
     while batch := list(islice(remaining, BATCH)):
         yield [Hit("", listing.title, listing.description, listing.url) for listing in batch]

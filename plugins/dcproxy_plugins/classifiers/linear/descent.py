@@ -17,7 +17,8 @@ from dcproxy_plugins.classifiers.linear.options import DescentOptions
 
 # AdaGrad's first sum of squares, which keeps a term seen once from taking a full step.
 _DAMPING = 0.3
-_MANY_LISTINGS = 250_000
+# Beyond this many, weights settle in fewer passes.
+_MANY_LISTINGS = 50_000
 
 
 def descend(
@@ -25,15 +26,16 @@ def descend(
 ) -> tuple[sparse.csr_array, Vectors]:
     """Weights at the entries of `pattern`, and a vector for each category.
 
-    A text's first rival is its own category. `columns` is (categories, steps), padded with zeros.
+    `pattern` has the rows of the terms, then those of the wording. A text's first rival
+    is its own category. `columns` is (categories, steps), padded with zeros.
     """
-    rows, random = texts.rows, np.random.default_rng(0)
+    rows, random = sparse.hstack([texts.terms, texts.wording], format="csr"), np.random.default_rng(0)
     weights = np.zeros((pattern.nnz, 2), np.float32)
     vectors = np.zeros((len(columns), texts.table.shape[1] + 1), np.float32)
     weights[:, 1] = vectors[:, -1] = _DAMPING
     given = rows.data, rows.indices, rows.indptr, texts.table, texts.scales, rivals, columns
     table = pattern.indices, pattern.indptr, pattern.shape[1], weights, vectors
-    passes = options.passes if len(rivals) < _MANY_LISTINGS else -(-options.passes // 2)
+    passes = int(np.ceil(options.passes * np.clip(_MANY_LISTINGS / max(len(rivals), 1), 0.5, 1)))
     mean_weights, mean_vectors = np.zeros(pattern.nnz, np.float32), np.zeros_like(vectors[:, :-1])
     for number in range(passes if len(rivals) else 0):
         for order in np.array_split(random.permutation(len(rivals)), -(-len(rivals) // BATCH)):
@@ -71,46 +73,54 @@ def _steps(
     errors, dimensions = np.empty(rivals.shape[1], np.float32), text_vectors.shape[1]
     room = (row_starts[1:] - row_starts[:-1]).max() * (starts[1:] - starts[:-1]).max() + 1
     entries, values = np.empty(room, np.int32), np.empty(room, np.float32)
+    used = np.empty(rivals.shape[1] * columns.shape[1], np.int32)
+    vector = np.empty(dimensions, np.float32)
     for text in order:
-        vector, count = text_vectors[text].astype(np.float32) * scales[text], 0
+        for dimension in range(dimensions):
+            vector[dimension] = text_vectors[text, dimension] * scales[text]
+        count = size = 0
         for rival in rivals[text]:
             for column in columns[rival]:
-                wanted[column] = column != 0
+                if column and not wanted[column]:
+                    wanted[column], used[size], size, score = 1, column, size + 1, np.float32(0)
+                    for dimension in range(dimensions if column < len(vectors) else 0):
+                        score += vectors[column, dimension] * vector[dimension]
+                    sums[column] = score
         for position in range(row_starts[text], row_starts[text + 1]):
             if np.random.random() >= dropout:  # noqa: NPY002
                 value = inputs[position] / (1 - dropout)
                 for entry in range(starts[features[position]], starts[features[position] + 1]):
                     entries[count], values[count] = entry, value
-                    count += wanted[entry_columns[entry]]
+                    count += wanted[np.uint32(entry_columns[np.uint32(entry)])]
         for found in range(count):
             sums[entry_columns[entries[found]]] += weights[entries[found], 0] * values[found]
+
+        top, total = np.float32(-1e9), np.float32(0)
         for place, rival in enumerate(rivals[text]):
-            score = np.float32(0)
+            errors[place] = 0 if rival else -1e9
             for column in columns[rival]:
-                score += sums[column]
-            for dimension in range(dimensions):
-                score += vectors[rival, dimension] * vector[dimension]
-            errors[place] = score if rival else -np.inf
-        errors[:] = np.exp(errors - errors.max())
-        errors /= errors.sum()
-        errors[0] -= 1
-        for rival in rivals[text]:
-            for column in columns[rival]:
-                sums[column] = 0
+                errors[place] += sums[column]
+            top = max(top, errors[place])
+        for place in range(len(errors)):
+            errors[place] = np.exp(errors[place] - top)
+            total += errors[place]
+        for column in used[:size]:
+            sums[column] = 0
         for place, rival in enumerate(rivals[text]):
             for column in columns[rival]:
-                sums[column] += errors[place]
-            if abs(errors[place]) > 1e-3:
-                vectors[rival, -1] += errors[place] ** 2
-                step = np.float32(rate * errors[place] / np.sqrt(vectors[rival, -1]))
-                for dimension in range(dimensions):
-                    vectors[rival, dimension] -= step * vector[dimension]
+                sums[column] += errors[place] / total - (place == 0)
+
         for found in range(count):
             entry = entries[found]
             gradient = sums[entry_columns[entry]] * values[found]
-            if abs(gradient) > 1e-5:
+            if abs(gradient) > 1e-4:
                 weights[entry, 1] += gradient * gradient
                 weights[entry, 0] -= rate * gradient / np.sqrt(weights[entry, 1])
-        for rival in rivals[text]:
-            for column in columns[rival]:
-                wanted[column] = sums[column] = 0
+        for column in used[:size]:
+            if column < len(vectors) and abs(sums[column]) > 3e-3:
+                vectors[column, -1] += sums[column] ** 2
+                step = np.float32(rate * sums[column] / np.sqrt(vectors[column, -1]))
+                for dimension in range(dimensions):
+                    vectors[column, dimension] -= step * vector[dimension]
+            wanted[column] = 0
+        sums[0] = 0

@@ -19,7 +19,9 @@ class Mixture(NamedTuple):
 
     own_terms: float
     branch_terms: float
+    wording: float
     trained_terms: float
+    trained_wording: float
     own_vector: float
     mean_vector: float
     profile_vector: float
@@ -37,9 +39,9 @@ class Calibration(NamedTuple):
     none_slope: float
 
 
-UNFITTED, UNCALIBRATED = Mixture(23, 3, 0.7, 30, 0, 12, 6, 0.7, 0.3, 0), Calibration(0.5, 10, 0)
+UNFITTED, UNCALIBRATED = Mixture(16, 3, 7, 0.7, 0.7, 30, 0, 12, 6, 0.7, 0.3, 0), Calibration(0.5, 10, 0)
 """Where a fit starts, and where it stays with few listings."""
-_SPREADS = Mixture(8, 3, 0.5, 16, 12, 6, 6, 0.5, 0.5, 2)
+_SPREADS = Mixture(8, 3, 6, 0.5, 0.5, 16, 12, 6, 6, 0.5, 0.5, 2)
 _CALIBRATION_SPREADS = Calibration(0.33, 4, 0.3)
 
 

@@ -16,7 +16,7 @@ class ProfileOptions(Options):
 
 class DescentOptions(Options):
     passes: int = Field(4, ge=0, le=100)
-    """Passes over the listings. Beyond 250,000 listings, half as many are made."""
+    """Passes over the listings. From 50,000 listings on they fall, to half as many."""
     rivals: int = Field(20, ge=2, le=200)
     """Among how many of the categories most like it a listing must win."""
     rate: float = Field(1.4, gt=0, le=100)
@@ -25,8 +25,17 @@ class DescentOptions(Options):
     """The share of a listing's terms that each step leaves out."""
 
 
+class WordingOptions(Options):
+    gram_length: int = Field(5, ge=0, le=10)
+    """The length of the character n-grams that connect a word with its compounds. 0: none."""
+    gram_categories: int = Field(4000, ge=0)
+    """A directory with listings in more categories than this, or with over 200,000, goes without n-grams."""
+
+
 class LinearOptions(Options):
     profiles: ProfileOptions = ProfileOptions()
     """How a category is summed up from its name, description and listings."""
+    wording: WordingOptions = WordingOptions()
+    """What is learnt from the listings besides the encoder's terms."""
     descent: DescentOptions = DescentOptions()
     """How weights are trained on the listings."""

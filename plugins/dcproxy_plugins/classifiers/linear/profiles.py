@@ -1,29 +1,19 @@
 """What each category is like by its own text: its name, the names above it, and its description."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from dcproxy.contracts.given import Mask, Model, Vectors
+from dcproxy.contracts.given import Ids, Mask, Model, Vectors
 from dcproxy.toolkit.method import ROOT, ancestry, subtrees, unit, unit_rows
 from dcproxy_plugins.classifiers.linear.corpus import Texts
 from dcproxy_plugins.classifiers.linear.options import ProfileOptions
+from dcproxy_plugins.classifiers.linear.table import scaled, scaled_vectors
 
 # The weight of the path beside a full description, and of a few synonyms beside the path.
 _PATH_WEIGHT, _SYNONYM_WEIGHT = 0.5, 0.7
 _RELATED_WEIGHT = 2.0
 _NAMES_AT_ONCE = 1000
-
-
-def scaled(matrix: sparse.csr_array, factors: NDArray[Any]) -> sparse.csr_array:
-    """Each row times its factor."""
-    return sparse.diags_array(factors.astype(np.float32), format="csr") @ matrix
-
-
-def scaled_vectors(vectors: Vectors, factors: NDArray[Any]) -> Vectors:
-    return vectors * factors.astype(np.float32)[:, None]
+_MOST_LANDMARKS = 1024
 
 
 class Profiles:
@@ -36,18 +26,22 @@ class Profiles:
         self.inner: Mask = tree.ends > ids + 1
         paths = ancestry(tree)[:, : max(int(tree.depths.max()) - 1, 1)]
         self.branches = paths * self.inner[paths]
-        self.described: Mask = np.diff(descriptions.rows.indptr) > 0
+        self.described: Mask = np.diff(descriptions.terms.indptr) > 0
         self.bare: Mask = (self.subtrees @ model.sizes == 0) & ~self.described & (ids != ROOT)
         """Neither a listing nor a description says what it holds."""
+        self.beside_bare: Mask = (self.subtrees @ self.bare > 0)[paths[:, 0]]
+        """Its top-level branch has bare names, so it would be there even without its listings."""
+        self.landmarks = _landmarks(model, self.bare)
 
         named = np.where(self.bare, 1, self.known_by.name)
         path_weight = _PATH_WEIGHT + (1 - _PATH_WEIGHT) * named
         description_weight = 1 - (1 - _SYNONYM_WEIGHT) * named
         own = (1 - options.ancestor_weight) * sparse.eye_array(len(tree), dtype=np.float32, format="csr")
         on_paths = own + options.ancestor_weight * self.subtrees.T.tocsr()
-        by_path = scaled(unit_rows(on_paths @ names.rows), path_weight)
-        self.terms = unit_rows(scaled(descriptions.rows, description_weight) + by_path)
+        by_path = scaled(unit_rows(on_paths @ names.terms), path_weight)
+        self.terms = unit_rows(scaled(descriptions.terms, description_weight) + by_path)
         """(categories, features)"""
+        self.wording = names.wording + descriptions.wording
         vectors = names.vectors()
         if named.any() and options.related_words:
             related = _related(vectors[named > 0], model.encoder.common_words(), options.related_words)
@@ -55,6 +49,15 @@ class Profiles:
         vectors = scaled_vectors(unit(on_paths @ unit(vectors)), path_weight)
         self.vectors = unit(vectors + scaled_vectors(descriptions.vectors(), description_weight))
         """(categories, dimensions)"""
+
+
+def _landmarks(model: Model, bare: Mask) -> Ids:
+    """The categories known mostly by name, the shallowest first. Listed ones too, if all have room."""
+    chosen = bare | (model.known_by.name > 0.5)
+    if (chosen | (model.sizes > 0)).sum() <= _MOST_LANDMARKS:
+        chosen |= model.sizes > 0
+    found = np.flatnonzero(chosen).astype(np.int32)
+    return np.sort(found[np.argsort(model.tree.depths[found], kind="stable")[:_MOST_LANDMARKS]])
 
 
 def _related(names: Vectors, words: Vectors, count: int) -> Vectors:

@@ -1,11 +1,13 @@
 """A sparse table of weights by feature, and the rows that multiply it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
-from dcproxy.contracts.given import Ids, Keys, Scores
+from dcproxy.contracts.given import Ids, Keys, Scores, Vectors
 from dcproxy.toolkit.method import FloatRows, Floats, IntRows, Ints, find_keys, kernel, unit_rows
 
 _NO_PATHS = np.zeros((0, 0), np.int32)
@@ -26,6 +28,16 @@ class Features:
         factors = (self.rarity[features] * emphasis).astype(np.float32)
         parts = weights.data * factors.take(weights.indices), features.take(weights.indices), weights.indptr
         return unit_rows(sparse.csr_array(parts, shape=(weights.shape[0], len(self.rarity))))
+
+
+def scaled(matrix: sparse.csr_array, factors: NDArray[Any]) -> sparse.csr_array:
+    """Each row times its factor."""
+    return sparse.diags_array(factors.astype(np.float32), format="csr") @ matrix
+
+
+def scaled_vectors(vectors: NDArray[Any], factors: NDArray[Any]) -> Vectors:
+    product: Vectors = vectors * factors.astype(np.float32)[:, None]
+    return product
 
 
 def scores_at(rows: sparse.csr_array, table: sparse.csr_array, places: Ids, paths: Ids = _NO_PATHS) -> Scores:

@@ -1,20 +1,21 @@
 """Trains the classifier: each category blends its profile and its listings, by what it is known by."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 from scipy import sparse
 
 from dcproxy.contracts.directory import Listing
-from dcproxy.contracts.given import Ids, Mask, Model
+from dcproxy.contracts.given import Model
 from dcproxy.contracts.store import Arrays
 from dcproxy.toolkit.method import ancestry, keep_best, quantise
 from dcproxy_plugins.classifiers.linear import mixture
 from dcproxy_plugins.classifiers.linear.corpus import Texts, read_corpus
 from dcproxy_plugins.classifiers.linear.mixture import Calibration, Mixture
 from dcproxy_plugins.classifiers.linear.options import LinearOptions
-from dcproxy_plugins.classifiers.linear.profiles import Profiles, scaled
+from dcproxy_plugins.classifiers.linear.profiles import Profiles
 from dcproxy_plugins.classifiers.linear.signals import Signals
+from dcproxy_plugins.classifiers.linear.table import scaled
 from dcproxy_plugins.classifiers.linear.weights import Weights
 
 # The scale of all scores: those of a profile's terms and vector, and their calibration.
@@ -23,7 +24,6 @@ _PROFILE_TERMS, _PROFILE_VECTOR, _PROFILE_CALIBRATION = 23, 48, Calibration(1, 1
 _INNER_NAME_PENALTY = 2
 # Names and listings score higher than descriptions do for as good a match, so they start lower by this much.
 _NAME_HANDICAP, _LISTING_HANDICAP = 8, 4
-_MOST_LANDMARKS = 1024
 # A tenth of the listings is held out at a time, until there are enough or the rounds are used up.
 _ROUNDS, _ENOUGH_HELD_OUT, _MOST_HELD_OUT = 5, 1000, 4000
 _FEWEST_TO_FIT = 50
@@ -31,15 +31,10 @@ _PLACES = 16
 
 
 def train(model: Model, listings: Iterable[Listing], options: LinearOptions) -> Arrays:
-    features, names, descriptions, texts = read_corpus(model, listings)
-    profiles, categories = Profiles(model, names, descriptions, options.profiles), model.listing_categories
-    landmarks = _landmarks(model, profiles)
-
-    def signals_of(chosen: Mask | slice) -> Signals:
-        return Signals(profiles, texts[chosen], categories[chosen], landmarks, options)
-
-    fitted, calibration = _fit(model, texts, signals_of)
-    signals = Signals(profiles, texts, categories, landmarks, options)
+    corpus = read_corpus(model, listings, options.wording)
+    profiles = Profiles(model, corpus.names, corpus.descriptions, options.profiles)
+    fitted, calibration = _fit(model, profiles, corpus.listings, options)
+    signals = Signals(profiles, corpus.listings, model.listing_categories, options)
     listed, unlisted = model.known_by.listings, model.known_by.description + model.known_by.name
     by_profile = keep_best(scaled(profiles.terms, unlisted).T.tocsr(), options.profiles.categories_per_term)
     shares = sparse.diags_array(listed, format="csr")
@@ -53,25 +48,26 @@ def train(model: Model, listings: Iterable[Listing], options: LinearOptions) -> 
     weights = Weights(
         signals.own(fitted) @ shares + _PROFILE_TERMS * by_profile,
         signals.branch(fitted) @ shares,
+        signals.wording(fitted) @ shares,
+        signals.own(mixture.UNFITTED) @ shares + _PROFILE_TERMS * by_profile
+        if listed.any()
+        else sparse.csr_array(by_profile.shape, dtype=np.float32),
         *quantise(vectors),
         (listed * signals.biases(fitted) - penalties - handicaps).astype(np.float32),
         profiles.branches,
-        landmarks,
+        profiles.landmarks,
         calibrations.astype(np.float32),
     )
-    return weights.pack() | {"keys": features.keys, "rarity": features.rarity}
+    return (
+        weights.pack()
+        | {"keys": corpus.features.keys, "rarity": corpus.features.rarity}
+        | corpus.wording.pack()
+    )
 
 
-def _landmarks(model: Model, profiles: Profiles) -> Ids:
-    """The categories known mostly by name, the shallowest first. Listed ones too, if all have room."""
-    named = profiles.bare | (model.known_by.name > 0.5)
-    if (named | (model.sizes > 0)).sum() <= _MOST_LANDMARKS:
-        named |= model.sizes > 0
-    found = np.flatnonzero(named).astype(np.int32)
-    return np.sort(found[np.argsort(model.tree.depths[found], kind="stable")[:_MOST_LANDMARKS]])
-
-
-def _fit(model: Model, texts: Texts, signals_of: Callable[[Mask], Signals]) -> tuple[Mixture, Calibration]:
+def _fit(
+    model: Model, profiles: Profiles, texts: Texts, options: LinearOptions
+) -> tuple[Mixture, Calibration]:
     """Scores some listings with the signals of the others, and fits on that."""
     truth = model.listing_categories
     if len(truth) < _FEWEST_TO_FIT:
@@ -80,6 +76,7 @@ def _fit(model: Model, texts: Texts, signals_of: Callable[[Mask], Signals]) -> t
     rounds, scored = np.random.default_rng(0).permutation(len(truth)) // count, []
     for number in range(min(-(-_ENOUGH_HELD_OUT // count), _ROUNDS)):
         held = rounds == number
-        scored.append((*signals_of(~held).scores(texts[held], _PLACES), truth[held]))
-    places, signals, truth = map(np.concatenate, zip(*scored, strict=True))
-    return mixture.fit(signals, places, truth, ancestry(model.tree))
+        signals = Signals(profiles, texts.part(~held), truth[~held], options)
+        scored.append((*signals.scores(texts.part(held), _PLACES), truth[held]))
+    places, scores, truth = map(np.concatenate, zip(*scored, strict=True))
+    return mixture.fit(scores, places, truth, ancestry(model.tree))

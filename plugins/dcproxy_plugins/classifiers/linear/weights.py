@@ -1,7 +1,7 @@
 """The trained classifier: what is stored in the model, and how it scores."""
 
 from dataclasses import dataclass, fields
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,20 +20,24 @@ from dcproxy.toolkit.method import (
     unpack_matrix,
 )
 
-_TABLES = ("own", "branch")
+_TABLES = ("own", "branch", "wording", "search")
 
 
 @dataclass(frozen=True)
 class Weights:
-    """score(hit, c) = x · own[c] + Σ x · branch[a] over c's path + v · vector[c] + bias[c].
+    """score(hit, c) = x · own[c] + Σ x · branch[a] over c's path + w · wording[c] + v · vector[c] + bias[c].
 
-    x is the hit's row of features and v its vector, both at length 1.
+    x is the hit's row of terms, w that of its wording, and v its vector.
     """
 
     own: sparse.csr_array
     """(features, categories)"""
     branch: sparse.csr_array
     """(features, categories) An inner category's weights count for its whole subtree."""
+    wording: sparse.csr_array
+    """(features of the wording, categories)"""
+    search: sparse.csr_array
+    """(features, categories) Finds candidates better than trained weights do. Empty: `own` serves."""
     vectors: NDArray[np.int8]
     """(categories, dimensions) To be multiplied by `scales`."""
     scales: Scores
@@ -55,9 +59,12 @@ class Weights:
     @classmethod
     def unpack(cls, arrays: Arrays) -> Self:
         size = len(arrays["biases"])
-        stored = {**arrays, **{name: unpack_matrix(name, arrays, size) for name in _TABLES}}
-        if "none" in arrays:  # Format 1 has one calibration for all categories.
+        stored: dict[str, Any] = dict(arrays)
+        if "none" in arrays:  # Format 1 lacks two tables, and has one calibration for all categories.
+            empty = sparse.csr_array((1, size), dtype=np.float32)
+            stored |= pack_matrix("wording", empty) | pack_matrix("search", empty)
             stored["calibration"] = np.tile(np.append(np.float32(1), arrays["none"]), (size, 1))
+        stored |= {name: unpack_matrix(name, stored, size) for name in _TABLES}
         return cls(**{each.name: stored[each.name] for each in fields(cls)})
 
     def vector_scores(self, vectors: Vectors, places: Ids) -> Scores:

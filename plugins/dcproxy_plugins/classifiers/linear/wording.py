@@ -1,0 +1,108 @@
+"""A text's wording: all its words, its pairs of words, and the character n-grams of its words.
+
+An encoder's terms leave out what only listings can teach: that "how do I" asks for something else than
+"did you", or that two compounds share a part.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from dcproxy.contracts.answer import Hit
+from dcproxy.contracts.given import Ids, Keys, Reading, Scores
+from dcproxy.contracts.store import Arrays
+from dcproxy.toolkit.method import (
+    Hashes,
+    Ints,
+    character_grams,
+    find_keys,
+    kernel,
+    tokenise,
+    unit_rows,
+)
+
+_CHARACTERS_READ = 600
+# A field with more words than this counts for no more in all.
+_FULL_FIELD = 25
+_MOST_FEATURES = 1_500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Wording:
+    """The wording that a directory's listings use. The last feature stands for all other wording."""
+
+    keys: Keys
+    """(features - 1,) Ascending."""
+    rarity: Scores
+    """(features,)"""
+    gram_length: int
+    """0: no n-grams, except the pairs of characters in scripts without spaces."""
+
+    @classmethod
+    def learn(cls, batches: Iterable[Sequence[Hit]], gram_length: int) -> Self:
+        texts, found = 0, []
+        for hits in batches:
+            texts += len(hits)
+            found += [keys for keys, _, _ in _occurrences(hits, gram_length)]
+        keys, counts = np.unique(np.concatenate(found), return_counts=True)
+        if len(keys) > _MOST_FEATURES:
+            common = counts > np.partition(counts, -_MOST_FEATURES)[-_MOST_FEATURES]
+            keys, counts = keys[common], counts[common]
+        rarity = 1 + np.log((1 + texts) / (1 + np.append(counts, 0).clip(max=texts)))
+        return cls(keys, rarity.astype(np.float32), gram_length)
+
+    def pack(self) -> Arrays:
+        return {f"wording.{name}": np.atleast_1d(value) for name, value in vars(self).items()}
+
+    @classmethod
+    def unpack(cls, arrays: Arrays) -> Self:
+        return cls(arrays["wording.keys"], arrays["wording.rarity"], int(arrays["wording.gram_length"][0]))
+
+    def read(self, reading: Reading) -> sparse.csr_array:
+        return self.rows(reading.search.hits)
+
+    def rows(self, hits: Sequence[Hit]) -> sparse.csr_array:
+        """(hits, features) TF-IDF. The words and pairs have length 1, and so have the n-grams."""
+        rows = sparse.csr_array((len(hits), len(self.rarity)), dtype=np.float32)
+        for keys, shares, starts in _occurrences(hits, self.gram_length):
+            part = sparse.csr_array((shares, find_keys(self.keys, keys), starts), shape=rows.shape)
+            part.sum_duplicates()
+            part.data = np.sqrt(part.data) * self.rarity[part.indices]
+            rows = rows + unit_rows(part) if rows.nnz else unit_rows(part)
+        return rows
+
+
+def _occurrences(hits: Sequence[Hit], gram_length: int) -> list[tuple[Keys, Scores, Ids]]:
+    """For the words and pairs, then for the n-grams: their keys, their shares, and where each hit's start."""
+    tokens = tokenise(
+        [text[:_CHARACTERS_READ] for hit in hits for text in (hit.title, hit.snippet)], cut=False
+    )
+    lengths = np.diff(tokens.bounds)
+    shares = (_FULL_FIELD / np.maximum(lengths, _FULL_FIELD)).astype(np.float32)
+    keys, starts = _words_and_pairs(tokens.keys, tokens.roots, tokens.bounds)
+    found = [(keys, shares.repeat(np.diff(starts)), starts[::2].copy())]
+    if gram_length:
+        keys, words = character_grams(tokens, np.ones(len(tokens.keys), np.uint8), gram_length)
+        found.append(
+            (keys, shares.repeat(lengths)[words], words.searchsorted(tokens.bounds[::2]).astype(np.int32))
+        )
+    return found
+
+
+@kernel
+def _words_and_pairs(words: Hashes, roots: Hashes, bounds: Ints) -> tuple[Hashes, Ints]:
+    """Their keys, and where each text's start. A text's first and last words also pair with its ends."""
+    keys, starts = np.empty(2 * len(words) + len(bounds), np.uint64), np.zeros(len(bounds), np.int32)
+    multiplier, turn, count = np.uint64(0x9E3779B97F4A7C15), np.uint64(32), 0
+    for text in range(len(bounds) - 1):
+        before = np.uint64(1)
+        for word in range(bounds[text], bounds[text + 1]):
+            keys[count], keys[count + 1] = words[word], before * multiplier + roots[word]
+            before, count = roots[word] >> turn | roots[word] << turn, count + 2
+        if bounds[text] < bounds[text + 1]:
+            keys[count], count = before * multiplier, count + 1
+        starts[text + 1] = count
+    return keys[:count], starts
