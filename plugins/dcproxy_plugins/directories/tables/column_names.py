@@ -45,7 +45,7 @@ CATEGORY_NAMES = (
     ),
     re.compile(r"\w+(?:title|name|label)"),
 )
-DESCRIPTION_AS_NAME = re.compile("description|descripcion|descrizione|text")
+DESCRIPTION_AS_NAME = re.compile("description|descripcion|descrizione|text|activity")
 CATEGORY_TEXT = re.compile(rf"{TEXT['description']}|definitions|(?:thisitem)?(?:also)?includes|scopenotes?")
 
 

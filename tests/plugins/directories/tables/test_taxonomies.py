@@ -60,7 +60,7 @@ def test_serial_numbers_are_no_hierarchy(table, share, column):
     [
         "Level1/Code,Level2/Code,Level3/Code,Name (de),Name (en-GB)\n"
         "t:1,,,a,Land\n,t:7,,b,Crops\n,,t:3,c,Rye\n,t:4,,d,Woods\nt:5,,,e,Sea",
-        "Name,Group,Division,Section\nLand,,,A\nCrops,,01,A\nRye,01.1,01,A\nWoods,,02,A\nSea,,,B",
+        "Activity,Group,Division,Section\nLand,,,A\nCrops,,01,A\nRye,01.1,01,A\nWoods,,02,A\nSea,,,B",
         "name,path\nRye,Land/Crops\nLand,\nCrops,Land\nWoods,Land\nSea,",
         "name,parent\nLand,\nCrops,Land\nRye,Land > Crops\nWoods,Land\nSea,",
         "entity_id,name,path\n2,Land,1/2\n3,Crops,1/2/3\n9,Rye,1/2/3/9\n23,Woods,1/2/23\n5,Sea,1/5",
