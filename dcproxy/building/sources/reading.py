@@ -63,6 +63,7 @@ def read_sources(
             progress(f"Reading {public_name(part.location)} as {part.format}")
             yield from merger.read(readers[part.format], part)
         yield from merger.waiting()
+        yield from merger.identifiers()
         merger.finish(progress)
 
 
@@ -144,6 +145,12 @@ class _Merger:
             yield _placed(
                 reference.listing, place(path, source) if path else "whose subject no vocabulary has"
             )
+
+    def identifiers(self) -> Iterator[Identifier]:
+        """The URIs of the categories that were kept, for the model's rules."""
+        for uri, path in self._by_uri.items():
+            if not self._branches.reason_to_drop(path, ()):
+                yield Identifier(self._spellings.settle(checked_path(path, uri)), uri)
 
     def _place(self, path: CategoryPath, source: str, left_out: Sequence[Branch]) -> CategoryPath | str:
         """The path as the model will have it, or the reason to drop it."""

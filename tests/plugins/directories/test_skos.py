@@ -3,7 +3,7 @@ import random
 import pytest
 from pyoxigraph import RdfFormat, parse, serialize
 
-from dcproxy.contracts.directory import Attribution, Category
+from dcproxy.contracts.directory import Attribution, Category, Identifier
 from dcproxy.errors import InputError
 from tests.sources import only, paths, read, reasons, write
 
@@ -155,3 +155,11 @@ def test_plain_entities_are_read_and_others_refused(tmp_path):
         reading(f'<!ENTITY e0 "ha">{tenfold}')
     with pytest.raises(InputError, match="not valid XML"):
         reading(f'<!ENTITY e9 SYSTEM "{write(tmp_path, "private", "text").as_uri()}">')
+
+
+def test_the_kept_concepts_uris_reach_the_model(tmp_path):
+    records = read(write(tmp_path, "a.ttl", THESAURUS), exclude=["Home"])
+    assert only(Identifier, records) == [
+        Identifier(("Tools", "Knives"), "http://a.example/knives"),
+        Identifier(("Tools",), "http://a.example/tools"),
+    ]
