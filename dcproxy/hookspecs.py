@@ -6,7 +6,7 @@ import pluggy
 
 from dcproxy.contracts.directory import DirectorySource
 from dcproxy.contracts.encoder import Encoder
-from dcproxy.contracts.method import Classifier, Grouper, SelectionStrategy
+from dcproxy.contracts.method import Classifier, Grouper, Namer, SelectionStrategy
 from dcproxy.contracts.search import SearchSource
 from dcproxy.contracts.tags import TagWriter
 
@@ -47,6 +47,12 @@ def dcproxy_encoders() -> Iterable[type[Encoder]]:
 @hookspec
 def dcproxy_groupers() -> Iterable[type[Grouper]]:
     """The classes that find the hits that belong together."""
+    raise NotImplementedError
+
+
+@hookspec
+def dcproxy_namers() -> Iterable[type[Namer]]:
+    """The classes that name a group of hits."""
     raise NotImplementedError
 
 

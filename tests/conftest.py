@@ -13,6 +13,7 @@ from tests.servers import Meilisearch, Nginx, NotInstalled, OpenSearch, Redis, S
 def pytest_configure(config):
     cache = os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp(prefix="dcproxy-cache-")
     config.add_cleanup(lambda: shutil.rmtree(cache, ignore_errors=True))
+    os.environ["HF_HUB_OFFLINE"] = "1"  # No test downloads a model.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 

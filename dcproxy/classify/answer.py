@@ -1,11 +1,11 @@
-"""Assembles the answer from the hits' placements."""
+"""The stage `tree`: the answer, assembled from the hits' placements."""
 
 from functools import lru_cache
 from hashlib import blake2b
 
 import msgspec
 
-from dcproxy.classify.grouping import roll_up
+from dcproxy.classify.rollup import roll_up
 from dcproxy.contracts.answer import Answer, CategoryPath, Node, Other, Placement
 
 
@@ -15,29 +15,43 @@ def node_id(path: CategoryPath) -> str:
     return blake2b(msgspec.json.encode(path), digest_size=6).hexdigest()
 
 
-def assemble(model_hash: str, placements: list[Placement], max_groups: int) -> Answer:
+def assemble(
+    model_hash: str, placements: list[Placement], max_groups: int, calibrated: bool = False
+) -> Answer:
     groups: dict[CategoryPath, list[str]] = {}
     shown = roll_up([placement.path for placement in placements], max_groups)
     for placement, group in zip(placements, shown, strict=True):
         groups.setdefault(group, []).append(placement.id)
     other = groups.pop((), [])
-    return Answer(model_hash, len(placements), _nodes(groups, 0), Other(len(other), other), placements)
+    phrases = {each.path for each in placements if each.category not in (None, each.path)}
+    tree = _nodes(groups, 0, phrases)
+    return Answer(model_hash, len(placements), tree, Other(len(other), other), placements, calibrated)
 
 
-def _nodes(groups: dict[CategoryPath, list[str]], depth: int) -> list[Node]:
+def _nodes(groups: dict[CategoryPath, list[str]], depth: int, phrases: set[CategoryPath]) -> list[Node]:
     """The siblings over `groups`, whose paths agree up to `depth`: largest first, then by best hit."""
     branches: dict[str, dict[CategoryPath, list[str]]] = {}
     for path, hits in groups.items():
         branches.setdefault(path[depth], {})[path] = hits
-    return sorted((_node(branch, depth) for branch in branches.values()), key=lambda node: -node.count)
+    return sorted(
+        (_node(branch, depth, phrases) for branch in branches.values()), key=lambda node: -node.count
+    )
 
 
-def _node(groups: dict[CategoryPath, list[str]], depth: int) -> Node:
+def _node(groups: dict[CategoryPath, list[str]], depth: int, phrases: set[CategoryPath]) -> Node:
     """The node at the deepest path that all of `groups` share, so that single-child chains merge."""
     path, last = min(groups), max(groups)
     while path != last[: len(path)]:
         path = path[:-1]
     hits = groups.pop(path, [])
-    children = _nodes(groups, len(path))
+    children = _nodes(groups, len(path), phrases)
     count = len(hits) + sum(child.count for child in children)
-    return Node(node_id(path), " > ".join(path[depth:]), path, count, hits, children)
+    return Node(
+        node_id(path),
+        " > ".join(path[depth:]),
+        path,
+        count,
+        hits,
+        children,
+        "hits" if path in phrases else "directory",
+    )

@@ -44,11 +44,18 @@ def extended(shortlists: Shortlists, candidates: Ids) -> Shortlists:
     )
 
 
-def named_candidates(tree: Tree, paths: Iterable[CategoryPath]) -> Ids:
-    """The ids of the candidates that came with a search."""
+def named_candidates(tree: Tree, paths: Iterable[CategoryPath], phrases: bool) -> Ids | None:
+    """The ids of the candidates that came with a search.
+
+    With `phrases`, a path may end in one, and stands for its category. A phrase alone limits nothing, so
+    if there are only such, the method finds its own candidates.
+    """
     found = []
     for path in paths:
-        if not (category := tree.find(path)):
+        category = tree.find(path)
+        if category is None and phrases:
+            category = tree.find(path[:-1])
+        if category is None or not path:
             raise InputError(f"the candidate {list(path)} is not a category of the model")
         found.append(category)
-    return np.array(found, np.int32)
+    return np.array(found, np.int32) if any(found) or not found else None

@@ -64,7 +64,7 @@ class LiveCategories:
             if highest[hit] > rival and not self._model_lists(search.hits[hit].url, local):
                 confidence = round(float(highest[hit] / (highest[hit] + max(rival, LEAST_SIMILARITY))), 3)
                 words = space.shared_words(hit, len(hits) + best[hit]) if explain else None
-                placed[hit] = Placement(placements[hit].id, path, confidence, words)
+                placed[hit] = Placement(placements[hit].id, path, confidence, words, path)
         return placed
 
     def _in_one_branch(self, lacking: CategoryPath, local: CategoryPath) -> bool:

@@ -1,10 +1,11 @@
-"""From the scores of classes to the probabilities of candidates."""
+"""The evidence for each hit's candidates, and the probabilities that follow from it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from dcproxy.contracts.method import Ids, Scores, Selection, Shortlists
+from dcproxy.contracts.method import Classifier, Ids, Mask, Scores, Shortlists
+from dcproxy.errors import PluginError
 from dcproxy.kernels.compiler import DoubleRows, IntRows, kernel
 
 
@@ -18,6 +19,23 @@ class Evidence:
     """(hits, places)"""
     none: Scores
     """(hits, 1)"""
+
+    @staticmethod
+    def joined(parts: "list[Evidence]") -> "Evidence":
+        """The parts' hits, one after the other."""
+        if len(parts) == 1:
+            return parts[0]
+        places = max(part.scores.shape[1] for part in parts)
+        margins = [((0, 0), (0, places - part.scores.shape[1])) for part in parts]
+        categories = np.vstack(
+            [np.pad(part.categories, margin) for part, margin in zip(parts, margins, strict=True)]
+        )
+        scores = np.vstack([np.pad(part.scores, margin) for part, margin in zip(parts, margins, strict=True)])
+        return Evidence(categories, scores, np.vstack([part.none for part in parts]))
+
+    def only(self, kept: Mask) -> "Evidence":
+        """With the other places emptied."""
+        return Evidence(self.categories * kept, self.scores, self.none)
 
     def probabilities(self) -> Shortlists:
         return Shortlists(self.categories, _probabilities(self.categories, self.scores, self.none))
@@ -42,18 +60,9 @@ def _probabilities(categories: IntRows, scores: DoubleRows, none: DoubleRows) ->
     return odds
 
 
-def log_softmax_by_contest(scores: Scores, selection: Selection) -> Scores:
-    """(hits, classes) ln P(class | hit), among the classes of its own contest."""
-    starts, contests = selection.contest_starts, selection.contests
-    shifted = scores - np.maximum.reduceat(scores, starts, axis=1)[:, contests]
-    normalised: Scores = shifted - np.log(np.add.reduceat(np.exp(shifted), starts, axis=1))[:, contests]
-    return normalised
-
-
-def candidate_log_probabilities(scores: Scores, selection: Selection) -> Scores:
-    """(hits, candidates) ln P(c | x) = Σ_k ln P(c^k | x, c^1 … c^k-1), over the contests on c's route."""
-    conditional = log_softmax_by_contest(scores, selection)
-    if selection.routes is None:
-        return conditional
-    along_routes: Scores = (selection.routes @ conditional.T).T
-    return along_routes
+def checked(scores: Scores, shape: tuple[int, ...], classifier: Classifier) -> Scores:
+    if np.shape(scores) != shape or not np.isfinite(scores).all():
+        raise PluginError(
+            f"the classifier {classifier.name!r} must return a finite score for each hit and class"
+        )
+    return scores

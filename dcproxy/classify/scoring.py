@@ -1,100 +1,86 @@
-"""Runs the strategy and the classifier: candidates, pruned tree, selection, pruned model, scores."""
+"""The stage `score`: each hit's candidate categories, and the evidence for each."""
+
+from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
+from msgspec.structs import replace
 
-from dcproxy.classify.candidates import extended, indexed_shortlists
-from dcproxy.classify.posterior import Evidence, candidate_log_probabilities
+from dcproxy.classify.candidates import extended, indexed_shortlists, query_candidates
+from dcproxy.classify.paper import PaperScorer
+from dcproxy.classify.posterior import Evidence, checked
 from dcproxy.classify.pruning import PrunedTree
 from dcproxy.classify.reading import Reading
-from dcproxy.classify.rows import CountRows
 from dcproxy.classify.rules import Rules
-from dcproxy.contracts.method import Classifier, Ids, Scores, Selection, SelectionStrategy, Shortlists
-from dcproxy.contracts.store import Arrays, Store
-from dcproxy.errors import PluginError
-from dcproxy.model.model import Model
+from dcproxy.config.method import MethodSettings
+from dcproxy.contracts.method import Classifier, Ids, Selection, SelectionStrategy, Shortlists
 
-_MOST_PLACES = 32
-# The log-probability of "none of these" for a classifier that does not estimate it: next to nothing.
-_NONE = -30.0
+# The hits that are scored together share one pruned tree, so a longer window is taken in parts.
+_MOST_HITS_AT_ONCE = 128
 
 
 class Scorer:
-    """One strategy and one classifier. `key` stands for them and the model in the store."""
+    """A classifier that can rescore each hit's own shortlist does so. Any other takes the paper's route."""
 
     def __init__(
         self,
-        model: Model,
+        method: MethodSettings,
         strategy: SelectionStrategy,
         classifier: Classifier,
+        paper: PaperScorer,
         rules: Rules,
-        store: Store | None,
-        key: bytes,
     ) -> None:
-        self._strategy, self._classifier, self._rules = strategy, classifier, rules
-        self._model = model
-        self._store, self._key = store, key
-        self._rows = CountRows(self._model, store)
-        self._topmost = rules.topmost()
+        self._method, self._strategy, self._classifier = method, strategy, classifier
+        self._paper, self._rules, self._topmost = paper, rules, rules.topmost()
 
-    def select(self, reading: Reading, shared: Ids, per_hit: int) -> tuple[Selection, Shortlists | None]:
-        """The selection over the candidates that all hits share and `per_hit` more for each hit."""
-        shortlists, candidates = None, shared
-        if per_hit:
-            arguments = reading, per_hit, self._rules.allowed
-            found = self._classifier.shortlist(*arguments) or indexed_shortlists(self._model, *arguments)
-            shortlists = extended(found, shared)
-            candidates = shortlists.categories
-        pruned = PrunedTree(self._model.tree, candidates if candidates.any() else self._topmost)
+    def score(self, reading: Reading, given: Ids | None, extra: Ids) -> Evidence:
+        """`given` replace the candidates that the method would find, and `extra` add to them."""
+        return Evidence.joined(
+            [self._score(part, *self._select(part, given, extra)) for part in _parts(reading)]
+        )
+
+    def candidates(self, reading: Reading, given: Ids | None, extra: Ids) -> Ids:
+        """The categories that the hits may go to, ascending."""
+        selections = [self._select(part, given, extra)[0] for part in _parts(reading)]
+        return np.unique(np.concatenate([selection.candidates for selection in selections]))
+
+    def _select(self, reading: Reading, given: Ids | None, extra: Ids) -> tuple[Selection, Shortlists | None]:
+        model, method, allowed, shortlists = reading.model, self._method, self._rules.allowed, None
+        if given is not None:
+            candidates = self._rules.keep(given)
+        else:
+            candidates = query_candidates(model, reading.query_words, method.query_candidates, allowed)
+            if len(extra):
+                candidates = np.union1d(candidates, self._rules.keep(extra))
+            if method.hit_candidates and reading.search.hits:
+                arguments = reading, method.hit_candidates, allowed
+                found = self._classifier.shortlist(*arguments) or indexed_shortlists(model, *arguments)
+                shortlists = extended(found, candidates)
+                candidates = shortlists.categories
+        pruned = PrunedTree(model.tree, candidates if candidates.any() else self._topmost)
         return self._strategy.select(pruned), shortlists
 
-    def evidence(self, reading: Reading, selection: Selection, shortlists: Shortlists | None) -> Evidence:
-        """Each hit's best candidates, with their scores."""
-        if shortlists is None:
-            return self._best_candidates(reading, selection)
-        if selection.shortlisted:
-            found = self._own_candidates(reading, selection, shortlists)
-        else:
-            found = self._best_candidates(reading, selection)
-        # A hit that matches no category has no evidence, whatever the query's candidates score.
-        matched = (shortlists.scores > 0).any(axis=1, keepdims=True)
-        return Evidence(found.categories * matched, found.scores, found.none)
-
-    def _best_candidates(self, reading: Reading, selection: Selection) -> Evidence:
-        scores = self._log_probabilities(selection, reading)
-        places = np.argsort(-scores, axis=1, kind="stable")[:, :_MOST_PLACES]
-        return _without_none(selection.candidates[places], scores, places)
-
-    def _own_candidates(self, reading: Reading, selection: Selection, shortlists: Shortlists) -> Evidence:
-        categories = shortlists.categories
-        if rescored := self._classifier.rescore(shortlists, reading):
-            scores, none = rescored
-            return Evidence(categories, self._checked(scores, categories.shape), none)
-        places = selection.candidates.searchsorted(categories)
-        return _without_none(categories, self._log_probabilities(selection, reading), places)
-
-    def _log_probabilities(self, selection: Selection, reading: Reading) -> Scores:
-        hits = len(reading.search.hits)
-        if not len(selection.classes):
-            return np.zeros((hits, len(selection.candidates)))
-        scores = self._classifier.score(self._pruned_model(selection), selection, reading)
-        return candidate_log_probabilities(self._checked(scores, (hits, len(selection.classes))), selection)
-
-    def _checked(self, scores: Scores, shape: tuple[int, ...]) -> Scores:
-        if np.shape(scores) != shape or not np.isfinite(scores).all():
-            raise PluginError(
-                f"the classifier {self._classifier.name!r} must return a finite score for each hit and class"
+    def _score(self, reading: Reading, selection: Selection, shortlists: Shortlists | None) -> Evidence:
+        own = shortlists if selection.shortlisted else None
+        if own and (rescored := self._classifier.rescore(own, reading)):
+            found = Evidence(
+                own.categories, checked(rescored[0], own.categories.shape, self._classifier), rescored[1]
             )
-        return scores
-
-    def _pruned_model(self, selection: Selection) -> Arrays:
-        if self._store is None:
-            return self._classifier.prune(selection, self._rows)
-        key = self._key + np.concatenate([selection.classes, selection.contests], dtype="<i4").tobytes()
-        [model] = self._store.fetch(
-            "models", [key], lambda _: [self._classifier.prune(selection, self._rows)]
-        )
-        return model
+        else:
+            found = self._paper.score(reading, selection, own)
+        if shortlists is None:
+            return found
+        # A hit that matches no category has no evidence, whatever the query's candidates score.
+        return found.only((shortlists.scores > 0).max(axis=1)[:, None])
 
 
-def _without_none(categories: Ids, scores: Scores, places: Ids) -> Evidence:
-    return Evidence(categories, np.take_along_axis(scores, places, axis=1), np.full((len(scores), 1), _NONE))
+def _parts(reading: Reading) -> Iterator[Reading]:
+    hits = reading.search.hits
+    if len(hits) <= _MOST_HITS_AT_ONCE:
+        yield reading
+        return
+    parts = -(-len(hits) // _MOST_HITS_AT_ONCE)
+    for start, end in pairwise(len(hits) * part // parts for part in range(parts + 1)):
+        part = Reading(replace(reading.search, hits=hits[start:end]), reading.model)
+        part.alone = reading.alone
+        yield part

@@ -1,11 +1,10 @@
-"""Lets the hits of one sense support each other, as far as the directory knows little about them."""
+"""Lets the hits of one group support each other, as far as the directory knows little about them."""
 
 import numpy as np
 from scipy import sparse
 
 from dcproxy.classify.posterior import Evidence
-from dcproxy.classify.reading import Reading
-from dcproxy.contracts.method import Grouper, Ids, Scores, Shortlists
+from dcproxy.contracts.method import Ids, Scores, Shortlists
 from dcproxy.kernels.ranking import best_products, renumber
 from dcproxy.model.tree import ROOT
 
@@ -14,10 +13,10 @@ STRANGE, FAMILIAR = 0.18, 0.26
 SURE = 0.5
 # Where the directory knows a window's hits better than this, each hit does best alone.
 WELL_KNOWN = 0.5
-# A taxonomy is finer than a query's senses, so a hit that clearly matches a name keeps this much say.
+# A taxonomy is finer than a query's groups, so a hit that clearly matches a name keeps this much say.
 OWN_SAY = 0.7
-# A large sense deserves its best name on weaker evidence than a few stray hits do.
-LARGE_SENSE, LARGE_SENSE_BONUS = 25, 4
+# A large group deserves its best name on weaker evidence than a few stray hits do.
+LARGE_GROUP, LARGE_GROUP_BONUS = 25, 4
 
 
 def knowledge(own: Shortlists, sizes: Ids) -> Scores:
@@ -34,57 +33,60 @@ def knowledge(own: Shortlists, sizes: Ids) -> Scores:
 
 
 def supported(
-    evidence: Evidence, reading: Reading, grouper: Grouper, sizes: Ids, ancestry: Ids, taxonomy: bool
+    evidence: Evidence,
+    own: Shortlists,
+    known: Scores,
+    groups: Ids,
+    bare: Scores,
+    ancestry: Ids,
+    unasked: bool,
 ) -> Shortlists:
-    """P(c | hit) = k P(c | its own text) + (1 − k) P(c | its sense), where k is the hit's `knowledge`."""
-    own = evidence.probabilities()
-    known = knowledge(own, sizes)
-    if len(known) < 2 or known.mean() > WELL_KNOWN:
-        return own
-    if taxonomy:
-        known = np.maximum(known, OWN_SAY * own.scores.max(axis=1, keepdims=True))
-    senses = np.unique(grouper.group(reading), return_inverse=True)[1]
-    pooled = pool(evidence, senses, len(sizes))
-    if not reading.in_query.any():
-        pooled = favour_the_window(pooled, np.bincount(senses), ancestry)
+    """P(c | hit) = k P(c | its own text) + (1 − k) P(c | its group), where k is the hit's `knowledge`.
+
+    `bare` is (categories,) how far each is known by its name alone. `unasked`: no hit holds a query word.
+    """
+    known = np.maximum(known, OWN_SAY * (own.scores * bare.take(own.categories)).max(axis=1, keepdims=True))
+    pooled = pool(evidence, groups, len(ancestry))
+    if unasked:
+        pooled = favour_the_window(pooled, np.bincount(groups), ancestry)
     shared = pooled.probabilities()
     if not known.any():
-        return Shortlists(shared.categories[senses], shared.scores[senses])
+        return Shortlists(shared.categories[groups], shared.scores[groups])
     return Shortlists(
-        np.hstack([own.categories, shared.categories[senses]]),
-        np.hstack([own.scores * known, shared.scores[senses] * (1 - known)]),
+        np.hstack([own.categories, shared.categories[groups]]),
+        np.hstack([own.scores * known, shared.scores[groups] * (1 - known)]),
     )
 
 
-def pool(evidence: Evidence, senses: Ids, size: int) -> Evidence:
-    """One row for each sense: the mean of its members' scores.
+def pool(evidence: Evidence, groups: Ids, size: int) -> Evidence:
+    """One row for each group: the mean of its members' scores.
 
     A hit's floor, the least of its scores, stands in for the categories that are not on its shortlist.
     """
     scores = np.where(evidence.categories == ROOT, evidence.none, evidence.scores)
     floors = np.minimum(scores.min(axis=1), evidence.none[:, 0])
     margins = (scores - floors[:, None]) * (evidence.categories != ROOT)
-    (hits, places), members = scores.shape, np.bincount(senses)
-    membership = np.ones(hits), senses.argsort(kind="stable"), np.append(0, members.cumsum())
+    (hits, places), members = scores.shape, np.bincount(groups)
+    membership = np.ones(hits), groups.argsort(kind="stable"), np.append(0, members.cumsum())
     by_hit = margins.ravel(), evidence.categories.ravel(), np.arange(hits + 1) * places
     table = sparse.csr_array(by_hit, shape=(hits, size))
     categories, sums = best_products(sparse.csr_array(membership, shape=(len(members), hits)), table, places)
-    floor, none = ((np.bincount(senses, each) / members)[:, None] for each in (floors, evidence.none[:, 0]))
-    none -= LARGE_SENSE_BONUS * np.minimum(members / LARGE_SENSE, 1)[:, None]
+    floor, none = ((np.bincount(groups, each) / members)[:, None] for each in (floors, evidence.none[:, 0]))
+    none -= LARGE_GROUP_BONUS * np.minimum(members / LARGE_GROUP, 1)[:, None]
     return Evidence(categories, floor + sums / members[:, None], none)
 
 
 def favour_the_window(evidence: Evidence, members: Ids, ancestry: Ids) -> Evidence:
-    """Add to each score the mean, along its path, of ln(1 + the hits that the other senses have there).
+    """Add to each score the mean, along its path, of ln(1 + the hits that the other groups have there).
 
-    It suits a list without a query, such as a page of a catalogue. A query's senses are unrelated.
+    It suits a list without a query, such as a page of a catalogue. A query's groups are unrelated.
     """
     paths = ancestry.take(evidence.categories, axis=0)
     on_path = paths != ROOT
     nodes, numbers = renumber(paths, len(ancestry))
     cells = np.arange(len(members))[:, None, None] * len(nodes) + numbers.take(paths)
     expected = (evidence.probabilities().scores * members[:, None])[:, :, None] * on_path
-    by_sense = np.bincount(cells.ravel(), expected.ravel(), len(members) * len(nodes)).reshape(-1, len(nodes))
-    others = (by_sense.sum(axis=0) - by_sense).take(cells)
+    by_group = np.bincount(cells.ravel(), expected.ravel(), len(members) * len(nodes)).reshape(-1, len(nodes))
+    others = (by_group.sum(axis=0) - by_group).take(cells)
     favour = np.log1p(others).sum(axis=2) / np.maximum(on_path.sum(axis=2), 1)
     return Evidence(evidence.categories, evidence.scores + favour, evidence.none)

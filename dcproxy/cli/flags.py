@@ -16,6 +16,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 _SETTING_OF_FLAG = {
     "model": "model",
     "preset": "method.preset",
+    "topics": "method.topics",
     "strategy": "method.strategy.name",
     "classifier": "method.classifier.name",
     "search": "search.name",
@@ -61,6 +62,11 @@ preset_flag = click.option(
 )
 method_flags = together(
     preset_flag,
+    click.option(
+        "--topics",
+        type=click.Choice(["directory", "mixed", "hits"]),
+        help="Where names come from.  [default: mixed with the starter directory, else directory]",
+    ),
     click.option("--strategy", metavar="NAME", help="A selection strategy; see `dcproxy plugins`."),
     click.option("--classifier", metavar="NAME", help="A classifier; see `dcproxy plugins`."),
 )

@@ -13,7 +13,7 @@ from dcproxy.config.choice import Choice
 from dcproxy.config.messages import explain
 from dcproxy.contracts.directory import DirectorySource
 from dcproxy.contracts.encoder import Encoder
-from dcproxy.contracts.method import Classifier, Grouper, SelectionStrategy
+from dcproxy.contracts.method import Classifier, Grouper, Namer, SelectionStrategy
 from dcproxy.contracts.plugin import Options, Plugin
 from dcproxy.contracts.search import SearchSource
 from dcproxy.contracts.tags import TagWriter
@@ -89,6 +89,7 @@ class Registry:
         self.classifiers: Plugins[Classifier] = Plugins("classifier", Classifier, hook.dcproxy_classifiers)
         self.encoders: Plugins[Encoder] = Plugins("encoder", Encoder, hook.dcproxy_encoders)
         self.groupers: Plugins[Grouper] = Plugins("grouper", Grouper, hook.dcproxy_groupers)
+        self.namers: Plugins[Namer] = Plugins("namer", Namer, hook.dcproxy_namers)
         self.tag_writers: Plugins[TagWriter] = Plugins("tag writer", TagWriter, hook.dcproxy_tag_writers)
 
     @property

@@ -1,5 +1,7 @@
 """A search and its answer, as they appear in JSON."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 CategoryPath = tuple[str, ...]
@@ -30,6 +32,10 @@ class Placement(Struct, omit_defaults=True):
     confidence: float
     words: list[str] | None = None
     """The words that placed the hit, strongest first. Only on request."""
+    category: CategoryPath | None = None
+    """The directory's part of the path: all of it, or all but a phrase at its end. Every answer has it."""
+    followed: bool = False
+    """Its neighbours placed it, and its own words would not have. Only on request."""
 
 
 class Node(Struct):
@@ -41,6 +47,8 @@ class Node(Struct):
     count: int
     hits: list[str]
     children: list["Node"]
+    source: Literal["directory", "hits"] = "directory"
+    """Where the last name of the path comes from."""
 
 
 class Other(Struct):
@@ -58,3 +66,5 @@ class Answer(Struct):
     tree: list[Node]
     other: Other
     hits: list[Placement]
+    calibrated: bool = False
+    """Whether confidences are probabilities. If not, they only rank the hits."""

@@ -1,7 +1,7 @@
-"""The contracts of selection strategies, classifiers and groupers."""
+"""The contracts of selection strategies, classifiers, groupers and namers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -79,9 +79,12 @@ class Classifier(Plugin, ABC):
         """
         return {}
 
-    @abstractmethod
     def prune(self, selection: Selection, rows: CountRows) -> Arrays:
-        """The pruned model. It may be cached, so it depends on the selection alone, not on the hits."""
+        """The pruned model. It may be cached, so it depends on the selection alone, not on the hits.
+
+        A classifier that is trained offline may have nothing to prepare.
+        """
+        return {}
 
     @abstractmethod
     def score(self, pruned_model: Arrays, selection: Selection, reading: Reading) -> Scores:
@@ -110,3 +113,19 @@ class Grouper(Plugin, ABC):
     @abstractmethod
     def group(self, reading: Reading) -> Ids:
         """(hits,) Whole numbers, equal for the hits of one group. A hit may be a group of its own."""
+
+
+class Namer(Plugin, ABC):
+    """Finds a phrase for each group of hits. Threads share one instance."""
+
+    def __init__(self, options: Options, model: Model) -> None:
+        super().__init__(options)
+        self.model = model
+
+    @abstractmethod
+    def names(self, reading: Reading, groups: Sequence[Ids]) -> list[str]:
+        """One for each hit, or "" where none fits. A group is its hits' positions; no hit is in two.
+
+        The hits of one category that get the same phrase become one topic. So a namer may split a group,
+        or leave out the hits that its phrase does not fit. A hit in no group must get "".
+        """

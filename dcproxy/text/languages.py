@@ -9,10 +9,11 @@ import numpy as np
 import stopwordsiso
 
 from dcproxy.kernels.compiler import Bytes, Hashes, Ints, unchecked_kernel
-from dcproxy.text.tokens import Tokens, tokenise
+from dcproxy.text.tokens import GLUED, Tokens, tokenise
 
-LANGUAGES = ("en", *sorted(stopwordsiso.langs() - {"en"}))
-"""ISO 639-1 codes. English comes first, so it wins where no word tells."""
+LANGUAGES = ("en", "und", *sorted(stopwordsiso.langs() - {"en"}))[:64]
+"""ISO 639-1 codes, one for each bit of a number. Where no word tells, a text in Latin letters is English,
+and any other is `und`, undetermined."""
 
 # How much a word says.
 FUNCTION_WORD, COMMON_WORD, CONTENT_WORD = range(3)
@@ -150,62 +151,95 @@ ENGLISH_FUNCTION_WORDS = frozenset(
 _LONGEST_FUNCTION_WORD = 4
 # The language of all the texts together counts as this many function words in each.
 _VOTES_OF_THE_REST = 2.5
+_LAST_LATIN = 0x2AF
+_SLOTS = 1 << 16
 
 
 def read_languages(tokens: Tokens, fields: int = 1) -> tuple[Ints, Bytes]:
     """Each document's place in `LANGUAGES`, and how much each word says. A document is `fields` texts."""
-    return _read(tokens.keys, tokens.bounds[::fields], *_lists(), len(LANGUAGES), _VOTES_OF_THE_REST)
+    listed, function = _look_up(tokens.keys, *_table())
+    return _read(listed, function, tokens.flags, tokens.letters[tokens.starts], tokens.bounds[::fields])
 
 
 @cache
-def _lists() -> tuple[Hashes, Hashes, Hashes]:
-    """The listed words' keys, ascending, and as bits the languages that list each and that need it."""
+def _table() -> tuple[Hashes, Hashes, Hashes]:
+    """A hash table of the listed words: its keys, and as bits the languages that list and need each."""
     pairs = [(number, word) for number, code in enumerate(LANGUAGES) for word in stopwordsiso.stopwords(code)]
     pairs += [(0, word) for word in ENGLISH_FUNCTION_WORDS]
-    tokens = tokenise([word for _, word in pairs], cut=False)
-    single = np.diff(tokens.bounds) == 1
-    places = tokens.bounds[:-1][single]
-    bits = np.array([1 << number for number, _ in pairs], np.uint64)[single]
     needed = [
         len(word) <= _LONGEST_FUNCTION_WORD if number else word in ENGLISH_FUNCTION_WORDS
         for number, word in pairs
     ]
-    keys, rows = np.unique(tokens.keys[places], return_inverse=True)
-    listed, function = np.zeros((2, len(keys)), np.uint64)
-    np.bitwise_or.at(listed, rows, bits)
-    np.bitwise_or.at(function, rows, bits * np.array(needed)[single])
+    tokens = tokenise([word for _, word in pairs], cut=False)
+    single = np.diff(tokens.bounds) == 1
+    bits = np.array([1 << number for number, _ in pairs], np.uint64)[single]
+    return _fill(tokens.keys[tokens.bounds[:-1][single]], bits, bits * np.array(needed)[single])
+
+
+@unchecked_kernel
+def _fill(words: Hashes, listing: Hashes, needing: Hashes) -> tuple[Hashes, Hashes, Hashes]:
+    keys, listed, function = (
+        np.zeros(_SLOTS, np.uint64),
+        np.zeros(_SLOTS, np.uint64),
+        np.zeros(_SLOTS, np.uint64),
+    )
+    for word in range(min(len(words), _SLOTS - 1)):
+        slot = np.int64(words[word]) & (_SLOTS - 1)
+        while keys[slot] and keys[slot] != words[word]:
+            slot = (slot + 1) & (_SLOTS - 1)
+        keys[slot] = words[word]
+        listed[slot] |= listing[word]
+        function[slot] |= needing[word]
     return keys, listed, function
 
 
 @unchecked_kernel
-def _read(
-    words: Hashes, bounds: Ints, keys: Hashes, listed: Hashes, function: Hashes, languages: int, rest: float
-) -> tuple[Ints, Bytes]:
+def _look_up(words: Hashes, keys: Hashes, listed: Hashes, function: Hashes) -> tuple[Hashes, Hashes]:
+    listing, needing = np.empty(len(words), np.uint64), np.empty(len(words), np.uint64)
+    for word in range(len(words)):
+        slot = np.int64(words[word]) & (_SLOTS - 1)
+        while keys[slot] and keys[slot] != words[word]:
+            slot = (slot + 1) & (_SLOTS - 1)
+        listing[word], needing[word] = listed[slot], function[slot]
+    return listing, needing
+
+
+@unchecked_kernel
+def _read(listed: Hashes, function: Hashes, flags: Bytes, initials: Ints, bounds: Ints) -> tuple[Ints, Bytes]:
+    """Each function word votes for its languages, unless it is part of a joined word such as Wi-Fi.
+
+    The documents in Latin letters also vote together, and so do those in other scripts.
+    """
     documents, one = len(bounds) - 1, np.uint64(1)
-    votes, rows = np.zeros((documents, languages), np.float32), np.empty(len(words), np.int32)
+    votes, totals = np.zeros((documents, 64), np.float32), np.zeros((2, 64), np.float32)
+    scripts = np.zeros(documents, np.int32)
     for document in range(documents):
+        foreign = 0
         for word in range(bounds[document], bounds[document + 1]):
-            # Keys are spread evenly, so a key's size tells nearly where it lies.
-            row = int(np.float64(words[word]) * (len(keys) - 1) / 2.0**64)
-            for _ in range(2):
-                row += int((np.float64(words[word]) - np.float64(keys[row])) * len(keys) / 2.0**64)
-                row = min(max(row, 0), len(keys) - 1)
-            while row > 0 and keys[row] > words[word]:
-                row -= 1
-            while row < len(keys) - 1 and keys[row] < words[word]:
-                row += 1
-            rows[word] = row if keys[row] == words[word] else -1
-            if rows[word] >= 0:
-                for language in range(languages):
-                    votes[document, language] += np.int32(function[row] >> np.uint64(language) & one)
-    totals = votes.sum(axis=0)
-    totals[0] += 0.5 + 0.1 * documents
-    totals = rest * (totals / totals.max()) ** 2
-    chosen, sayings = np.empty(documents, np.int32), np.full(len(words), CONTENT_WORD, np.uint8)
+            foreign += initials[word] > _LAST_LATIN
+            if function[word] and not (flags[word] | flags[min(word + 1, len(flags) - 1)]) & GLUED:
+                for language in range(64):
+                    votes[document, language] += np.int32(function[word] >> np.uint64(language) & one)
+        scripts[document] = script = 2 * foreign > bounds[document + 1] - bounds[document]
+        for language in range(64):
+            totals[scripts[document], language] += votes[document, language]
+        totals[scripts[document], int(script)] += 0.1
+    for number in range(2):
+        totals[number, number] += 0.5
+        most = totals[number].max()
+        for language in range(64):
+            totals[number, language] = _VOTES_OF_THE_REST * (totals[number, language] / most) ** 2
+    chosen, sayings = np.zeros(documents, np.int32), np.full(len(flags), CONTENT_WORD, np.uint8)
     for document in range(documents):
-        chosen[document] = np.argmax(votes[document] + totals)
+        most = -1
+        for language in range(64):
+            if votes[document, language] + totals[scripts[document], language] > most:
+                chosen[document], most = (
+                    language,
+                    votes[document, language] + totals[scripts[document], language],
+                )
         bit = one << np.uint64(chosen[document])
         for word in range(bounds[document], bounds[document + 1]):
-            if rows[word] >= 0 and listed[rows[word]] & bit:
-                sayings[word] = FUNCTION_WORD if function[rows[word]] & bit else COMMON_WORD
+            if listed[word] & bit:
+                sayings[word] = FUNCTION_WORD if function[word] & bit else COMMON_WORD
     return chosen, sayings

@@ -13,7 +13,7 @@ import numpy as np
 from dcproxy.contracts.given import Ids, Keys
 from dcproxy.kernels.compiler import Bytes, Hashes, Ints, unchecked_kernel
 
-# A word's flags.
+# A word's flags. Kernels in other files are compiled with these values, so they must not change.
 OPENS = 1
 """It starts a text or follows punctuation, so no phrase leads into it."""
 GLUED = 2
@@ -67,7 +67,7 @@ class Tokens:
     flags: Ids
     """(words,)"""
     keys: Keys
-    """(words,) Equal for spellings that differ only in case and accents."""
+    """(words,) Equal for spellings that differ only in case and accents. Models store keys and roots."""
     roots: Keys
     """(words,) Equal for most inflections too: socket and sockets, Schule and Schulen."""
 
@@ -147,7 +147,12 @@ def _split(
             if kind == _END:
                 text += 1
                 bounds[text] = words
-            if kind == _GLUE and words and ends[words - 1] == position and kinds[position + 1] >= _DIGIT:
+            if (
+                kind == _GLUE
+                and words
+                and ends[words - 1] == position
+                and _DIGIT <= kinds[position + 1] < _UNSPACED
+            ):
                 flag = GLUED
             elif kind != _SPACE:
                 flag = OPENS

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from dcproxy.classify.answer import assemble, node_id
-from dcproxy.classify.grouping import roll_up
+from dcproxy.classify.rollup import roll_up
 from dcproxy.contracts.answer import Placement
 
 

@@ -67,6 +67,7 @@ def test_a_search_without_hits_gets_an_empty_answer(classify, model):
         "tree": [],
         "other": {"count": 0, "hits": []},
         "hits": [],
+        "calibrated": False,
     }
 
 

@@ -1,77 +1,64 @@
-"""Finds the hits of a search that are about the same thing, without the directory."""
+"""The default grouper."""
 
 import numpy as np
+from pydantic import Field
 
-from dcproxy.contracts.given import Reading
-from dcproxy.contracts.method import Grouper, Ids, Scores
-from dcproxy.toolkit.method import FloatRows, Floats, Ints, kernel, unit, without
+from dcproxy.contracts.given import Ids, Reading
+from dcproxy.contracts.method import Grouper
+from dcproxy.contracts.plugin import Options
+from dcproxy.toolkit.method import FloatRows, Ints, kernel
+from dcproxy.toolkit.wording import read_likeness
 
-VECTOR_SHARE = 0.4
-# Two groups merge while their hits' mean similarity is above this. The hits of a query have few senses;
-# a list that shares no query can be about anything.
-LEAST_SIMILARITY, LEAST_WITHOUT_QUERY = 0.045, 0.25
-# Statistics within a short list are unsure, so they count this many unrelated hits besides.
-_IMAGINED_HITS = 10
-_FAR = -2.0
-
-
-def term_similarity(reading: Reading) -> Scores:
-    """(hits, hits) Cosines, with each term weighted by its rarity in this list. The query's are left out."""
-    weights = reading.terms.weights
-    hits, terms = weights.shape
-    rarity = (
-        np.log((hits + _IMAGINED_HITS) / np.bincount(weights.indices, minlength=terms)) * ~reading.in_query
-    )
-    return _cosines(weights.data, weights.indices, weights.indptr, rarity)
+_FAR = -1e9
+_ROUNDS = 2
+# A group's pull on a hit is its members' summed likeness, divided by their number to this power.
+_SIZE_POWER = 0.3
 
 
-@kernel
-def _cosines(weights: Floats, terms: Ints, starts: Ints, factors: Floats) -> FloatRows:
-    """Each entry is linked to its term's entry in an earlier row, so only rows that share a term meet.
-
-    The diagonal is zero.
-    """
-    rows = len(starts) - 1
-    cosines, values = np.zeros((rows, rows), np.float32), np.empty(len(weights), np.float32)
-    owners, earlier = np.empty(len(weights), np.int32), np.empty(len(weights), np.int32)
-    latest = np.zeros(len(factors), np.int32)
-    for row in range(rows):
-        squares = 1e-12
-        for entry in range(starts[row], starts[row + 1]):
-            values[entry] = weights[entry] * factors[terms[entry]]
-            squares += values[entry] * values[entry]
-        for entry in range(starts[row], starts[row + 1]):
-            if values[entry]:
-                values[entry] /= np.sqrt(squares)
-                other = latest[terms[entry]] - 1
-                owners[entry], earlier[entry], latest[terms[entry]] = row, other, entry + 1
-                while other >= 0:
-                    cosines[row, owners[other]] += values[entry] * values[other]
-                    other = earlier[other]
-        for before in range(row):
-            cosines[before, row] = cosines[row, before]
-    return cosines
-
-
-def vector_similarity(reading: Reading) -> Scores:
-    """(hits, hits) Cosines, without the query's direction and half of what all the hits have in common."""
-    vectors = unit(without(reading.terms.vectors, reading.query_vector))
-    vectors = unit(vectors - vectors.sum(axis=0) * np.float32(0.5 / len(vectors)))
-    return vectors @ vectors.T
+class AverageLinkOptions(Options):
+    least_likeness: float = Field(0.5, allow_inf_nan=False)
+    """How far above the list's average, in standard deviations, two groups must be alike to merge."""
+    least_pull: float = Field(0.15, allow_inf_nan=False)
+    """After merging, a hit moves to the group that it is most like, if it is this far above the average."""
 
 
 class AverageLink(Grouper):
-    """Joins the most alike hits first, by their terms and vectors."""
+    """Joins the most alike hits first, by their words, their runs of letters and their vectors."""
 
     name = "average-link"
+    options_model = AverageLinkOptions
+    options: AverageLinkOptions
 
     def group(self, reading: Reading) -> Ids:
-        """Vectors alone are too noisy to tie a hit to a group: it must also share a term with a member."""
-        by_terms = term_similarity(reading)
-        similarity = (1 - VECTOR_SHARE) * by_terms + VECTOR_SHARE * vector_similarity(reading)
-        groups = _group(similarity, LEAST_SIMILARITY if reading.in_query.any() else LEAST_WITHOUT_QUERY)
-        tied = ((by_terms > 0) & (groups == groups[:, None])).any(axis=1)
-        return np.where(tied, groups, np.arange(len(groups)))
+        likeness = reading.once(read_likeness)
+        return _settle(likeness, _group(likeness, self.options.least_likeness), self.options.least_pull)
+
+
+@kernel
+def _settle(likeness: FloatRows, merged: Ints, least: float) -> Ints:
+    """Merging never undoes an early mistake, so each hit then chooses its group anew."""
+    size, groups = len(merged), merged.copy()
+    for _ in range(_ROUNDS):
+        before, members = groups.copy(), np.bincount(groups)
+        pulls = np.empty(len(members), np.float32)
+        for hit in range(size):
+            pulls[:] = 0
+            for other in range(size):
+                if other != hit:
+                    pulls[before[other]] += likeness[hit, other] - least
+            most, groups[hit] = 0.0, -1
+            for group in range(len(members)):
+                if pulls[group] > most:
+                    pull = pulls[group] / (members[group] - (before[hit] == group)) ** _SIZE_POWER
+                    if pull > most:
+                        most, groups[hit] = pull, group
+        # A group is named by its first member again, and a hit that nothing pulls by itself.
+        firsts = np.full(size, -1, np.int32)
+        for hit in range(size):
+            if groups[hit] >= 0 and firsts[groups[hit]] < 0:
+                firsts[groups[hit]] = hit
+            groups[hit] = firsts[groups[hit]] if groups[hit] >= 0 else hit
+    return groups
 
 
 @kernel

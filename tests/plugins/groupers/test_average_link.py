@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
-from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from dcproxy.classify.reading import Reading
 from dcproxy.contracts.answer import Hit, Search
-from dcproxy.contracts.plugin import Options
-from dcproxy_plugins.groupers.average_link import AverageLink, _cosines, _group
+from dcproxy.testing import GrouperContract
+from dcproxy_plugins.groupers.average_link import AverageLink, AverageLinkOptions, _group
 from tests.directories import make_model
 
 
@@ -17,7 +16,7 @@ def groups(tmp_path_factory):
 
     def groups(query, *titles):
         search = Search(query, [Hit(str(number), title) for number, title in enumerate(titles)])
-        senses = AverageLink(Options()).group(Reading(search, model)).tolist()
+        senses = AverageLink(AverageLinkOptions()).group(Reading(search, model)).tolist()
         return sorted([hit for hit, own in enumerate(senses) if own == sense] for sense in set(senses))
 
     return groups
@@ -50,11 +49,5 @@ def test_groups_are_those_of_average_linkage(seed):
     assert np.array_equal(found == found[:, None], expected == expected[:, None])
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_cosines_are_those_of_the_dense_rows(seed):
-    numbers = np.random.default_rng(seed)
-    weights, factors = numbers.random((12, 9)) * (numbers.random((12, 9)) < 0.25), numbers.integers(3, size=9)
-    rows = weights * factors / (np.linalg.norm(weights * factors, axis=1, keepdims=True) + 1e-12)
-    parts = sparse.csr_array(weights)
-    found = _cosines(parts.data, parts.indices, parts.indptr, factors)
-    assert found == pytest.approx(rows @ rows.T * (1 - np.eye(12)), abs=1e-6)
+class TestContract(GrouperContract):
+    plugin = AverageLink

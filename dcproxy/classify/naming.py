@@ -1,0 +1,88 @@
+"""The stage `name`: a phrase of the hits for a group, where that says more than its category."""
+
+from collections import Counter
+
+import numpy as np
+
+from dcproxy.classify.placing import Placed
+from dcproxy.classify.reading import Reading
+from dcproxy.classify.rollup import roll_up
+from dcproxy.classify.rules import Rules
+from dcproxy.config.method import MethodSettings
+from dcproxy.contracts.answer import CategoryPath, Hit, Placement
+from dcproxy.contracts.method import Ids, Namer
+from dcproxy.errors import PluginError
+
+_Cells = dict[tuple[CategoryPath, int], list[int]]
+"""The hits to be named together, by the category that their phrase would stand under, and their group."""
+
+
+class Naming:
+    def __init__(self, namer: Namer, method: MethodSettings, rules: Rules) -> None:
+        self._namer, self._method, self._rules = namer, method, rules
+
+    def add_phrases(self, reading: Reading, placed: Placed, placements: list[Placement], groups: Ids) -> None:
+        """Change the placements, so that some paths end in a phrase."""
+        if not (cells := self._cells(reading, placed, placements, groups)):
+            return
+        phrases = self._namer.names(reading, [np.array(hits, np.int32) for hits in cells.values()])
+        if len(phrases) != len(placements) or not all(isinstance(each, str) for each in phrases):
+            raise PluginError(f"the namer {self._namer.name!r} must return a string for each hit")
+        topics: dict[tuple[CategoryPath, str], list[int]] = {}
+        for (parent, _), hits in cells.items():
+            for hit in hits:
+                if phrases[hit]:
+                    topics.setdefault((parent, phrases[hit]), []).append(hit)
+        for (parent, phrase), hits in topics.items():
+            self._name(reading, parent, phrase, {hit: placements[hit] for hit in hits})
+        if topics and placed.subject:
+            subject = reading.model.tree.path(placed.subject)
+            for each in placements:
+                if each.path == subject:
+                    each.path, each.category, each.confidence = (), (), 0.0
+
+    def _cells(self, reading: Reading, placed: Placed, placements: list[Placement], groups: Ids) -> _Cells:
+        """Where listings placed a hit, its category beats any phrase, unless the tree shows a crowd there."""
+        cells: _Cells = {}
+        tree, known = reading.model.tree, placed.known.tolist()
+        for hit, (firm, group) in enumerate(zip(placed.firm.tolist(), groups.tolist(), strict=True)):
+            if not known[hit]:
+                cells.setdefault((tree.path(firm), group), []).append(hit)
+        if any(known):
+            shown = roll_up([each.path for each in placements], self._method.max_groups)
+            sizes, pairs = Counter(shown), Counter(zip(shown, groups.tolist(), strict=True))
+            for hit, (node, group) in enumerate(zip(shown, groups.tolist(), strict=True)):
+                if known[hit] and (not node or sizes[node] >= self._method.mixed.crowd):
+                    cells.setdefault((node, group if pairs[node, group] > 1 else -1), []).append(hit)
+        return {key: hits for key, hits in cells.items() if len(hits) > 1}
+
+    def _name(
+        self, reading: Reading, parent: CategoryPath, phrase: str, placements: dict[int, Placement]
+    ) -> None:
+        tree, path, category = reading.model.tree, (*parent, phrase), parent
+        if self._method.topics == "mixed":
+            # A phrase that only repeats a name of the hits' category leaves them that category.
+            if all(_repeats(phrase, each.path) for each in placements.values()):
+                return
+            if (same := tree.find(path)) is not None:
+                path = category = tree.path(same)
+                if not self._rules.allows(path):
+                    return
+        hits = reading.search.hits
+        share = 0 if parent else max(sum(holds(hits[hit], phrase) for hit in placements), 1) / len(placements)
+        for each in placements.values():
+            each.path, each.category, each.confidence = (
+                path,
+                category,
+                each.confidence if parent else round(share, 3),
+            )
+
+
+def holds(hit: Hit, phrase: str) -> bool:
+    """Whether the hit's text has the phrase, in any case and with or without a plural s."""
+    wanted = phrase.lower().removesuffix("s")
+    return wanted in hit.title.lower() or wanted in hit.snippet.lower()
+
+
+def _repeats(phrase: str, path: CategoryPath) -> bool:
+    return f" {phrase.casefold().removesuffix('s')}" in " ".join(["", *path]).casefold()

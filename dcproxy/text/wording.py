@@ -1,0 +1,72 @@
+"""A search's hits word by word, as grouping and naming read them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dcproxy.contracts.given import Ids, Mask, Reading
+from dcproxy.text.languages import FUNCTION_WORD, LANGUAGES, read_languages
+from dcproxy.text.tokens import NUMBER, Tokens, tokenise
+
+# A text's start says what it is about. Chinese takes three bytes a character and says as much more in each.
+_MOST_BYTES = 640
+_LAST_PART = re.compile(r"(.+)\s[-–—|·•»:]{1,2}\s(.+)")
+_FEWEST_WITH_SITE_NAME = 3
+
+
+@dataclass(frozen=True)
+class Wording:
+    """The words of each hit's title and then its snippet."""
+
+    tokens: Tokens
+    query: Tokens
+    texts: Ids
+    """(words,) Twice the hit's position, plus 1 in its snippet."""
+    sayings: Ids
+    """(words,) FUNCTION_WORD, COMMON_WORD or CONTENT_WORD."""
+    languages: Ids
+    """(hits,) Positions in `LANGUAGES`."""
+    covered: Mask
+    """(hits,) Whether the encoder's vectors cover the hit's language."""
+
+    @property
+    def meaningful(self) -> Mask:
+        """(words,) Neither a function word nor a number."""
+        found: Mask = (self.sayings != FUNCTION_WORD) & (self.tokens.flags & NUMBER == 0)
+        return found
+
+
+def read_wording(reading: Reading) -> Wording:
+    """Call it as `reading.once(read_wording)`, so that the stages share the work."""
+    hits = reading.search.hits
+    pairs = zip(_without_site_names([_start(hit.title) for hit in hits]), hits, strict=True)
+    tokens = tokenise([text for title, hit in pairs for text in (title, _start(hit.snippet))])
+    languages, sayings = read_languages(tokens, 2)
+    known = reading.vector_languages
+    covered = np.array([known is None or code in known for code in LANGUAGES])[languages]
+    texts = np.arange(2 * len(hits), dtype=np.int32).repeat(np.diff(tokens.bounds))
+    return Wording(tokens, tokenise([_start(reading.search.query)]), texts, sayings, languages, covered)
+
+
+def _start(text: str) -> str:
+    """The text's first whole words."""
+    if (
+        len(text) * 4 <= _MOST_BYTES
+        or len(encoded := text[:_MOST_BYTES].encode(errors="replace")) < _MOST_BYTES
+    ):
+        return text
+    start = encoded[:_MOST_BYTES].decode(errors="ignore")
+    return start[: space if (space := start.rfind(" ", -40)) > 0 else None]
+
+
+def _without_site_names(titles: Sequence[str]) -> list[str]:
+    """A last part that several titles share, as in "Sockets | Acme Docs", names the site."""
+    parts = list(map(_LAST_PART.fullmatch, titles))
+    repeats = Counter(part[2] for part in parts if part)
+    pairs = zip(titles, parts, strict=True)
+    return [
+        part[1] if part and repeats[part[2]] >= _FEWEST_WITH_SITE_NAME else title for title, part in pairs
+    ]

@@ -1,0 +1,223 @@
+"""The phrases that could name each group, rated by how its hits hold them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dcproxy.contracts.given import Ids, Mask, Scores
+from dcproxy.toolkit.method import ByteRows, Floats, IntRows, Ints, kernel
+from dcproxy.toolkit.wording import CAPITAL, GLUED, LANGUAGES, NUMBER, OPENS, UNSPACED, Bytes, Hashes, Wording
+from dcproxy_plugins.namers.runs import shared_runs
+from dcproxy_plugins.namers.traits import (
+    ASKED,
+    COMMON,
+    FILLER,
+    FUNCTION,
+    TELLING,
+    VAGUE,
+    word_ranks,
+)
+
+# The columns of the table of counts, which has a row for each phrase in each group.
+_GROUP, _LENGTH = 0, 1
+_FIRST = 2  # The first word of an occurrence in the group's commonest spelling.
+_HOLDERS = 3  # The hits of the group that hold it.
+_IN_TITLES = 4  # Those that hold it in their title.
+_OCCURRENCES = 5
+_WHOLE = 6  # The occurrences that are not cut out of a joined word, as Fi is of Wi-Fi.
+_OPENED = 7  # Those that follow punctuation or a function word.
+_CLOSED = 8  # Those that come before one. An adjective or the start of a name seldom does.
+_CONTINUED = 9  # The most holders of a phrase that is one word longer.
+_COLUMNS = 10
+
+_SHARE_POWER, _PRECISION_POWER = 1.3, 0.4
+_SHORTEST_STEM = 5
+_ENGLISH, _GERMAN = LANGUAGES.index("en"), LANGUAGES.index("de")
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """A few phrases for each group."""
+
+    groups: Ids
+    firsts: Ids
+    """The first word of the phrase, where it has the group's commonest spelling."""
+    lasts: Ids
+    ratings: Scores
+    holders: Mask
+    """(candidates, hits) The hits of its group that hold it, alone or inside a longer word."""
+
+
+class PhraseFinder:
+    """Reads one list, and can then be asked for any grouping of it."""
+
+    def __init__(self, wording: Wording) -> None:
+        self._wording = wording
+        self._runs, self._spread = shared_runs(wording)
+        self.ranks = word_ranks(wording, self._runs[0])
+
+    def best(self, groups: Ids, limit: int) -> Candidates:
+        """`groups` is (hits,), with -1 for a hit in none."""
+        wording, tokens, runs, ranks = self._wording, self._wording.tokens, self._runs, self.ranks
+        order = np.argsort(groups, kind="stable")
+        table = _count(
+            runs,
+            len(self._spread),
+            tokens.keys,
+            tokens.flags,
+            ranks,
+            tokens.bounds,
+            order[groups[order] >= 0],
+            groups,
+        )
+        sizes = np.bincount(groups + 1)[1:]
+        titled = np.bincount(groups + 1, np.diff(tokens.bounds)[::2] > 0)[1:] / sizes
+        languages = wording.languages[wording.texts[table[:, _FIRST]] >> 1]
+        ratings = _rate(table, runs, self._spread, tokens.flags, ranks, languages, sizes, titled)
+        order = np.lexsort((-ratings, table[:, _GROUP]))
+        places = np.arange(len(order)) - table[:, _GROUP].searchsorted(table[order, _GROUP])
+        best = order[(places < limit) & (ratings[order] > 0)]
+        table, words = table[best], (tokens.starts, tokens.ends, tokens.bounds)
+        holders = _holders(table, runs, tokens.letters, *words, groups).view(np.bool)
+        ratings = ratings[best] * (holders.sum(axis=1) / table[:, _HOLDERS])
+        return Candidates(
+            table[:, _GROUP], table[:, _FIRST], table[:, _FIRST] + table[:, _LENGTH] - 1, ratings, holders
+        )
+
+
+@kernel
+def _count(
+    runs: IntRows,
+    numbers: int,
+    keys: Hashes,
+    flags: Bytes,
+    ranks: Bytes,
+    bounds: Ints,
+    hits: Ints,
+    groups: Ints,
+) -> IntRows:
+    """The counts of the phrases that two hits of a group hold. `hits` come group by group.
+
+    A phrase has no punctuation inside, and no function word or furniture at either end. The commonest
+    spelling is found in one pass, by letting unlike spellings cancel each other.
+    """
+    most, rows, group_start = np.count_nonzero(runs), 0, 0
+    table, row_of = np.zeros((most, _COLUMNS), np.int32), np.full(numbers, -1, np.int32)
+    latest, spellings, lead = np.full(most, -1, np.int32), np.empty(most, np.uint64), np.zeros(most, np.int32)
+    for number, hit in enumerate(hits):
+        for word in range(bounds[2 * hit], bounds[2 * hit + 2]):
+            spelling = np.uint64(flags[word] & CAPITAL)
+            for extra in range(len(runs) if ranks[word] > FUNCTION else 0):
+                last, run = word + extra, runs[extra, word]
+                if not run or (extra and flags[last] & OPENS):
+                    break
+                spelling = spelling * np.uint64(31) + keys[last] + np.uint64(flags[last] & GLUED)
+                if ranks[last] <= FUNCTION:
+                    continue
+                if row_of[run] < group_start:
+                    row_of[run], table[rows, _GROUP], table[rows, _LENGTH] = rows, groups[hit], extra + 1
+                    rows += 1
+                row, after = row_of[run], flags[last + 1] if last + 1 < len(flags) else OPENS
+                if latest[row] != hit:
+                    latest[row] = hit
+                    table[row, _HOLDERS] += 1
+                    table[row, _IN_TITLES] += word < bounds[2 * hit + 1]
+                table[row, _OCCURRENCES] += 1
+                table[row, _WHOLE] += not (flags[word] | after) & GLUED
+                table[row, _OPENED] += flags[word] & OPENS != 0 or ranks[word - 1] == FUNCTION
+                table[row, _CLOSED] += after & OPENS != 0 or ranks[last + 1] == FUNCTION
+                if not lead[row]:
+                    spellings[row], table[row, _FIRST] = spelling, word
+                lead[row] += 1 if spellings[row] == spelling else -1
+        if number + 1 == len(hits) or groups[hits[number + 1]] != groups[hit]:
+            for row in range(group_start, rows):
+                word, length = table[row, _FIRST], table[row, _LENGTH]
+                for start in range(word, word + 2 if length > 1 else word):
+                    part = row_of[runs[length - 2, start]]
+                    if part >= group_start:
+                        table[part, _CONTINUED] = max(table[part, _CONTINUED], table[row, _HOLDERS])
+            group_start = rows
+    return table[:rows][table[:rows, _HOLDERS] >= 2]
+
+
+@kernel
+def _rate(
+    table: IntRows,
+    runs: IntRows,
+    spread: Ints,
+    flags: Bytes,
+    ranks: Bytes,
+    languages: Ints,
+    sizes: Ints,
+    titled: Floats,
+) -> Floats:
+    """(its share of the group)^1.3 × (the group's share of its holders)^0.4 × how much it looks like a name.
+
+    `titled` is the share of each group's hits that have a title.
+    """
+    ratings = np.zeros(len(table), np.float32)
+    for row, counts in enumerate(table):
+        first, length, holders, occurrences = (
+            counts[_FIRST],
+            counts[_LENGTH],
+            counts[_HOLDERS],
+            counts[_OCCURRENCES],
+        )
+        last, size, english = first + length - 1, sizes[counts[_GROUP]], languages[row] == _ENGLISH
+        best, linked = ranks[first : last + 1].max(), ranks[first : last + 1].min() == FUNCTION
+        if length == 2 and ranks[first] == ASKED and flags[first] & CAPITAL and flags[last] & NUMBER:
+            best = TELLING  # Fahrenheit 451
+        german, noun = languages[row] == _GERMAN, flags[last] & (CAPITAL | NUMBER) != 0
+        if best == COMMON and german and noun and not flags[last] & OPENS:
+            best = TELLING  # Das Recht, not recht gut. German writes every noun with a capital.
+        continued = counts[_CONTINUED] >= 0.75 * holders
+        # A lone letter at the end is an initial, as in "James M", unless nothing follows it, as in "OS X".
+        initial = ranks[last] == FILLER and not flags[last] & (NUMBER | UNSPACED) and counts[_CONTINUED] > 1
+        weak = length == 1 and (best == VAGUE or (best == COMMON and not english))
+        if best < VAGUE or weak or initial or (continued and not counts[_WHOLE]):
+            continue
+        rating = (holders / size) ** _SHARE_POWER * (
+            holders / (spread[runs[length - 1, first]] + 0.5)
+        ) ** _PRECISION_POWER
+        # Everyday words name a group only if its titles keep saying them: "need a visa".
+        if best != TELLING:
+            rating *= counts[_IN_TITLES] / size * (0.7 if length > 1 else 0.4)
+        if length > 1:
+            rating *= 1 if linked and not flags[last] & CAPITAL else 1.2
+            for edge in range(first, last + 1, length - 1):
+                if ranks[edge] == COMMON and not (english and flags[edge] & CAPITAL):
+                    rating *= 0.65 if english else 0.3
+        if german and not noun:
+            rating *= 0.4
+        # A text repeats what it is about, and says it in its title.
+        rating *= min(occurrences / holders, 3) ** 0.4
+        rating *= 1 - 0.6 * titled[counts[_GROUP]] * (1 - np.sqrt(counts[_IN_TITLES] / holders))
+        # The signs of a fragment.
+        rating *= (0.6 if continued else 1) * (0.3 if 3 * counts[_WHOLE] < occurrences else 1)
+        rating *= 0.3 + 0.7 * min((2 * counts[_CLOSED] + 0.5) / (occurrences + 0.5), 1)
+        ratings[row] = rating * (0.75 + 0.25 * min((2 * counts[_OPENED] + 0.5) / (occurrences + 0.5), 1))
+    return ratings
+
+
+@kernel
+def _holders(
+    table: IntRows, runs: IntRows, letters: Ints, starts: Ints, ends: Ints, bounds: Ints, groups: Ints
+) -> ByteRows:
+    """(phrases, hits) A single word is also sought, less its ending, in longer ones: Recht in Zivilrecht."""
+    held = np.zeros((len(table), len(groups)), np.int8)
+    for row, counts in enumerate(table):
+        first, own = counts[_FIRST], runs[counts[_LENGTH] - 1]
+        stem, size = starts[first], ends[first] - starts[first]
+        size = max(size - 2, _SHORTEST_STEM) if size >= _SHORTEST_STEM and counts[_LENGTH] == 1 else 0
+        for hit in np.flatnonzero(groups == counts[_GROUP]):
+            for word in range(bounds[2 * hit], bounds[2 * hit + 2]):
+                found, spare = own[word] == own[first], ends[word] - starts[word] - size
+                for offset in range(spare + 1 if size else 0):
+                    place = 0
+                    while place < size and letters[starts[word] + offset + place] == letters[stem + place]:
+                        place += 1
+                    found |= place == size
+                if found:
+                    held[row, hit] = 1
+                    break
+    return held

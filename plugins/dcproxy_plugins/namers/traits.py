@@ -1,0 +1,82 @@
+"""What each word of a list can do for a name."""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from dcproxy.contracts.given import Keys
+from dcproxy.toolkit.method import Ints, kernel
+from dcproxy.toolkit.wording import (
+    COMMON_WORD,
+    FUNCTION_WORD,
+    LANGUAGES,
+    NUMBER,
+    Bytes,
+    Hashes,
+    Wording,
+    tokenise,
+)
+
+# A word's rank, from worst to best. Kernels in other files are compiled with these values.
+FURNITURE, FUNCTION, FILLER, ASKED, VAGUE, COMMON, TELLING = range(7)
+"""What sites call themselves; the, of; a number or one letter; a word of the query; method; new; the rest."""
+
+
+def word_ranks(wording: Wording, shared: Ints) -> Bytes:
+    """(words,) Words that are not `shared` with another hit can be in no name, and are ranked roughly."""
+    tokens, lists = wording.tokens, _lists()
+    codes = {"en", *(LANGUAGES[language] for language in set(wording.languages.tolist()))}
+    vague = np.sort(np.concatenate([lists[code] for code in codes if code in lists]))
+    letters = tokens.ends - tokens.starts
+    return _ranks(
+        tokens.roots,
+        tokens.flags,
+        letters,
+        wording.sayings,
+        shared,
+        np.sort(wording.query.roots),
+        vague,
+        lists["web"],
+    )
+
+
+@cache
+def _lists() -> dict[str, Keys]:
+    lines = files(__package__).joinpath("vague.txt").read_text("utf-8").splitlines()
+    pairs = (line.split(" ", 1) for line in lines if not line.startswith("#"))
+    return {code: np.sort(tokenise([words], cut=False).roots) for code, words in pairs}
+
+
+@kernel
+def _ranks(
+    roots: Hashes,
+    flags: Bytes,
+    letters: Ints,
+    sayings: Bytes,
+    shared: Ints,
+    asked: Hashes,
+    vague: Hashes,
+    furniture: Hashes,
+) -> Bytes:
+    def among(root: int, listed: Hashes) -> bool:
+        place = np.searchsorted(listed, root)
+        return place < len(listed) and listed[place] == root  # type: ignore[return-value]
+
+    ranks = np.full(len(roots), TELLING, np.uint8)
+    for word, root in enumerate(roots):
+        if sayings[word] == FUNCTION_WORD:
+            ranks[word] = FUNCTION
+        elif not shared[word]:
+            continue
+        elif among(root, asked):
+            ranks[word] = ASKED
+        elif flags[word] & NUMBER or letters[word] == 1:
+            ranks[word] = FILLER
+        elif among(root, furniture):
+            ranks[word] = FURNITURE
+        elif among(root, vague):
+            ranks[word] = VAGUE
+        elif sayings[word] == COMMON_WORD:
+            ranks[word] = COMMON
+    return ranks

@@ -1,0 +1,116 @@
+"""Names for given groups of model-written hits."""
+
+import numpy as np
+import pytest
+
+from dcproxy.classify.reading import Reading
+from dcproxy.contracts.answer import Hit, Search
+from dcproxy.testing import NamerContract
+from dcproxy_plugins.namers.phrases import PhraseOptions, Phrases
+from tests.directories import make_model
+
+OTHERS = ["Pension funds explained", "A walk in the Alps", "Baking rye bread", "Violin lessons"]
+
+
+class TestContract(NamerContract):
+    plugin = Phrases
+
+
+@pytest.fixture(scope="module")
+def names(tmp_path_factory):
+    model = make_model(tmp_path_factory.mktemp("phrases") / "model", train=False)
+
+    def names(query, *groups, others=OTHERS):
+        """The name of each hit of each group. A hit is a title, or a title, a snippet and a URL."""
+        texts = [*(each for group in groups for each in group), *others]
+        hits = [Hit(str(n), *([each] if isinstance(each, str) else each)) for n, each in enumerate(texts)]
+        places = np.split(np.arange(len(texts)), np.cumsum(list(map(len, groups))))
+        found = Phrases(PhraseOptions(), model).names(Reading(Search(query, hits), model), places[:-1])
+        assert not any(found[hit] for hit in places[-1])
+        return [[found[hit] for hit in group] for group in places[:-1]]
+
+    return names
+
+
+@pytest.mark.parametrize(
+    ("query", "titles", "name"),
+    [
+        (
+            "eos",
+            ["Canon EOS lenses", "CANON EOS: a test", "Flash for the Canon EOS", "Canon EOS 5D"],
+            "Canon EOS",
+        ),
+        ("cain", ["Cain and Abel", "The tale of Cain and Abel", "Cain and Abel in art"], "Cain and Abel"),
+        (
+            "fahrenheit",
+            ["Fahrenheit 451, a novel", "Fahrenheit 451 on film", "Fahrenheit 451"],
+            "Fahrenheit 451",
+        ),
+        ("setup", ["Setup of Wi-Fi", "Wi-Fi: setup", "Slow Wi-Fi after setup"], "Wi-Fi"),
+        (
+            "sea",
+            ["Welcome to Coral Sea", "Welcome to Coral Sea diving", "Welcome to Coral Sea!"],
+            "Coral Sea",
+        ),
+        ("schule", ["Die Musik in der Schule", "Die Musik und die Kinder", "Musik für die Schule"], "Musik"),
+        ("школа", ["Музыка в школе", "Музыка и дети", "Музыка для школы"], "Музыка"),
+        ("研究", ["卫星导航的研究", "基于卫星导航的定位", "卫星导航与误差"], "卫星导航"),
+        ("ไทย", ["อาหารทะเลของไทย", "ร้านอาหารทะเล", "ราคาอาหารทะเล"], "อาหารทะเล"),
+    ],
+)
+def test_a_group_gets_its_whole_phrase_in_its_own_spelling(names, query, titles, name):
+    assert names(query, titles, others=[]) == [[name] * len(titles)]
+
+
+@pytest.mark.parametrize(
+    "hits",
+    [
+        ["Locust", "The locust", "Locusts"],
+        ["Locust: an introduction", "An introduction to zinc", "Introduction"],
+        ["Locust home page", "Home page of Ann", "Home page"],
+        ["Tyres | Acme Docs", "Glue | Acme Docs", "Moss | Acme Docs"],
+        [(f"{word} on Vimeo", "", f"https://vimeo.com/{word}") for word in ("Tyres", "Glue", "Moss")],
+        [
+            (word, "Our shop stores cookies in your browser to remember your basket")
+            for word in ("Tyres", "Glue", "Moss")
+        ],
+    ],
+)
+def test_the_query_vague_words_and_furniture_name_nothing(names, hits):
+    assert names("locust", hits) == [[""] * 3]
+
+
+def test_a_word_inside_compounds_counts(names):
+    titles = [
+        "Das Recht der Stadt",
+        "Recht und Ordnung",
+        "Das Steuerrecht",
+        "Zivilrecht für alle",
+        "Das Arbeitsrecht",
+    ]
+    assert names("", titles, others=["Die Alpen und der See"]) == [["Recht"] * 5]
+
+
+def test_a_phrase_that_few_hold_does_not_name_the_rest(names):
+    [found] = names(
+        "",
+        [
+            "Zebra finch song",
+            "Zebra finch diet",
+            *(f"{word} x" for word in ["tin", "oak", "gas", "ink", "wax", "fog"]),
+        ],
+    )
+    assert set(found[2:]) == {""}
+
+
+def test_a_mixed_group_splits_into_subtopics(names):
+    titles = [f"Mortgage rates in {place}" for place in ("May", "Ohio", "Spain", "Japan")]
+    titles += [f"Sourdough starter {word}" for word in ("care", "smell", "jar")]
+    assert names("", titles) == [["Mortgage rates"] * 4 + ["Sourdough starter"] * 3]
+
+
+def test_groups_that_mean_the_same_get_one_name(names):
+    first, second = names(
+        "", ["Sockets in C", "Sockets and ports", "Raw sockets"], ["Close a socket", "A socket hangs"]
+    )
+    assert set(first) == set(second) == {"Sockets"}
