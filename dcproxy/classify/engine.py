@@ -59,7 +59,7 @@ class Engine:
         ]
         self.fingerprint = blake2b("\n".join(parts).encode(), digest_size=16).digest()
         """Stands for the model and for every setting that affects an answer."""
-        self._rules = Rules(model.tree, method.include, method.exclude)
+        self._rules = Rules(model, method.include, method.exclude)
         paper = PaperScorer(model, self._classifier, store, self.fingerprint)
         self._scorer = Scorer(method, strategy, self._classifier, paper, self._rules)
         self._placer = Placer(model, method, self._rules)

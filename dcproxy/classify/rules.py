@@ -7,16 +7,19 @@ import numpy as np
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.method import Ids, Mask
 from dcproxy.errors import ConfigError, suggest
-from dcproxy.model.tree import ROOT, Tree
+from dcproxy.model.model import Model
+from dcproxy.model.tree import ROOT
 
 
 class Rules:
     """The deepest rule over a category decides. Without one it is allowed, unless something is included."""
 
-    def __init__(self, tree: Tree, include: Sequence[CategoryPath], exclude: Sequence[CategoryPath]) -> None:
-        self._tree = tree
-        verdicts = {_find(tree, path, "include"): True for path in include}
-        verdicts |= {_find(tree, path, "exclude"): False for path in exclude}
+    def __init__(
+        self, model: Model, include: Sequence[CategoryPath], exclude: Sequence[CategoryPath]
+    ) -> None:
+        self._tree = tree = model.tree
+        verdicts = {_find(model, path, "include"): True for path in include}
+        verdicts |= {_find(model, path, "exclude"): False for path in exclude}
         self._verdicts = np.full(len(tree), not include)
         for category, verdict in sorted(verdicts.items()):
             self._verdicts[category : tree.ends[category]] = verdict
@@ -39,7 +42,11 @@ class Rules:
         return np.flatnonzero((self._verdicts & ((parents == ROOT) | ~self._verdicts[parents]))[1:]) + 1
 
 
-def _find(tree: Tree, path: CategoryPath, rule: str) -> int:
+def _find(model: Model, path: CategoryPath, rule: str) -> int:
+    """A rule is a path, or the URI of a thesaurus's concept."""
+    if concept := model.identified(path[0]):
+        return concept
+    tree = model.tree
     nearest = tree.nearest(path)
     if (depth := int(tree.depths[nearest])) < len(path):
         names = [tree.names[child] for child in tree.children(nearest)]

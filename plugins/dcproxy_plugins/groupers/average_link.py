@@ -11,6 +11,8 @@ from dcproxy.toolkit.wording import read_likeness
 
 _FAR = -1e9
 _ROUNDS = 2
+# A large group's parts are clear if they are this much less alike than its average pair.
+_FEWEST_TO_SPLIT, _GAP = 10, 0.3
 # A group's pull on a hit is its members' summed likeness, divided by their number to this power.
 _SIZE_POWER = 0.3
 
@@ -20,6 +22,8 @@ class AverageLinkOptions(Options):
     """How far above the list's average, in standard deviations, two groups must be alike to merge."""
     least_pull: float = Field(0.15, allow_inf_nan=False)
     """After merging, a hit moves to the group that it is most like, if it is this far above the average."""
+    large_share: float = Field(0.45, gt=0)
+    """A group with this share of the hits is split into subtopics, where it has clear parts."""
 
 
 class AverageLink(Grouper):
@@ -31,7 +35,13 @@ class AverageLink(Grouper):
 
     def group(self, reading: Reading) -> Ids:
         likeness = reading.once(read_likeness)
-        return _settle(likeness, _group(likeness, self.options.least_likeness), self.options.least_pull)
+        groups = _settle(likeness, _group(likeness, self.options.least_likeness), self.options.least_pull)
+        largest = np.flatnonzero(groups == np.bincount(groups).argmax())
+        if len(largest) >= max(_FEWEST_TO_SPLIT, self.options.large_share * len(groups)):
+            within = likeness[np.ix_(largest, largest)]
+            mean = (within.sum() - within.trace()) / (within.size - len(within))
+            groups[largest] = largest[_group(within, mean - _GAP)]
+        return groups
 
 
 @kernel

@@ -187,6 +187,8 @@ def _rate(
             for edge in range(first, last + 1, length - 1):
                 if ranks[edge] == COMMON and not (english and flags[edge] & CAPITAL):
                     rating *= 0.65 if english else 0.3
+                if linked and ranks[edge] == ASKED and not (english and flags[edge] & CAPITAL):
+                    rating *= 0.7  # "limit" says as much as "limit on my visa".
         if german and not noun:
             rating *= 0.4
         # A text repeats what it is about, and says it in its title.
