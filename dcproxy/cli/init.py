@@ -26,6 +26,10 @@ _FILE = """\
 # Your own directory of topics, from `dcproxy build SOURCE --out model`. Unset: the starter directory.
 # model: model
 
+# `mixed`: categories where they fit, and names taken from the hits. `directory`: categories alone.
+method:
+  topics: mixed
+
 listen:
   port: 8080
 """

@@ -85,6 +85,7 @@ def test_a_missing_or_wrong_key_writes_nothing(locked, tmp_path, flags, cause):
 def test_the_right_key_for_an_empty_server(locked):
     done = run("init", "--upstream", locked.url, "--out", "-", *CREDENTIALS)
     assert (done.exit_code, "with no index yet" in done.stderr) == (0, True)
+    assert yaml.safe_load(done.stdout)["method"] == {"topics": "mixed"}
 
 
 def test_each_meilisearch_index_keeps_its_primary_key_past_the_first_twenty(started, model):
