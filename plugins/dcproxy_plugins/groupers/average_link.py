@@ -22,7 +22,7 @@ class AverageLinkOptions(Options):
     """How far above the list's average, in standard deviations, two groups must be alike to merge."""
     least_pull: float = Field(0.15, allow_inf_nan=False)
     """After merging, a hit moves to the group that it is most like, if it is this far above the average."""
-    large_share: float = Field(0.45, gt=0)
+    large_share: float = Field(0.65, gt=0)
     """A group with this share of the hits is split into subtopics, where it has clear parts."""
 
 
