@@ -56,7 +56,15 @@ class Reference(Struct, frozen=True, gc=False):
     listing: Listing
 
 
-Record = Listing | Category | Attribution | Skipped | Identifier | Reference
+class Translation(Struct, frozen=True, gc=False):
+    """The name of the category at `path` in a language, which is given as a tag such as `de` or `pt-BR`."""
+
+    path: CategoryPath
+    language: str
+    name: str
+
+
+Record = Listing | Category | Attribution | Skipped | Identifier | Reference | Translation
 
 
 class SourceFile(Protocol):
