@@ -16,6 +16,8 @@ from dcproxy.contracts.answer import Placement
 from dcproxy.contracts.method import Ids, Mask, Scores, Shortlists
 from dcproxy.model.model import Model
 from dcproxy.model.tree import ROOT, ancestry
+from dcproxy.text.languages import LANGUAGES, read_languages
+from dcproxy.text.tokens import tokenise
 from dcproxy.text.wording import read_wording
 
 _ENGLISH_WORDS = frozenset({"and", "for", "of", "the", "with"})
@@ -55,6 +57,7 @@ class Placer:
         self._bare = model.known_by.name
         self._unlisted = model.sizes == 0
         self._english_names = _is_english(model)
+        read_languages(tokenise([""]))  # Reads the lists of function words now, and not in a search.
 
     def place(self, reading: Reading, evidence: Evidence, groups: Callable[[], Ids], given: bool) -> Placed:
         """`groups` is called only if the hits need them: those that listings know well do best alone.
@@ -65,12 +68,9 @@ class Placer:
         known = knowledge(own, self._model.sizes)
         if known.mean() > WELL_KNOWN:
             return self._each_alone(reading, own)
-        if self._english_names and method.min_confidence:
-            # English names and vectors say nothing about other languages, whatever words look alike.
-            covered = reading.once(read_wording).covered
-            if not covered.all():
-                evidence = evidence.only(covered[:, None] | ~self._unlisted.take(evidence.categories))
-                own = evidence.probabilities()
+        if not (readable := self._readable(reading)).all():
+            evidence = evidence.only(readable[:, None] | ~self._unlisted.take(evidence.categories))
+            own = evidence.probabilities()
         members = groups() if method.support else np.arange(len(known))
         listed, choices = known[:, 0] > WELL_KNOWN, own
         if method.topics == "mixed" and method.min_confidence and not given:
@@ -78,9 +78,7 @@ class Placer:
                 reading, self._by_agreement(reading, evidence, own, listed, members)
             )
         if method.support and len(known) > 1:
-            choices = supported(
-                evidence, own, known, members, self._bare, self._ancestry, not reading.in_query.any()
-            )
+            choices = supported(reading, evidence, own, known, members, self._bare, self._ancestry)
         categories, confidences = self._decide(choices)
         return self._with_listed_urls(reading, Placed(categories, confidences, own, listed, categories))
 
@@ -92,6 +90,18 @@ class Placer:
         """For topics that leave the directory out."""
         roots, zeros = np.zeros(len(reading.search.hits), np.int32), np.zeros(len(reading.search.hits))
         return Placed(roots, zeros, Shortlists(roots[:, None], zeros[:, None]), roots > 0, roots)
+
+    def abstains(self, reading: Reading) -> bool:
+        """Whether the directory can say nothing about any hit, so that none need be scored."""
+        return not self._model.manifest.listings and not self._readable(reading).any()
+
+    def _readable(self, reading: Reading) -> Mask:
+        """(hits,) English names and vectors say nothing about other languages, whatever words look alike."""
+        if not self._english_names or not self._method.min_confidence:
+            return np.ones(len(reading.search.hits), np.bool)
+        wording = reading.once(read_wording)
+        readable: Mask = wording.covered | (wording.languages == LANGUAGES.index("en"))
+        return readable
 
     def _each_alone(self, reading: Reading, own: Shortlists) -> Placed:
         categories, confidences = self._decide(own)

@@ -4,9 +4,11 @@ import numpy as np
 from scipy import sparse
 
 from dcproxy.classify.posterior import Evidence
+from dcproxy.classify.reading import Reading
 from dcproxy.contracts.method import Ids, Scores, Shortlists
 from dcproxy.kernels.ranking import best_products, renumber
 from dcproxy.model.tree import ROOT
+from dcproxy.text.likeness import read_likeness
 
 # Between these means of the hits' best probabilities, a window goes from strange to familiar.
 STRANGE, FAMILIAR = 0.18, 0.26
@@ -15,6 +17,8 @@ SURE = 0.5
 WELL_KNOWN = 0.5
 # A taxonomy is finer than a query's groups, so a hit that clearly matches a name keeps this much say.
 OWN_SAY = 0.7
+# A list without a query can be about anything, so its hits lean together only at this likeness.
+CLOSE = 2
 # A large group deserves its best name on weaker evidence than a few stray hits do.
 LARGE_GROUP, LARGE_GROUP_BONUS = 25, 4
 
@@ -33,19 +37,21 @@ def knowledge(own: Shortlists, sizes: Ids) -> Scores:
 
 
 def supported(
+    reading: Reading,
     evidence: Evidence,
     own: Shortlists,
     known: Scores,
     groups: Ids,
     bare: Scores,
     ancestry: Ids,
-    unasked: bool,
 ) -> Shortlists:
     """P(c | hit) = k P(c | its own text) + (1 − k) P(c | its group), where k is the hit's `knowledge`.
 
-    `bare` is (categories,) how far each is known by its name alone. `unasked`: no hit holds a query word.
+    `bare` is (categories,) how far each is known by its name alone.
     """
     known = np.maximum(known, OWN_SAY * (own.scores * bare.take(own.categories)).max(axis=1, keepdims=True))
+    if unasked := not reading.in_query.any():
+        groups = _cores(groups, reading.once(read_likeness))
     pooled = pool(evidence, groups, len(ancestry))
     if unasked:
         pooled = favour_the_window(pooled, np.bincount(groups), ancestry)
@@ -56,6 +62,14 @@ def supported(
         np.hstack([own.categories, shared.categories[groups]]),
         np.hstack([own.scores * known, shared.scores[groups] * (1 - known)]),
     )
+
+
+def _cores(groups: Ids, likeness: Scores) -> Ids:
+    """The groups, less the hits that are not close to the other members."""
+    others = (groups == groups[:, None]) & ~np.eye(len(groups), dtype=np.bool)
+    close = (likeness * others).sum(axis=1) > CLOSE * others.sum(axis=1)
+    cores: Ids = np.unique(np.where(close, groups, -1 - np.arange(len(groups))), return_inverse=True)[1]
+    return cores
 
 
 def pool(evidence: Evidence, groups: Ids, size: int) -> Evidence:
