@@ -67,7 +67,7 @@ class RecentAssignments:
 
     def add(self, model_hash: str, answer: Answer) -> None:
         if ring := self._rings.get(model_hash):
-            ring.add([_mark(hit.path) for hit in answer.hits if hit.path])
+            ring.add([_mark(hit.category) for hit in answer.hits if hit.category])
 
 
 def forget_assignments(folder: Path, worker: int) -> None:

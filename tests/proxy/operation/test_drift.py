@@ -16,7 +16,8 @@ def assign(workers, exponent, total):
     paths = [("Top", str(n)) for n, w in enumerate(weights) for _ in range(round(total * w / sum(weights)))]
     random.Random(0).shuffle(paths)
     for number, start in enumerate(range(0, len(paths), 100)):
-        hits = [Placement("1", path, 1) for path in [*paths[start : start + 100], ()]]
+        categories = [*paths[start : start + 100], ()]
+        hits = [Placement("1", (*each, f"phrase {start}"), 1, category=each) for each in categories]
         workers[number % len(workers)].add("m", Answer("m", len(hits), [], Other(0, []), hits))
 
 
