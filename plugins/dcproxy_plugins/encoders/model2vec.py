@@ -1,5 +1,8 @@
 """A static table of the user's choice."""
 
+import unicodedata
+from collections import defaultdict
+
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
@@ -16,6 +19,8 @@ _TABLE_NAMES = ("embeddings", "embedding.weight")
 _UNKNOWN_PIECES = ("[UNK]", "<unk>")
 # The root mean square of the rows' lengths in the default table. Explanations count on that scale.
 _TYPICAL_LENGTH = 14.6
+# The mean of fewer rows than this would show their topics more than their script.
+_LEAST_IN_SCRIPT = 100
 
 
 class Model2VecOptions(Options):
@@ -48,6 +53,7 @@ class Model2Vec(TableEncoder):
         if not 0 < (length := np.sqrt(np.vecdot(vectors, vectors).mean())) < np.inf:
             raise InputError(f"{options.source}: the table is all zeros, or holds what is not a number")
         vectors *= _TYPICAL_LENGTH / length
+        _centre_scripts(vectors, pieces)
         return WordVectors.pack(vectors, tokenizer.to_str().encode())
 
 
@@ -71,3 +77,19 @@ def _read_table(source: str) -> Vectors:
     except (SafetensorError, TypeError, ValueError, IndexError) as error:
         raise InputError(f"{source}: model.safetensors cannot be read: {error}") from None
     return vectors
+
+
+def _centre_scripts(vectors: Vectors, pieces: dict[str, int]) -> None:
+    """Take from each row, in proportion to its length, the mean direction of its script's rows.
+
+    That direction says only "this is Thai". It adds up over a text until the topic is lost in it.
+    """
+    by_script = defaultdict(list)
+    for piece, row in pieces.items():
+        letter = next(filter(str.isalpha, piece), " ")
+        by_script[unicodedata.name(letter, "").partition(" ")[0]].append(row)
+    lengths = np.sqrt(np.vecdot(vectors, vectors))
+    for rows in map(sorted, by_script.values()):
+        if len(rows) >= _LEAST_IN_SCRIPT:
+            mean = (1 / np.maximum(lengths[rows], 1e-12)) @ vectors[rows] / len(rows)
+            vectors[rows] -= np.outer(lengths[rows], mean)

@@ -24,6 +24,10 @@ def write_table(folder, **tensors):
     return folder
 
 
+def cosine(one, other):
+    return one @ other / np.linalg.norm(one) / np.linalg.norm(other)
+
+
 class TestModel2Vec(EncoderContract):
     plugin = Model2Vec
 
@@ -32,14 +36,22 @@ class TestModel2Vec(EncoderContract):
         self.options = {"source": str(write_table(tmp_path / "table"))}
 
 
-def test_a_model_serves_without_its_table(tmp_path):
+def test_a_model_serves_other_languages_without_its_table(tmp_path):
     assert build(tmp_path, "--encoder", write_table(tmp_path / "table")).exit_code == 0
     shutil.rmtree(tmp_path / "table")
-    hits = [
-        {"title": title} for title in ("cub Raubtier", "prey Леопард", "coupe Limousine", "sedan Двигатель")
-    ]
+    hits = [{"title": title} for title in ("Raubtier", "Леопард", "Limousine", "Двигатель")]
     answer = dcproxy.Sorter(tmp_path / "model").classify("", hits)
     assert [hit["path"] for hit in answer["hits"]] == [["Cats"], ["Cats"], ["Cars"], ["Cars"]]
+
+
+def test_what_a_script_has_in_common_does_not_hide_a_topic(tmp_path):
+    dice, others = np.random.default_rng(2), [f"слово{number}" for number in range(300)]
+    rows = np.vstack([table(), dice.normal(size=(300, 16))])
+    rows[[not piece.isascii() for piece in PIECES + others]] += 2 * dice.normal(size=16)
+    write_tokenizer(write_table(tmp_path / "table", embeddings=rows), PIECES + others)
+    build(tmp_path, "--encoder", tmp_path / "table")
+    cat, car = Model(tmp_path / "model").encoder.encode([Hit("", "леопард"), Hit("", "двигатель")]).vectors
+    assert cosine(cat, car) < 0.4 < 0.7 < cosine(*rows[[PIECES.index("леопард"), PIECES.index("двигатель")]])
 
 
 WEIGHTS = np.linspace(0.5, 2, len(PIECES))
@@ -62,7 +74,7 @@ def test_each_form_of_a_table_gives_the_sum_of_its_rows(tmp_path, tensors):
         Model(tmp_path / "model").encoder.encode([Hit("", "Leopard coupe zzyzx"), Hit("", "zzyzx")]).vectors
     )
     expected = table()[PIECES.index("leopard")] + table()[PIECES.index("coupe")]
-    assert known / np.linalg.norm(known) == pytest.approx(expected / np.linalg.norm(expected), abs=0.01)
+    assert cosine(known, expected) > 0.9995
     assert not unknown.any()
 
 
