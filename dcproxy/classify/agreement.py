@@ -28,6 +28,8 @@ class Agreement:
     sureness: Scores
     firm: Ids
     """The category, or an ancestor of it, that is sure enough to stand over a phrase."""
+    support: Scores
+    """(hits, depths) By its own text, the probability of each subtree on its group's path."""
 
 
 def agree(
@@ -42,9 +44,8 @@ def agree(
     pooled, members = pool(evidence, groups, len(ancestry)).probabilities(), np.bincount(groups)
     paths = ancestry[back_off(pooled, ancestry, sure / 2)[0]]
     together = _along(pooled, paths, ancestry)
-    apart = (
-        (groups == np.arange(len(members))[:, None]) @ _along(own, paths[groups], ancestry) / members[:, None]
-    )
+    support = _along(own, paths[groups], ancestry)
+    apart = (groups == np.arange(len(members))[:, None]) @ support / members[:, None]
     agreed, length = (
         np.sqrt(together * apart) * (paths != ROOT),
         (np.bincount(groups, words) / members)[:, None],
@@ -53,10 +54,15 @@ def agree(
     shown = (sureness >= sure) & (paths != ROOT)
     if len(groups) >= _SHORT_LIST:
         shown &= (members > _STRAY)[:, None] | np.isin(paths, paths[shown & (members > _STRAY)[:, None]])
-    firm = shown & (agreed * length / (length + 2) >= sure + _STEP * np.arange(paths.shape[1]))
+    size = members[:, None]
+    firm = shown & (
+        agreed * length / (length + 2) * size / (size + 0.5) >= sure + _STEP * np.arange(paths.shape[1])
+    )
     # Ids rise and sureness falls on the way down a path.
     deepest = np.where(shown, sureness, 1).min(axis=1) * shown[:, 0]
-    return Agreement((paths * shown).max(axis=1)[groups], deepest[groups], (paths * firm).max(axis=1)[groups])
+    return Agreement(
+        (paths * shown).max(axis=1)[groups], deepest[groups], (paths * firm).max(axis=1)[groups], support
+    )
 
 
 def subject(own: Shortlists, ancestry: Ids, settings: MixedSettings) -> int:
@@ -73,5 +79,5 @@ def subject(own: Shortlists, ancestry: Ids, settings: MixedSettings) -> int:
 def _along(choices: Shortlists, paths: Ids, ancestry: Ids) -> Scores:
     """(rows, depths) The probability of each subtree on each row's path."""
     beneath = ancestry.take(choices.categories, axis=0) == paths[:, None]
-    along: Scores = (choices.scores[:, None] @ beneath)[:, 0]
-    return along
+    probabilities: Scores = (choices.scores[:, None] @ beneath)[:, 0]
+    return probabilities

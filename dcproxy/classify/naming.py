@@ -30,16 +30,20 @@ class Naming:
             raise PluginError(f"the namer {self._namer.name!r} must return a string for each hit")
         topics: dict[tuple[CategoryPath, str], list[int]] = {}
         for (parent, _), hits in cells.items():
-            for hit in hits:
-                if phrases[hit]:
-                    topics.setdefault((parent, phrases[hit]), []).append(hit)
+            for hit in hits if any(phrases[hit] for hit in hits) else ():
+                topics.setdefault((parent, phrases[hit]), []).append(hit)
+        # The parts of a group no longer vouch for each other's category.
         for (parent, phrase), hits in topics.items():
-            self._name(reading, parent, phrase, {hit: placements[hit] for hit in hits})
+            if not phrase:
+                for hit in hits:
+                    _cut(placements[hit], 0 if placed.subject else placed.depth_backed_by([hit]))
+            elif placed.subject or not all(_repeats(phrase, placements[hit].path) for hit in hits):
+                parent = parent[: placed.depth_backed_by(hits)]
+                self._name(reading, parent, phrase, {hit: placements[hit] for hit in hits})
         if topics and placed.subject:
-            subject = reading.model.tree.path(placed.subject)
             for each in placements:
-                if each.path == subject:
-                    each.path, each.category, each.confidence = (), (), 0.0
+                if each.path == reading.model.tree.path(placed.subject):
+                    _cut(each, 0)
 
     def _cells(self, reading: Reading, placed: Placed, placements: list[Placement], groups: Ids) -> _Cells:
         """Where listings placed a hit, its category beats any phrase, unless the tree shows a crowd there."""
@@ -60,16 +64,14 @@ class Naming:
         self, reading: Reading, parent: CategoryPath, phrase: str, placements: dict[int, Placement]
     ) -> None:
         tree, path, category = reading.model.tree, (*parent, phrase), parent
-        if self._method.topics == "mixed":
-            # A phrase that only repeats a name of the hits' category leaves them that category.
-            if all(_repeats(phrase, each.path) for each in placements.values()):
+        if self._method.topics == "mixed" and (same := tree.find(path)) is not None:
+            path = category = tree.path(same)
+            if not self._rules.allows(path):
                 return
-            if (same := tree.find(path)) is not None:
-                path = category = tree.path(same)
-                if not self._rules.allows(path):
-                    return
         hits = reading.search.hits
-        share = 0 if parent else max(sum(holds(hits[hit], phrase) for hit in placements), 1) / len(placements)
+        share = (
+            0 if parent else max(sum(_holds(hits[hit], phrase) for hit in placements), 1) / len(placements)
+        )
         for each in placements.values():
             each.path, each.category, each.confidence = (
                 path,
@@ -78,11 +80,17 @@ class Naming:
             )
 
 
-def holds(hit: Hit, phrase: str) -> bool:
+def _holds(hit: Hit, phrase: str) -> bool:
     """Whether the hit's text has the phrase, in any case and with or without a plural s."""
     wanted = phrase.lower().removesuffix("s")
     return wanted in hit.title.lower() or wanted in hit.snippet.lower()
 
 
+def _cut(placement: Placement, depth: int | None) -> None:
+    placement.path = placement.category = placement.path[:depth]
+    placement.confidence *= bool(placement.path)
+
+
 def _repeats(phrase: str, path: CategoryPath) -> bool:
+    """A phrase that only repeats a name of the hits' category leaves them that category."""
     return f" {phrase.casefold().removesuffix('s')}" in " ".join(["", *path]).casefold()

@@ -22,6 +22,8 @@ from dcproxy.text.wording import read_wording
 
 _ENGLISH_WORDS = frozenset({"and", "for", "of", "the", "with"})
 _CATEGORIES_SAMPLED = 2000
+# The least probability of a category, by their own texts, for a part of a split group to stay under it.
+_LEAST_SUPPORT = 0.35
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,16 @@ class Placed:
     """(hits,) Whether listings placed it. If not, its group had the most say."""
     firm: Ids
     """(hits,) For a hit that is not known, the category that may stand over a phrase."""
+    support: Scores | None = None
+    """(hits, depths) By its own text, the probability of each subtree on its group's path."""
     subject: int = ROOT
     """The top-level category of nearly the whole list, if there is one and listings did not place it."""
+
+    def depth_backed_by(self, hits: list[int]) -> int | None:
+        """How deep these hits' own texts back their group's category. None: it does not rest on a group."""
+        if self.support is None or self.known[hits[0]]:
+            return None
+        return int((self.support[hits].sum(axis=0) >= _LEAST_SUPPORT * len(hits)).sum())
 
     def placements(self, reading: Reading) -> list[Placement]:
         paths = map(reading.model.tree.path, self.categories.tolist())
@@ -116,13 +126,21 @@ class Placer:
         agreed = agree(evidence, own, groups, words, self._ancestry, settings.sure)
         if not listed.any():
             top = subject(own, self._ancestry, settings)
-            return Placed(agreed.categories, agreed.sureness, own, listed, agreed.firm * (top == ROOT), top)
+            return Placed(
+                agreed.categories,
+                agreed.sureness,
+                own,
+                listed,
+                agreed.firm * (top == ROOT),
+                agreed.support,
+                top,
+            )
         categories, confidences = self._decide(own)
         categories, confidences = (
             np.where(listed, categories, agreed.categories),
             np.where(listed, confidences, agreed.sureness),
         )
-        return Placed(categories, confidences, own, listed, agreed.firm)
+        return Placed(categories, confidences, own, listed, agreed.firm, agreed.support)
 
     def _decide(self, choices: Shortlists) -> tuple[Ids, Scores]:
         if not self._method.min_confidence:

@@ -32,6 +32,8 @@ _COLUMNS = 10
 
 _SHARE_POWER, _PRECISION_POWER = 1.3, 0.4
 _SHORTEST_STEM = 5
+# A title's spelling of a phrase counts this many times.
+_TITLE_VOTES = 3
 _ENGLISH, _GERMAN = LANGUAGES.index("en"), LANGUAGES.index("de")
 
 
@@ -126,9 +128,10 @@ def _count(
                 table[row, _WHOLE] += not (flags[word] | after) & GLUED
                 table[row, _OPENED] += flags[word] & OPENS != 0 or ranks[word - 1] == FUNCTION
                 table[row, _CLOSED] += after & OPENS != 0 or ranks[last + 1] == FUNCTION
-                if not lead[row]:
-                    spellings[row], table[row, _FIRST] = spelling, word
-                lead[row] += 1 if spellings[row] == spelling else -1
+                votes = _TITLE_VOTES if word < bounds[2 * hit + 1] else 1
+                lead[row] += votes if lead[row] and spellings[row] == spelling else -votes
+                if lead[row] < 0:
+                    spellings[row], table[row, _FIRST], lead[row] = spelling, word, -lead[row]
         if number + 1 == len(hits) or groups[hits[number + 1]] != groups[hit]:
             for row in range(group_start, rows):
                 word, length = table[row, _FIRST], table[row, _LENGTH]

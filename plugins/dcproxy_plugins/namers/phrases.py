@@ -153,7 +153,7 @@ class _Naming:
         order = np.lexsort((-fit, ~holds, topics))
         places = np.empty(len(hits), np.intp)
         places[order] = hits - topics[order].searchsorted(topics[order])
-        room = counts / self._options.least_share - 1
+        room = (counts - 0.6) / self._options.least_share  # Two holders vouch for one more hit at most.
         admitted: Mask = (topics >= 0) & (holds | ((fit > 0) & (places + 1 <= room[topics])))
         return admitted
 

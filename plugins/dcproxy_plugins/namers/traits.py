@@ -28,7 +28,11 @@ def word_ranks(wording: Wording, shared: Ints) -> Bytes:
     tokens, lists = wording.tokens, _lists()
     codes = {"en", *(LANGUAGES[language] for language in set(wording.languages.tolist()))}
     vague = np.sort(np.concatenate([lists[code] for code in codes if code in lists]))
-    letters = tokens.ends - tokens.starts
+    # A word that ends in a hyphen, as in "Lehr- und Arbeitsbuch", counts as no more than a letter.
+    after = tokens.letters.take(tokens.ends + 1, mode="clip")
+    letters = np.where(
+        (tokens.letters[tokens.ends] == ord("-")) & (after == ord(" ")), 1, tokens.ends - tokens.starts
+    )
     return _ranks(
         tokens.roots,
         tokens.flags,
