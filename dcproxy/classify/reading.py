@@ -33,7 +33,7 @@ class Reading:
 
     @property
     def vector_languages(self) -> frozenset[str] | None:
-        return getattr(self.model.encoder, "languages", frozenset({"en"}))
+        return self.model.encoder.languages
 
     @cached_property
     def query_words(self) -> Ids:

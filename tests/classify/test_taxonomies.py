@@ -51,3 +51,11 @@ def test_synonyms_do_not_drown_a_concepts_name(tmp_path):
     ]
     assert placed(tmp_path / "model", records, "trade", ["Emissions trading"]) == [trading]
     assert placed(tmp_path / "model", records, "permits", ["Tradable permits"]) == [trading]
+
+
+def test_a_word_that_only_qualifies_a_name_does_not_lead_there(tmp_path):
+    trousers, shoes = ("Apparel", "Ceremonial", "Leather Breeches"), ("Apparel", "Shoes")
+    records = [*SHOP, Category(trousers), Category(shoes)]
+    titles = ["Black leather oxford", "Brown leather sandals", "Leather breeches"]
+    found = placed(tmp_path / "model", records, "leather", titles)
+    assert [path == trousers for path in found] == [False, False, True]

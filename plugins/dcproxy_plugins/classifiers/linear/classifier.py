@@ -23,6 +23,8 @@ from dcproxy_plugins.classifiers.linear.wording import Wording
 # query's terms and of its direction are left out. A name often matches nothing else, so it loses less.
 _QUERY_TERMS_FOR_DESCRIPTIONS, _QUERY_VECTOR_FOR_DESCRIPTIONS, _QUERY_VECTOR_FOR_NAMES = 0.5, 0.8, 0.4
 _LEAST_LIKENESS = 0.18
+# A qualifier that the query holds is in every hit, so it says even less.
+_QUALIFIER_PENALTY, _QUERY_QUALIFIER_PENALTY = 3, 12
 # The score of a category found by vector alone. One of 0 would say that the hit matches nothing.
 _SLIGHT = np.float32(1e-6)
 _NO_LANDMARKS = np.zeros(0, np.int32)
@@ -141,11 +143,20 @@ class Linear(Classifier):
         """(hits, places) All of the score but x · own[c], which the shortlist has already."""
         views, weights = reading.once(self._views), self._weights
         scores = scores_at(views[-1].rows, weights.branch, places, weights.branches) + weights.biases[places]
+        if weights.qualifiers.nnz:
+            scores -= self.model.known_by.name[places] * self._qualifier_penalties(reading, places)
         if self._wording:
             scores += scores_at(reading.once(self._wording.read), weights.wording, places)
         for view in views:
             scores += view.shares[places] * weights.vector_scores(view.vectors, places)
         return scores
+
+    def _qualifier_penalties(self, reading: Reading, places: Ids) -> Scores:
+        """(hits, places) For a name of which the hit holds only a qualifier."""
+        terms, table = reading.terms, self._weights.qualifiers
+        missed = scores_at(reading.once(self._views)[-1].rows, table, places) > 0
+        asked = scores_at(self._features.rows(terms.keys, terms.weights, reading.in_query), table, places) > 0
+        return missed * np.where(asked, _QUERY_QUALIFIER_PENALTY, _QUALIFIER_PENALTY)
 
     def _views(self, reading: Reading) -> list[_View]:
         """One view for each kind of evidence that the directory has."""

@@ -12,6 +12,8 @@ from dcproxy.toolkit.method import ROOT
 # What it costs, in nats, to move a number from its unfitted value by its spread.
 _STIFFNESS = 2.0
 _STEEPEST = 0.8
+# A fit on fewer listings than this counts in proportion.
+_FULLY_TRUSTED = 400
 
 
 class Mixture(NamedTuple):
@@ -39,10 +41,10 @@ class Calibration(NamedTuple):
     none_slope: float
 
 
-UNFITTED, UNCALIBRATED = Mixture(16, 3, 7, 0.7, 0.7, 30, 0, 12, 6, 0.7, 0.3, 0), Calibration(0.5, 10, 0)
+UNFITTED, UNCALIBRATED = Mixture(16, 3, 7, 0.7, 0.7, 36, -12, 12, 6, 0.7, 0.3, 0), Calibration(0.35, 4, 0)
 """Where a fit starts, and where it stays with few listings."""
 _SPREADS = Mixture(8, 3, 6, 0.5, 0.5, 16, 12, 6, 6, 0.5, 0.5, 2)
-_CALIBRATION_SPREADS = Calibration(0.33, 4, 0.3)
+_CALIBRATION_SPREADS = Calibration(0.25, 4, 0.2)
 
 
 def fit(signals: Scores, places: Ids, truth: Ids, ancestry: Ids) -> tuple[Mixture, Calibration]:
@@ -60,9 +62,15 @@ def fit(signals: Scores, places: Ids, truth: Ids, ancestry: Ids) -> tuple[Mixtur
         (signals @ each + empty).max(axis=1)[matched].mean() for each in (np.array(UNFITTED), fitted)
     )
     stretch = float(np.clip(usual / max(own, 1e-6), 0.5, 4))
-    scores = (signals @ fitted * stretch + empty)[matched]
-    calibration = _fit_calibration(scores, places[matched], truth[matched], ancestry, 1 / stretch)
-    return Mixture._make((fitted * stretch).tolist()), calibration
+    trust = min(len(truth) / _FULLY_TRUSTED, 1)
+    mixed = trust * stretch * fitted + (1 - trust) * np.array(UNFITTED)
+    scores, sharpness = (
+        (signals @ mixed + empty)[matched],
+        trust / stretch + (1 - trust) * UNCALIBRATED.sharpness,
+    )
+    return Mixture._make(mixed.tolist()), _fit_calibration(
+        scores, places[matched], truth[matched], ancestry, sharpness
+    )
 
 
 def _fit_ranking(signals: Scores, right: Scores, empty: Scores) -> Scores:

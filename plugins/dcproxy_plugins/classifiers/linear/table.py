@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from dcproxy.contracts.given import Ids, Keys, Scores, Vectors
+from dcproxy.contracts.given import Ids, Keys, Mask, Scores, Vectors
 from dcproxy.toolkit.method import FloatRows, Floats, IntRows, Ints, find_keys, kernel, unit_rows
 
 _NO_PATHS = np.zeros((0, 0), np.int32)
@@ -22,7 +22,9 @@ class Features:
     rarity: Scores
     """(terms + 1,) 1 + ln((1 + texts) / (1 + texts that hold the term))."""
 
-    def rows(self, keys: Keys, weights: sparse.csr_array, emphasis: Scores | float = 1) -> sparse.csr_array:
+    def rows(
+        self, keys: Keys, weights: sparse.csr_array, emphasis: Scores | Mask | float = 1
+    ) -> sparse.csr_array:
         """(texts, features) TF-IDF at length 1. Unknown terms add to the length, so they lower scores."""
         features = find_keys(self.keys, keys)
         factors = (self.rarity[features] * emphasis).astype(np.float32)

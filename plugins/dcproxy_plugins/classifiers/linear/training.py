@@ -14,6 +14,7 @@ from dcproxy_plugins.classifiers.linear.corpus import Texts, read_corpus
 from dcproxy_plugins.classifiers.linear.mixture import Calibration, Mixture
 from dcproxy_plugins.classifiers.linear.options import LinearOptions
 from dcproxy_plugins.classifiers.linear.profiles import Profiles
+from dcproxy_plugins.classifiers.linear.qualifiers import qualifier_table
 from dcproxy_plugins.classifiers.linear.signals import Signals
 from dcproxy_plugins.classifiers.linear.table import scaled
 from dcproxy_plugins.classifiers.linear.weights import Weights
@@ -52,6 +53,7 @@ def train(model: Model, listings: Iterable[Listing], options: LinearOptions) -> 
         signals.own(mixture.UNFITTED) @ shares + _PROFILE_TERMS * by_profile
         if listed.any()
         else sparse.csr_array(by_profile.shape, dtype=np.float32),
+        qualifier_table(model, corpus.features, corpus.names.terms),
         *quantise(vectors),
         (listed * signals.biases(fitted) - penalties - handicaps).astype(np.float32),
         profiles.branches,

@@ -20,7 +20,7 @@ from dcproxy.toolkit.method import (
     unpack_matrix,
 )
 
-_TABLES = ("own", "branch", "wording", "search")
+_TABLES = ("own", "branch", "wording", "search", "qualifiers")
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class Weights:
     """(features of the wording, categories)"""
     search: sparse.csr_array
     """(features, categories) Finds candidates better than trained weights do. Empty: `own` serves."""
+    qualifiers: sparse.csr_array
+    """(features, categories) Positive for a hit that holds only a qualifier of the name."""
     vectors: NDArray[np.int8]
     """(categories, dimensions) To be multiplied by `scales`."""
     scales: Scores
@@ -60,9 +62,13 @@ class Weights:
     def unpack(cls, arrays: Arrays) -> Self:
         size = len(arrays["biases"])
         stored: dict[str, Any] = dict(arrays)
-        if "none" in arrays:  # Format 1 lacks two tables, and has one calibration for all categories.
+        if "none" in arrays:  # Format 1 lacks three tables, and has one calibration for all categories.
             empty = sparse.csr_array((1, size), dtype=np.float32)
-            stored |= pack_matrix("wording", empty) | pack_matrix("search", empty)
+            stored |= (
+                pack_matrix("wording", empty)
+                | pack_matrix("search", empty)
+                | pack_matrix("qualifiers", empty)
+            )
             stored["calibration"] = np.tile(np.append(np.float32(1), arrays["none"]), (size, 1))
         stored |= {name: unpack_matrix(name, stored, size) for name in _TABLES}
         return cls(**{each.name: stored[each.name] for each in fields(cls)})
