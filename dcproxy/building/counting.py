@@ -13,6 +13,7 @@ from dcproxy.config.words import WordSettings
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.store import Arrays
 from dcproxy.model.arrays import Lookup, Strings, pack_matrix
+from dcproxy.model.translations import Translations
 from dcproxy.model.tree import ROOT, Tree, subtrees
 from dcproxy.model.vocabulary import Vocabulary
 from dcproxy.text.words import Words, fingerprint
@@ -60,6 +61,7 @@ def model_arrays(tally: Tally, spool: Iterable[Listing], settings: WordSettings)
     descriptions = [", ".join(tally.descriptions.get(path, ())) for path in ids]
     yield tree_arrays | {"listing_categories": categories, "sizes": sizes}
     yield Strings.pack("descriptions", descriptions)
+    yield Translations.pack(tally.translations, ids)
     identified = [each for each in tally.identified if each.path in ids]
     uris = b"".join(fingerprint(each.uri) for each in identified)
     yield Lookup.pack("uris", uris, np.array([ids[each.path] for each in identified], np.int32))

@@ -4,7 +4,15 @@ from array import array
 from collections import Counter
 
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.contracts.directory import Attribution, Category, Identifier, Listing, Record, Skipped
+from dcproxy.contracts.directory import (
+    Attribution,
+    Category,
+    Identifier,
+    Listing,
+    Record,
+    Skipped,
+    Translation,
+)
 from dcproxy.errors import PluginError
 from dcproxy.text.urls import canonical_url
 from dcproxy.text.words import fingerprint
@@ -18,6 +26,7 @@ class Tally:
         self.listing_paths = array("i")
         self.url_fingerprints, self.url_paths = bytearray(), array("i")
         self.identified: list[Identifier] = []
+        self.translations: list[Translation] = []
         self.descriptions: dict[CategoryPath, list[str]] = {}
         self.attribution: list[Attribution] = []
         self.skipped: Counter[str] = Counter()
@@ -32,6 +41,8 @@ class Tally:
                     self.descriptions[record.path].append(record.words)
             case Identifier():
                 self.identified.append(record)
+            case Translation():
+                self.translations.append(record)
             case Attribution():
                 if record not in self.attribution:
                     self.attribution.append(record)

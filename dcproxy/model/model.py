@@ -19,6 +19,7 @@ from dcproxy.model.arrays import Lookup, Strings, unpack_matrix
 from dcproxy.model.known_by import known_by, known_by_in_format_1
 from dcproxy.model.manifest import read_manifest
 from dcproxy.model.storage import content_hash, map_arrays
+from dcproxy.model.translations import Translations
 from dcproxy.model.tree import Tree
 from dcproxy.model.vocabulary import Vocabulary
 from dcproxy.text.urls import canonical_url
@@ -56,6 +57,7 @@ class Model:
         self.listing_categories = arrays["listing_categories"]
         self.sizes = arrays["sizes"]
         self.descriptions = Strings("descriptions", arrays)
+        self.translations = Translations(arrays)
         self._urls = Lookup("urls", arrays)
 
     def identified(self, uri: str) -> int | None:
