@@ -24,7 +24,7 @@ from dcproxy_plugins.classifiers.linear.wording import Wording
 _QUERY_TERMS_FOR_DESCRIPTIONS, _QUERY_VECTOR_FOR_DESCRIPTIONS, _QUERY_VECTOR_FOR_NAMES = 0.5, 0.8, 0.4
 _LEAST_LIKENESS = 0.18
 # A qualifier that the query holds is in every hit, so it says even less.
-_QUALIFIER_PENALTY, _QUERY_QUALIFIER_PENALTY = 3, 12
+_QUALIFIER_PENALTY, _QUERY_QUALIFIER_PENALTY = 3, 20
 # The score of a category found by vector alone. One of 0 would say that the hit matches nothing.
 _SLIGHT = np.float32(1e-6)
 _NO_LANDMARKS = np.zeros(0, np.int32)
@@ -156,7 +156,7 @@ class Linear(Classifier):
         terms, table = reading.terms, self._weights.qualifiers
         missed = scores_at(reading.once(self._views)[-1].rows, table, places) > 0
         asked = scores_at(self._features.rows(terms.keys, terms.weights, reading.in_query), table, places) > 0
-        return missed * np.where(asked, _QUERY_QUALIFIER_PENALTY, _QUALIFIER_PENALTY)
+        return np.where(missed, np.where(asked, _QUERY_QUALIFIER_PENALTY, _QUALIFIER_PENALTY), 0.0)
 
     def _views(self, reading: Reading) -> list[_View]:
         """One view for each kind of evidence that the directory has."""
