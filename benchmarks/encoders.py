@@ -39,10 +39,10 @@ class Trial:
         self.config, self.registry = configure(encoder=encoder)
         self._folders = (scratch / str(number) for number in count())
 
-    def engine(self, records: Iterable[Record]) -> Engine:
+    def engine(self, records: Iterable[Record], starter: bool = False) -> Engine:
         folder = next(self._folders)
         build_configured(records, folder, self.config, self.registry)
-        return Engine(Model(folder, self.registry), self.config.method, self.registry)
+        return Engine(Model(folder, self.registry, starter), self.config.method, self.registry)
 
     def read(self, source: str | Path) -> Iterable[Record]:
         return read_sources([str(source)], self.registry, self.config.build)
@@ -71,7 +71,7 @@ def evaluated(engine: Engine, folder: Path, figure: str) -> str:
 
 
 def ambient(trial: Trial, data: Path) -> Figures:
-    engine = trial.engine(trial.read("starter"))
+    engine = trial.engine(trial.read("starter"), starter=True)
     times = []
     for search in documents(data / "ambient", "searches")[:10]:
         hits = [Hit(hit["id"], hit["title"], hit["snippet"], hit["url"]) for hit in search["hits"]]

@@ -11,7 +11,14 @@ from dcproxy.contracts.plugin import Options
 from dcproxy.contracts.store import Arrays
 from dcproxy.errors import InputError
 from dcproxy.toolkit.encoders import WordVectors
-from dcproxy_plugins.encoders.published import Languages, Source, locate, read_tokenizer
+from dcproxy_plugins.encoders.published import (
+    Languages,
+    Source,
+    locate,
+    pack_languages,
+    read_tokenizer,
+    unpack_languages,
+)
 from dcproxy_plugins.encoders.static import TableEncoder
 
 # Model2Vec's name for the table, and that of Sentence Transformers.
@@ -27,7 +34,7 @@ class Model2VecOptions(Options):
     source: Source
     """A folder with model.safetensors and tokenizer.json, or an `owner/name` on Hugging Face."""
     languages: Languages = None
-    """The languages that the table knows, such as `[en, de]`. Unset: all."""
+    """The languages that the table knows, such as `[en, de]`. Unset: English or all, by its tokenizer."""
 
 
 class Model2Vec(TableEncoder):
@@ -37,8 +44,9 @@ class Model2Vec(TableEncoder):
     options_model = Model2VecOptions
 
     def __init__(self, options: Model2VecOptions, model: Model) -> None:
-        super().__init__(options, model, WordVectors(model.trained(type(self))))
-        self.languages = None if options.languages is None else frozenset(options.languages)
+        arrays = model.trained(type(self))
+        super().__init__(options, model, WordVectors(arrays))
+        self.languages = unpack_languages(arrays)
 
     @classmethod
     def prepare(cls, options: Options) -> Arrays:
@@ -54,7 +62,8 @@ class Model2Vec(TableEncoder):
             raise InputError(f"{options.source}: the table is all zeros, or holds what is not a number")
         vectors *= _TYPICAL_LENGTH / length
         _centre_scripts(vectors, pieces)
-        return WordVectors.pack(vectors, tokenizer.to_str().encode())
+        arrays = WordVectors.pack(vectors, tokenizer.to_str().encode())
+        return arrays | pack_languages(options.languages, tokenizer)
 
 
 def _read_table(source: str) -> Vectors:

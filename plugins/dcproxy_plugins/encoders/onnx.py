@@ -16,22 +16,28 @@ from dcproxy.contracts.plugin import Options
 from dcproxy.contracts.store import Arrays
 from dcproxy.errors import ConfigError, InputError
 from dcproxy.toolkit.encoders import TermReader, Words, WordVectors
-from dcproxy_plugins.encoders.published import Languages, Source, locate, read_tokenizer
+from dcproxy_plugins.encoders.published import (
+    Languages,
+    Source,
+    locate,
+    pack_languages,
+    read_tokenizer,
+    unpack_languages,
+)
 
-_ENGLISH_MODEL = "Xenova/all-MiniLM-L6-v2"
 _TEXTS_REMEMBERED = 10_000
 _CHARACTERS_PER_TOKEN = 10
 
 
 class OnnxOptions(Options):
-    source: Source = _ENGLISH_MODEL
+    source: Source = "Xenova/all-MiniLM-L6-v2"
     """A folder with `file` and tokenizer.json, or an `owner/name` on Hugging Face."""
     file: str = "onnx/model_quantized.onnx"
     """The network, within `source`. Its first output is a vector for each token, or one for the text."""
     max_tokens: int = Field(128, ge=8, le=8192)
     """The rest of a text adds only terms. Time grows with this number."""
     languages: Languages = None
-    """The languages that the network knows, such as `[en, de]`. Unset: all, or English for the default."""
+    """The languages that the network knows, such as `[en, de]`. Unset: English or all, by its tokenizer."""
 
 
 class Onnx(Encoder):
@@ -42,21 +48,22 @@ class Onnx(Encoder):
 
     def __init__(self, options: OnnxOptions, model: Model) -> None:
         super().__init__(options, model)
-        network = _Network(model.trained(type(self)), options.max_tokens)
+        arrays = model.trained(type(self))
+        network = _Network(arrays, options.max_tokens)
         self._vector = lru_cache(_TEXTS_REMEMBERED)(network.vector)
         self._most_characters = options.max_tokens * _CHARACTERS_PER_TOKEN
         self._reader = TermReader(Words(model.word_settings), WordVectors())
         self.dimensions = len(network.vector("word"))
-        languages = options.languages or (("en",) if options.source == _ENGLISH_MODEL else None)
-        self.languages = frozenset(languages) if languages else None
+        self.languages = unpack_languages(arrays)
 
     @classmethod
     def prepare(cls, options: Options) -> Arrays:
         assert isinstance(options, OnnxOptions)
         _runtime()
-        arrays: Arrays = {
+        tokenizer = read_tokenizer(options.source)
+        arrays = pack_languages(options.languages, tokenizer) | {
             "network": np.fromfile(locate(options.source, options.file), np.uint8),
-            "tokenizer": np.frombuffer(read_tokenizer(options.source).to_str().encode(), np.uint8),
+            "tokenizer": np.frombuffer(tokenizer.to_str().encode(), np.uint8),
         }
         try:
             _Network(arrays, options.max_tokens).vector("word " * options.max_tokens)

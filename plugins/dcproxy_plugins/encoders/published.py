@@ -5,12 +5,16 @@ import re
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 from pydantic import AfterValidator, StringConstraints, ValidationInfo
 from tokenizers import Tokenizer
 
+from dcproxy.contracts.store import Arrays
 from dcproxy.errors import InputError
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+# An English tokenizer has single letters of other alphabets, but hardly a longer piece with one.
+_MOST_FOREIGN_IN_ENGLISH = 0.01
 
 
 def _folder_or_name(source: str, info: ValidationInfo) -> str:
@@ -53,3 +57,16 @@ def read_tokenizer(source: str) -> Tokenizer:
     except ValueError as error:
         raise InputError(f"{source}: tokenizer.json cannot be read: {error}") from None
     return tokenizer
+
+
+def pack_languages(given: Languages, tokenizer: Tokenizer) -> Arrays:
+    """The given ones. Otherwise English, if the tokenizer looks made for it, or else none, to mean all."""
+    if not given:
+        pieces = (piece.lstrip("#▁Ġ") for piece in tokenizer.compile().get_vocab())
+        foreign = [not piece.isascii() for piece in pieces if len(piece) > 1 and piece.isalpha()]
+        given = ("en",) if sum(foreign) < _MOST_FOREIGN_IN_ENGLISH * len(foreign) else ()
+    return {"languages": np.frombuffer(" ".join(given).encode(), np.uint8)}
+
+
+def unpack_languages(arrays: Arrays) -> frozenset[str] | None:
+    return frozenset(arrays["languages"].tobytes().decode().split()) or None

@@ -78,6 +78,21 @@ def test_each_form_of_a_table_gives_the_sum_of_its_rows(tmp_path, tensors):
     assert not unknown.any()
 
 
+@pytest.mark.parametrize(
+    ("pieces", "given", "languages"),
+    [
+        (PIECES, "null", None),
+        ([piece if piece.isascii() else f"##{piece[0]}" for piece in PIECES], "null", {"en"}),
+        (PIECES, "[de, ru]", {"de", "ru"}),
+    ],
+)
+def test_the_languages_are_given_or_told_by_the_tokenizer(tmp_path, pieces, given, languages):
+    write_tokenizer(write_table(tmp_path / "table"), pieces)
+    (tmp_path / "config.yaml").write_text(f"build: {{encoder: {{name: table, languages: {given}}}}}")
+    build(tmp_path, "--config", tmp_path / "config.yaml")
+    assert Model(tmp_path / "model").encoder.languages == languages
+
+
 def test_a_folder_starts_at_the_file_or_for_a_flag_here(tmp_path, monkeypatch):
     write_table(tmp_path / "site" / "in-file")
     write_table(tmp_path / "in-flag")
