@@ -76,6 +76,8 @@ class ProxySettings(Options):
     """Add the counts to each answer as `facets`, with InstantSearch's `lvl0`, `lvl1`, ..."""
     page: bool = True
     """Serve the search page at `/_dcproxy/`."""
+    cors_origins: FieldPaths = ()
+    """The origins whose pages may call the routes under `/_dcproxy/`, such as `https://shop.example`."""
     credential_headers: tuple[str, ...] | None = None
     """Headers that, like Authorization, keep cached windows apart. Unset: all but known harmless ones."""
     threads: int = Field(1, ge=1)
@@ -84,6 +86,14 @@ class ProxySettings(Options):
     """The most searches that a worker classifies or has waiting. Further ones pass through."""
     limits: Limits = Limits()
     """The sizes past which nothing is classified."""
+
+    @field_validator("cors_origins")
+    @classmethod
+    def _as_browsers_spell_them(cls, given: tuple[str, ...]) -> tuple[str, ...]:
+        urls = [server_url(origin, "https://shop.example", "an origin has none") for origin in given]
+        if any(url.path != "/" or "*" in str(url) for url in urls):
+            raise ValueError("expected an origin such as https://shop.example, with no path and no *")
+        return tuple(str(url.origin()) for url in urls)
 
     @model_validator(mode="after")
     def _window_within_limit(self) -> Self:
