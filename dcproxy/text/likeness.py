@@ -6,7 +6,7 @@ import numpy as np
 
 from dcproxy.contracts.given import Mask, Reading, Scores
 from dcproxy.kernels.compiler import FloatRows, Floats, Hashes, Ints, unchecked_kernel
-from dcproxy.text.languages import COMMON_WORD
+from dcproxy.text.languages import COMMON_WORD, FUNCTION_WORD
 from dcproxy.text.tokens import character_grams
 from dcproxy.text.vectors import unit, without
 from dcproxy.text.wording import Wording, read_wording
@@ -71,6 +71,8 @@ def _word_cosines(wording: Wording, chosen: Mask) -> Scores:
     weights[wording.sayings == COMMON_WORD] *= _COMMON_WORD_WEIGHT
     grams, owners = character_grams(tokens, wanted, _GRAM_LETTERS)
     query_grams = character_grams(query, np.ones(len(query.keys), np.bool), _GRAM_LETTERS)[0]
+    # A short title may have little but function words: "how much do I get paid".
+    wanted |= (wording.sayings == FUNCTION_WORD) & (wording.texts & 1 == 0) & chosen[hits]
     words = np.concatenate([np.flatnonzero(wanted), owners])
     keys, order = np.concatenate([tokens.roots[wanted], grams]), np.argsort(words, kind="stable")
     words, rows = words[order], chosen.cumsum() - 1

@@ -1,0 +1,83 @@
+"""Trees with nothing set up, against people's categories.
+
+    python benchmarks/topics.py DATA
+    python benchmarks/topics.py DATA --read 10
+
+DATA holds ambient/ and the folders of collections/, each with searches.jsonl.gz. The method was tuned on the
+first, third, fifth... search of each; the others are held out. `--read` prints that many held-out trees of
+each set, with all titles of each topic. The exit code is 1 if a held-out figure misses its target.
+"""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+
+from dcproxy.building.loading import open_model
+from dcproxy.classify.engine import Engine
+from dcproxy.config.method import MethodSettings
+from dcproxy.config.registry import Registry
+from dcproxy.contracts.answer import Node, Search
+from dcproxy.evaluation.labelled import read_labelled
+from dcproxy.evaluation.markdown import number, table
+from dcproxy.evaluation.report import evaluate_engines
+
+TARGETS = {
+    "ambient": 0.63,
+    "collections/questions": 0.57,
+    "collections/requests": 0.57,
+    "collections/manual": 0.38,
+    "collections/occupations": 0.29,
+    "collections/books-en": 0.25,
+    "collections/books-de": 0.19,
+    "collections/abstracts-zh": 0.22,
+}
+MEAN_TARGET = 0.40
+
+
+def figures(engine: Engine, searches: list) -> dict[str, float]:
+    return evaluate_engines({"default": engine}, searches).configurations[0].figures
+
+
+def topics(nodes: list[Node]) -> Iterator[Node]:
+    for node in nodes:
+        yield node
+        yield from topics(node.children)
+
+
+def print_tree(engine: Engine, search: Search) -> None:
+    answer, texts = engine.classify(search), {hit.id: hit.title or hit.snippet for hit in search.hits}
+    print(f"\n## {search.query}: {answer.window} hits, {answer.other.count} in other")
+    for node in topics(answer.tree):
+        if node.hits:
+            print(
+                f"{' > '.join(node.path)} ({len(node.hits)}): {' | '.join(texts[hit][:70] for hit in node.hits)}"
+            )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--read", type=int, metavar="N")
+    arguments, registry = parser.parse_args(), Registry()
+    engine, rows = Engine(open_model(None, registry), MethodSettings(), registry), []
+    for name, target in TARGETS.items():
+        searches = list(read_labelled(arguments.data / name / "searches.jsonl.gz"))
+        if arguments.read:
+            print(f"\n# {name}")
+            for each in searches[1::2][: arguments.read]:
+                print_tree(engine, each.search)
+            continue
+        tuned, held_out = figures(engine, searches[::2]), figures(engine, searches[1::2])
+        rows.append([name, tuned["ARI"], held_out["ARI"], held_out["other_share"], target])
+    if not rows:
+        return 0
+    rows.append(["mean", *(fmean(row[column] for row in rows) for column in (1, 2, 3)), MEAN_TARGET])
+    cells = [[row[0], *map(number, row[1:]), "yes" if row[2] >= row[4] else "NO"] for row in rows]
+    print(table(["searches", "ARI, tuned on", "ARI, held out", "other, held out", "target", "met"], cells))
+    return int(any(row[2] < row[4] for row in rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
