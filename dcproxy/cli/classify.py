@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from dcproxy.building.loading import open_model
 from dcproxy.classify.engine import Engine
+from dcproxy.classify.translating import translate
 from dcproxy.cli.flags import config_flag, configure, method_flags, model_flag
 from dcproxy.errors import InputError
 from dcproxy.files.jsonlines import read_json_lines
@@ -19,8 +20,13 @@ from dcproxy.wire.searches import read_search
 @model_flag
 @method_flags
 @click.option("--explain", is_flag=True, help="Add the words that placed each hit.")
+@click.option(
+    "--language",
+    metavar="TAG",
+    help="Give the labels in this language, such as `de`, where the model has it.",
+)
 @config_flag
-def classify(file: str, explain: bool, **flags: Any) -> None:
+def classify(file: str, explain: bool, language: str | None, **flags: Any) -> None:
     """Classify searches: one a line in, one answer a line out.
 
     FILE is JSON Lines, plain or compressed, or `-` for standard input.
@@ -38,5 +44,5 @@ def classify(file: str, explain: bool, **flags: Any) -> None:
                 answer = engine.classify(read_search(value), explain)
             except InputError as error:
                 raise InputError(f"{place}: {error}") from None
-            out.write(msgspec.json.encode(answer) + b"\n")
+            out.write(msgspec.json.encode(translate(answer, engine.model, language)) + b"\n")
             out.flush()

@@ -39,7 +39,7 @@ class Translations:
 
         def distance(row: int) -> tuple[bool, bool, bool]:
             tag = self.languages[row]
-            return tag != wanted, not wanted.startswith(f"{tag}-"), tag != f"{main}-{main}"
+            return tag != wanted, not wanted.startswith(f"{tag}-"), tag not in (f"{main}-{main}", "en-us")
 
         return sorted(related, key=distance)
 

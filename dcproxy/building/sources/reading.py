@@ -16,6 +16,7 @@ from dcproxy.building.sources.paths import checked_path
 from dcproxy.building.sources.spelling import Spellings
 from dcproxy.config.build import BuildSettings
 from dcproxy.config.registry import Registry
+from dcproxy.config.words import LANGUAGE_CODES
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import (
     Category,
@@ -25,6 +26,7 @@ from dcproxy.contracts.directory import (
     Record,
     Reference,
     Skipped,
+    Translation,
 )
 from dcproxy.errors import ConfigError, InputError
 from dcproxy.files.download import public_name
@@ -64,6 +66,7 @@ def read_sources(
             yield from merger.read(readers[part.format], part)
         yield from merger.waiting()
         yield from merger.identifiers()
+        yield from merger.translations()
         merger.finish(progress)
 
 
@@ -92,6 +95,8 @@ class _Merger:
         self._by_uri: dict[str, CategoryPath] = {}
         self._by_label: dict[str, CategoryPath] = {}
         self._waiting: list[tuple[str, Reference]] = []
+        self._translations: list[Translation] = []
+        self._languages = {LANGUAGE_CODES.get(name) for name in settings.words.language.split(",")}
 
     def read(self, reader: DirectorySource, part: Part) -> Iterator[Record]:
         name = public_name(part.location)
@@ -112,6 +117,9 @@ class _Merger:
                     yield _placed(record.listing, place(path))
                 else:
                     self._waiting.append((name, record))
+            elif isinstance(record, Translation):
+                self._found += 1
+                self._translations.append(record)
             elif not isinstance(record, Listing | Category):
                 yield record
             elif not isinstance(outcome := place(tuple(record.path)), str) or isinstance(record, Listing):
@@ -151,6 +159,16 @@ class _Merger:
         for uri, path in self._by_uri.items():
             if not self._branches.reason_to_drop(path, ()):
                 yield Identifier(self._spellings.settle(checked_path(path, uri)), uri)
+
+    def translations(self) -> Iterator[Record]:
+        """Those of the categories that were kept. In the model's languages they are typical words too."""
+        for each in self._translations:
+            place = f"the names in {each.language}"
+            if checked_path([each.name], place) and not self._branches.reason_to_drop(each.path, ()):
+                path = self._spellings.settle(checked_path(each.path, place))
+                yield replace(each, path=path)
+                if each.language.partition("-")[0] in self._languages and each.name != path[-1]:
+                    yield Category(path, each.name)
 
     def _place(self, path: CategoryPath, source: str, left_out: Sequence[Branch]) -> CategoryPath | str:
         """The path as the model will have it, or the reason to drop it."""

@@ -1,7 +1,7 @@
 """Chooses among names that a file gives in several languages."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from dcproxy.contracts.directory import Source
 from dcproxy.contracts.plugin import Options
@@ -34,8 +34,18 @@ def distance(tag: str, wanted: str) -> int:
 
 def in_language(columns: Sequence[str], wanted: str) -> str:
     """The column whose name has the nearest language tag."""
+    return min(columns, key=lambda column: distance(_split(column)[1], wanted), default="")
 
-    def tag(column: str) -> str:
-        return found[2].lower().replace("_", "-") if (found := TAGGED.fullmatch(column)) else ""
 
-    return min(columns, key=lambda column: distance(tag(column), wanted), default="")
+def translated_columns(columns: Iterable[str], names: str) -> dict[str, str]:
+    """The tags of the columns that differ from `names` only by a language. `name_id` is an id."""
+    stem = _split(names)[0]
+    tags = {column: _split(column)[1] for column in columns if _split(column)[0] == stem}
+    tags = {column: tag for column, tag in tags.items() if tag and not re.search("(?i)[ _.]id$", column)}
+    return tags if tags.keys() - {names} else {}
+
+
+def _split(column: str) -> tuple[str, str]:
+    """A column's name without its language, and the tag, which may be empty."""
+    found = TAGGED.fullmatch(column)
+    return (found[1].lower(), found[2].lower().replace("_", "-")) if found else (column.lower(), "")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from importlib.resources import as_file, files
 from typing import ClassVar
 
@@ -10,6 +11,8 @@ from dcproxy.contracts.directory import Category, DirectorySource, Match, Record
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import checked_path
 from dcproxy_plugins.directories.cells import cell_text, name_text
+from dcproxy_plugins.directories.editions import Editions, language_in_name
+from dcproxy_plugins.directories.languages import LabelOptions, distance
 
 LINE = re.compile(r"((?:\\.?|[^|\\])*+)\|?(.*)", re.S)
 NAME = re.compile(r"(?:\\.?|[^>›»→\\])++")
@@ -35,10 +38,13 @@ class Lines(DirectorySource):
 
     def read(self, source: Source) -> Iterator[Record]:
         for file in source.files():
-            yield from self.categories(file)
+            yield from (category for _, category in self.categories(file))
 
-    def categories(self, file: SourceFile) -> Iterator[Category]:
-        """A file that has no `>` may nest its categories with `::`, `/` or indentation instead."""
+    def categories(self, file: SourceFile) -> Iterator[tuple[str, Category]]:
+        """Each line with its category.
+
+        A file that has no `>` may nest its categories with `::`, `/` or indentation instead.
+        """
         if len(CONTROL.findall(file.head)) > max(2, len(file.head) / 100):
             raise InputError(f"{file.name}: is not a text file")
         sample = [self._split(line, None)[0] for line in _first_lines(file)]
@@ -67,7 +73,7 @@ class Lines(DirectorySource):
                 above.pop()
             path = checked_path([*(above[-1][1] if above else ()), *names], f"{file.name}:{number}")
             above.append((indent, path))
-            yield Category(path, words)
+            yield line, Category(path, words)
 
     def _split(self, line: str, separator: str | None) -> tuple[list[str], str]:
         """The names and the words on a line."""
@@ -77,11 +83,42 @@ class Lines(DirectorySource):
         return [name_text(ESCAPE.sub(r"\1", name)) for name in names], " ".join(parts[2].split())
 
 
-class Google(Lines):
+class LinesWithIds(Lines):
+    """Each line may start with an id, by which a file in another language translates an earlier one."""
+
+    options_model = LabelOptions
+    options: LabelOptions
+
+    @cached_property
+    def _editions(self) -> Editions:
+        return Editions()
+
+    def read(self, source: Source) -> Iterator[Record]:
+        wanted = self.options.tag(source)
+        for file in sorted(source.files(), key=lambda file: distance(language_in_name(file.name), wanted)):
+            lines, language = list(self.categories(file)), language_in_name(file.name)
+            paths = {
+                found[1]: each.path for line, each in lines if (found := self.prefix.match(line.strip()))
+            }
+            names = {each: path[-1] for each, path in paths.items() if path}
+            if self._editions.translates(names, language):
+                source.report(f"{file.name}: gives the categories' names in {language}")
+                yield from self._editions.translations(names, language)
+                continue
+            if self._editions.renames(names):
+                source.report(
+                    f"Warning: {file.name}: has an earlier file's ids with other names. If it is a "
+                    "translation, end its name with its language, as in taxonomy.de.txt"
+                )
+            self._editions.add(paths, language)
+            yield from (category for _, category in lines)
+
+
+class Google(LinesWithIds):
     """Google's product taxonomy, with or without ids."""
 
     name = "google"
-    prefix = re.compile(r"^\d+\s+[-–—]\s+")
+    prefix = re.compile(r"^(\d+)\s+[-–—]\s+")
 
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
@@ -89,11 +126,11 @@ class Google(Lines):
         return Match.CERTAIN if marked or _most_start_with(cls.prefix, file) else Match.NONE
 
 
-class Shopify(Lines):
+class Shopify(LinesWithIds):
     """Shopify's product taxonomy, categories.txt."""
 
     name = "shopify"
-    prefix = re.compile(r"^gid://shopify/\S+\s*:\s")
+    prefix = re.compile(r"^(gid://shopify/\S+)\s*:\s")
 
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
@@ -116,7 +153,7 @@ class Starter(Lines):
     def read(self, source: Source) -> Iterator[Record]:
         with as_file(files("dcproxy") / "data" / "starter") as folder:
             for file in source.files(str(folder) if self.claims(source.location) else None):
-                yield from self.categories(file)
+                yield from (category for _, category in self.categories(file))
 
 
 def _has_category(line: str) -> bool:

@@ -2,17 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 
 from dcproxy.contracts.directory import (
     DirectorySource,
+    Identifier,
     Match,
     Record,
     Skipped,
     Source,
     SourceFile,
+    Translation,
 )
+from dcproxy_plugins.directories.editions import Editions
 from dcproxy_plugins.directories.hierarchy import Hierarchy
-from dcproxy_plugins.directories.languages import LabelOptions
+from dcproxy_plugins.directories.languages import LabelOptions, distance
 from dcproxy_plugins.directories.rdf import JSON, XML, statements
 from dcproxy_plugins.directories.thesaurus import SKOS, Thesaurus
 
@@ -42,9 +46,38 @@ class Skos(DirectorySource):
             return Match.CERTAIN if SKOS in head else Match.LIKELY
         return Match.LIKELY if file.suffix in SUFFIXES else Match.NONE
 
+    @cached_property
+    def _editions(self) -> Editions:
+        return Editions()
+
     def read(self, source: Source) -> Iterator[Record]:
         files = source.files()
         thesaurus = Thesaurus((each for file in files for each in statements(file)), self.options.tag(source))
+        labels: dict[str, dict[str, str]] = {}
+        for concept in thesaurus.labelled():
+            for language, name in thesaurus.translations(concept).items():
+                labels.setdefault(language, {})[concept] = name
+        if labels and all(self._editions.translates(names, language) for language, names in labels.items()):
+            source.report(f"{files[0].name}: gives the categories' names in {', '.join(sorted(labels))}")
+            for language, names in labels.items():
+                yield from self._editions.translations(names, language)
+            return
+        paths = {}
+        for record in self._concepts(thesaurus, files[0].name, source):
+            if isinstance(record, Identifier):
+                paths[record.uri] = record.path
+            yield record
+        nearest = min(labels, key=lambda tag: distance(tag, self.options.tag(source)), default="")
+        self._editions.add(paths, nearest)
+        translations = [
+            Translation(path, language, name)
+            for concept, path in paths.items()
+            for language, name in thesaurus.translations(concept).items()
+        ]
+        if len({each.language for each in translations}) > 1:
+            yield from translations
+
+    def _concepts(self, thesaurus: Thesaurus, place: str, source: Source) -> Iterator[Record]:
         retired = thesaurus.retired()
         names = {}
         for concept in thesaurus.concepts():
@@ -57,7 +90,7 @@ class Skos(DirectorySource):
         parents = thesaurus.parents()
         if self.options.groups is not False:
             self._add_groups(thesaurus, names, parents, source)
-        yield from Hierarchy(names, parents, files[0].name).concepts(thesaurus.words, source.report)
+        yield from Hierarchy(names, parents, place).concepts(thesaurus.words, source.report)
         yield from thesaurus.attributions()
 
     def _add_groups(

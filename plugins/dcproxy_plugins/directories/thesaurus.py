@@ -65,6 +65,10 @@ class Thesaurus:
     def concepts(self) -> list[str]:
         return sorted(self._declared.union(self._parents, *self._parents.values()))
 
+    def labelled(self) -> list[str]:
+        """All that has a preferred label. A file of translations may say nothing else of a concept."""
+        return sorted({*self._facts[f"{SKOS}prefLabel"], *self._facts[f"{XL}prefLabel"]})
+
     def retired(self) -> set[str]:
         """The deprecated concepts, except those that a current one still hangs from."""
         deprecated = {
@@ -87,12 +91,27 @@ class Thesaurus:
 
     def name(self, concept: str) -> str:
         """The preferred label, without the notation that some thesauri put before it."""
-        labels = self._labels(concept, "prefLabel") or self._facts[LABEL].get(concept)
-        name = self._best(labels or self._facts[f"{DC}title"].get(concept, []))
+        name = self._best(self._names(concept))
         # Among labelled classes, one without a label or a parent is only borrowed from another ontology.
         is_own = concept in self._parents or 2 * len(self._facts[LABEL]) < len(self._declared)
         if not name and self._is_ontology and is_own:
             return _name_in_uri(concept)
+        return self._without_notation(name, concept)
+
+    def translations(self, concept: str) -> dict[str, str]:
+        """The preferred label in each language that has one."""
+        labels = sorted(self._names(concept), key=lambda label: label.value, reverse=True)
+        return {
+            label.language: self._without_notation(name, concept)
+            for label in labels
+            if label.language and (name := " ".join(label.value.split()))
+        }
+
+    def _names(self, concept: str) -> list[Statement]:
+        labels = self._labels(concept, "prefLabel") or self._facts[LABEL].get(concept)
+        return labels or self._facts[f"{DC}title"].get(concept, [])
+
+    def _without_notation(self, name: str, concept: str) -> str:
         code, _, rest = name.partition(" ")
         return rest if rest and code in self.values(concept, f"{SKOS}notation") else name
 

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from dcproxy.contracts.directory import Category, Record, Skipped
+from dcproxy.contracts.directory import Category, Record, Skipped, Translation
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import name_key
 from dcproxy_plugins.directories.cells import Row, cell_text, joined_text, unescaped
 from dcproxy_plugins.directories.hierarchy import Hierarchy
+from dcproxy_plugins.directories.languages import translated_columns
 from dcproxy_plugins.directories.tables.codes import CODE, parents_by_code
 from dcproxy_plugins.directories.tables.column_names import column_key
 from dcproxy_plugins.directories.tables.columns import Columns
@@ -51,11 +52,16 @@ class Taxonomy:
         )
         hierarchy.refuse_loops()
         paths = hierarchy.paths()
+        header = {column: None for _, row in self.rows for column in row}
+        languages = translated_columns(header, self.columns.path[0])
         for at, (place, row) in enumerate(self.rows):
             if names[at]:
                 yield Category(
                     paths[str(at)], joined_text(row, self.columns.description + self.columns.words)
                 )
+                for column, language in languages.items():
+                    if name := unescaped(cell_text(row.get(column))):
+                        yield Translation(paths[str(at)], language, name)
             elif retired[at]:
                 yield Skipped("retired categories")
             else:

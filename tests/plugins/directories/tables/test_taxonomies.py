@@ -82,7 +82,11 @@ def test_a_root_without_a_row_is_implied(table):
 
 def test_names_come_in_the_wanted_language_and_definitions_are_words(table):
     text = "Code,Name (en),Name (de),Definition (en),Definition (de)\n1,Land,Erde,Soil,Boden\n11,Rye,Roggen,,"
-    assert table(text, labels="de") == [Category(("Erde",), "Boden"), Category(("Erde", "Roggen"))]
+    records = table(text, labels="de")
+    assert [each for each in records if isinstance(each, Category)] == [
+        Category(("Erde",), "Boden"),
+        Category(("Erde", "Roggen")),
+    ]
 
 
 def test_a_product_named_like_a_category_is_still_a_listing(table):
