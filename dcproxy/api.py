@@ -11,17 +11,19 @@ import msgspec
 
 from dcproxy.building.loading import build_configured, open_model
 from dcproxy.building.sources import read_sources
+from dcproxy.classify.editing import with_edits
 from dcproxy.classify.engine import Engine
 from dcproxy.config.choice import Choice
 from dcproxy.config.load import load_config
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
+from dcproxy.edits.follower import Follower
 from dcproxy.errors import InputError, ModelError
 from dcproxy.tagging.values import Tagger, open_tagger
 from dcproxy.wire.searches import read_search
 
 Location = str | PathLike[str]
-_SORTING_SECTIONS = "model", "method", "routes", "proxy"
+_SORTING_SECTIONS = "model", "method", "edits", "routes", "proxy"
 
 
 class Sorter:
@@ -35,11 +37,13 @@ class Sorter:
         preset: str | None = None,
         strategy: str | None = None,
         classifier: str | None = None,
+        edits: Location | None = None,
     ) -> None:
         """The arguments are those of `dcproxy classify`."""
         registry = Registry()
         flags = {
             "model": _path(model),
+            "edits": _path(edits),
             "method.preset": preset,
             "method.strategy.name": strategy,
             "method.classifier.name": classifier,
@@ -49,6 +53,7 @@ class Sorter:
     def _open(self, settings: Config, registry: Registry) -> None:
         self._settings, self._registry = settings, registry
         self._engine = Engine(open_model(settings.model, registry), settings.method, registry)
+        self._edited = Follower(settings.edits, lambda listed: with_edits(listed, self._engine)[0])
         self._taggers: dict[tuple[str, ...], Tagger] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -67,7 +72,7 @@ class Sorter:
         named = None if candidates is None else list(candidates)
         search = read_search({"query": query, "hits": list(hits), "candidates": named})
         answer: dict[str, Any] = msgspec.json.decode(
-            msgspec.json.encode(self._engine.classify(search, explain))
+            msgspec.json.encode(self._edited.current().classify(search, explain))
         )
         return answer
 

@@ -1,18 +1,9 @@
 """The stage `tree`: the answer, assembled from the hits' placements."""
 
-from functools import lru_cache
-from hashlib import blake2b
-
-import msgspec
-
 from dcproxy.classify.rollup import roll_up
-from dcproxy.contracts.answer import Answer, CategoryPath, Node, Other, Placement
+from dcproxy.contracts.answer import Answer, CategoryPath, Node, Other, Placement, node_id
 
-
-@lru_cache(1 << 14)
-def node_id(path: CategoryPath) -> str:
-    """A node's id, which depends on its path alone."""
-    return blake2b(msgspec.json.encode(path), digest_size=6).hexdigest()
+__all__ = ["assemble", "node_id"]
 
 
 def assemble(

@@ -1,6 +1,7 @@
 """Sorts one search, stage by stage: encode, score, group, place, name, tree."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import cache, partial
 from hashlib import blake2b
 from itertools import pairwise
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from dcproxy.classify.answer import assemble
 from dcproxy.classify.candidates import named_candidates
+from dcproxy.classify.carried import Carried
 from dcproxy.classify.explaining import explain_phrases, explain_placements
 from dcproxy.classify.grouping import find_groups
 from dcproxy.classify.live import LiveCategories
@@ -25,6 +27,8 @@ from dcproxy.contracts.answer import Answer, CategoryPath, Hit, Placement, Searc
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.method import Ids
 from dcproxy.contracts.store import Store
+from dcproxy.edits.file import NO_EDITS, EditList
+from dcproxy.edits.topics import Edits
 from dcproxy.kernels.compiler import compile_kernels
 from dcproxy.model.model import Model
 
@@ -57,12 +61,14 @@ class Engine:
             repr((self._classifier.revision, languages)),
             *(each.model_dump_json() for each in chosen),
         ]
-        self.fingerprint = blake2b("\n".join(parts).encode(), digest_size=16).digest()
-        """Stands for the model and for every setting that affects an answer."""
+        self.fingerprint = self._unedited = blake2b("\n".join(parts).encode(), digest_size=16).digest()
+        """Stands for the model, the edits and every setting that affects an answer."""
+        self.edits = Edits(NO_EDITS, model.tree)
         self._rules = Rules(model, method.include, method.exclude)
         paper = PaperScorer(model, self._classifier, store, self.fingerprint)
         self._scorer = Scorer(method, strategy, self._classifier, paper, self._rules)
         self._placer = Placer(model, method, self._rules)
+        self._carried = Carried(model.tree, self._rules)
         self._naming = Naming(namer, method, self._rules)
         fitted = (
             method.classifier.name in model.manifest.trained
@@ -70,6 +76,14 @@ class Engine:
         )
         self._calibrated = fitted and method.topics != "hits" and method.preset != "paper"
         compile_kernels()
+
+    def edited(self, listed: EditList) -> "Engine":
+        """This engine with these edits in place of its own. The two share all else."""
+        engine = copy(self)
+        engine.edits = Edits(listed, self.model.tree)
+        both = blake2b(self._unedited + listed.digest(), digest_size=16).digest()
+        engine.fingerprint = both if listed.edits else self._unedited
+        return engine
 
     def classify(self, search: Search, explain: bool = False, live: Sequence[Listing] = ()) -> Answer:
         """`live` are the listings that a live directory gave for the query."""
@@ -85,14 +99,14 @@ class Engine:
         ]
 
     def categorise(self, hits: Sequence[Hit]) -> list[CategoryPath]:
-        """Each document's category by its own text, whatever the query and the other documents."""
+        """Each document's category by its own text, whatever the query, the other documents and the edits."""
         paths: list[CategoryPath] = []
         for part in _parts(Search("", list(hits))):
             reading = Reading(part, self.model)
             reading.alone = True
             evidence = self._scorer.score(reading, None, _NO_CANDIDATES)
             paths += map(self.model.tree.path, self._placer.place_alone(reading, evidence).tolist())
-        return paths
+        return [self._carried.known(hit) or path for hit, path in zip(hits, paths, strict=True)]
 
     def candidates(self, search: Search) -> Ids:
         """The categories that this search's hits may go to, ascending."""
@@ -102,7 +116,7 @@ class Engine:
         """The stages. `reading` encodes the hits, and groups are found, when a later stage first asks."""
         search, topics = reading.search, self.method.topics
         groups = cache(partial(find_groups, self._grouper, reading))
-        if topics == "hits":
+        if topics == "hits" or (search.candidates is None and not live and self._placer.abstains(reading)):
             placed = self._placer.nowhere(reading)
         else:
             given = self._given(search)
@@ -117,12 +131,18 @@ class Engine:
             self._naming.add_phrases(reading, placed, placements, groups())
             if explain:
                 explain_phrases(search, placements)
-        return placements
+        if topics != "hits" and search.candidates is None:
+            self._carried.keep(search.hits, placements)
+        return self.edits.placed(placements)
 
     def _given(self, search: Search) -> Ids | None:
         if search.candidates is None:
             return None
-        return named_candidates(self.model.tree, search.candidates, self.method.topics != "directory")
+        phrases = self.method.topics != "directory"
+        paths = [path for shown in search.candidates for path in self.edits.candidates(shown, phrases)]
+        if search.candidates and not paths:
+            return None
+        return named_candidates(self.model.tree, paths, phrases)
 
 
 def _parts(search: Search) -> Iterator[Search]:

@@ -15,6 +15,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 _SETTING_OF_FLAG = {
     "model": "model",
+    "edits": "edits",
     "preset": "method.preset",
     "topics": "method.topics",
     "strategy": "method.strategy.name",
@@ -56,6 +57,12 @@ model_flag = click.option(
     type=click.Path(path_type=Path),
     metavar="DIR",
     help="A folder that `dcproxy build` wrote.  [default: the starter directory]",
+)
+edits_flag = click.option(
+    "--edits",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="A file that renames, merges, hides and pins topics.",
 )
 preset_flag = click.option(
     "--preset", type=click.Choice(["default", "paper"]), help="`paper` is Deep Classifier as published."

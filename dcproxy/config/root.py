@@ -24,6 +24,8 @@ class Config(Options):
     """The folder that `dcproxy build` wrote. Unset: the starter directory."""
     method: MethodSettings = MethodSettings()
     """How hits are classified."""
+    edits: ConfigPath | None = None
+    """The file that renames, merges, hides and pins. A change takes effect without a restart."""
     search: SearchChoice = Choice(name=_USUAL_SEARCH)
     """The search source: the kind of backend, with its options."""
     upstream: UpstreamSettings = UpstreamSettings()

@@ -1,10 +1,18 @@
 """A search and its answer, as they appear in JSON."""
 
+from functools import lru_cache
+from hashlib import blake2b
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType, json
 
 CategoryPath = tuple[str, ...]
+
+
+@lru_cache(1 << 14)
+def node_id(path: CategoryPath) -> str:
+    """A node's id, which depends on its path alone."""
+    return blake2b(json.encode(path), digest_size=6).hexdigest()
 
 
 class Hit(Struct, frozen=True, gc=False):
@@ -14,6 +22,8 @@ class Hit(Struct, frozen=True, gc=False):
     title: str = ""
     snippet: str = ""
     url: str = ""
+    category: tuple[str, ...] | UnsetType = UNSET
+    """The values of the field that `search.fields.category` names, if it has any."""
 
 
 class Search(Struct, frozen=True):
@@ -68,3 +78,7 @@ class Answer(Struct):
     hits: list[Placement]
     calibrated: bool = False
     """Whether confidences are probabilities. If not, they only rank the hits."""
+    scope: Literal["window", "all"] = "window"
+    """What the counts cover: the window's hits, or every match."""
+    total: int | UnsetType = UNSET
+    """The backend's number of matches. The JSON leaves it out when the backend gives none."""

@@ -1,13 +1,14 @@
 """Checks a search that a user wrote, from a file, a request or Python."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
 
 from dcproxy.contracts.answer import CategoryPath, Hit, Search
 from dcproxy.errors import InputError
+from dcproxy.wire.carried import carried_category
 from dcproxy.wire.fields import USUAL
 
 MAX_HITS = 10_000
@@ -30,8 +31,11 @@ class _Search(msgspec.Struct):
     candidates: list[CategoryPath] | None = None
 
 
-def read_search(value: Any) -> Search:
-    """A hit without an id gets its position, from 0. Its text may stand under any of the usual names."""
+def read_search(value: Any, category: Sequence[str] = ()) -> Search:
+    """A hit without an id gets its position, from 0. Its text may stand under any of the usual names.
+
+    `category` is the setting `search.fields.category`.
+    """
     try:
         given = msgspec.convert(_with_own_names(value), _Search)
     except msgspec.ValidationError as error:
@@ -49,6 +53,12 @@ def read_search(value: Any) -> Search:
         )
         for place, hit in enumerate(given.hits)
     ]
+    if category:
+        records = _lower_keys(value)["hits"]
+        hits = [
+            msgspec.structs.replace(hit, category=carried_category(record, category))
+            for hit, record in zip(hits, records, strict=True)
+        ]
     for hit_id, count in Counter(hit.id for hit in hits).most_common(1):
         if count > 1:
             raise InputError(f"{count} hits have the id {hit_id[:60]!r}; ids must differ within a search")

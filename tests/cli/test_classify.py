@@ -68,6 +68,7 @@ def test_a_search_without_hits_gets_an_empty_answer(classify, model):
         "other": {"count": 0, "hits": []},
         "hits": [],
         "calibrated": False,
+        "scope": "window",
     }
 
 

@@ -1,0 +1,1 @@
+"""An editor's corrections: renamed, merged and hidden topics, and pinned hits."""

@@ -1,0 +1,192 @@
+"""Reads the edits file. Every value is text as it was typed, so `007` and `no` stay what they are."""
+
+from dataclasses import dataclass
+from hashlib import blake2b
+from pathlib import Path
+from typing import Literal, get_args
+
+import yaml
+
+from dcproxy.config.charset import encoding_of
+from dcproxy.contracts.answer import CategoryPath
+from dcproxy.errors import ConfigError, suggest
+from dcproxy.text.names import lookup_key
+
+MAX_BYTES = 4 << 20
+MAX_NAMES = 32
+MAX_CHARACTERS = 1000
+Kind = Literal["rename", "merge", "hide", "pin"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+_FORMS = {
+    "rename": '"A > B": New name',
+    "merge": '"A > B": "A > C"',
+    "hide": '- "A > B"',
+    "pin": '"hit id": "A > B"',
+}
+_SPACES = str.maketrans("\xa0\u2007\u202f", "   ")
+"""Text from a web page has these for spaces, and YAML reads them as letters."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    kind: Kind
+    subject: CategoryPath
+    """The topic's path. For a pin, the hit's id alone."""
+    target: tuple[str, ...]
+    """The path to merge or pin into, or a renamed topic's names from the oldest to the one that is shown."""
+    line: int
+
+
+@dataclass(frozen=True)
+class EditList:
+    """The edits of one file, in its order."""
+
+    edits: tuple[Edit, ...] = ()
+    file: str = ""
+
+    def of(self, kind: Kind) -> list[Edit]:
+        return [edit for edit in self.edits if edit.kind == kind]
+
+    def digest(self) -> bytes:
+        """The same for files that differ only in comments and layout."""
+        return blake2b(
+            repr([(each.kind, each.subject, each.target) for each in self.edits]).encode()
+        ).digest()
+
+
+NO_EDITS = EditList()
+
+
+def read_edits(file: Path | None) -> EditList:
+    return NO_EDITS if file is None else parse_edits(read_text(file), str(file))
+
+
+def read_text(file: Path) -> str:
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise ConfigError(f"{file}: larger than {MAX_BYTES >> 20} MiB")
+        return data.decode(encoding_of(data))
+    except FileNotFoundError:
+        raise ConfigError(f"{file}: there is no such edits file; an empty one will do") from None
+    except (OSError, ValueError) as error:
+        raise ConfigError(f"{file}: {getattr(error, 'strerror', error)}") from None
+
+
+def parse_edits(text: str, file: str) -> EditList:
+    edits: dict[tuple[Kind, tuple[str, ...]], Edit] = {}
+    try:
+        for kind, _, section in sections(compose(text)):
+            for key, value in entries(kind, section):
+                edit = read_edit(kind, key, value)
+                same = edit.subject if kind == "pin" else tuple(map(lookup_key, edit.subject))
+                if (earlier := edits.setdefault((kind, same), edit)).target != edit.target:
+                    raise _wrong(key, f"{kind}: {written(edit.subject)!r} is already on line {earlier.line}")
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        problem = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else error.problem
+        if error.context_mark and error.context_mark.line + 1 != line:
+            problem = f"{problem}, {error.context} that starts on line {error.context_mark.line + 1}"
+        raise ConfigError(f"{file}:{line}: {problem}") from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise ConfigError(f"{file}:{line}: a control character is not valid YAML") from None
+    except RecursionError:
+        raise ConfigError(f"{file}: nested too deeply") from None
+    return EditList(tuple(edits.values()), file)
+
+
+def compose(text: str) -> yaml.Node | None:
+    """The YAML nodes, whose marks are positions in `text`."""
+    root: yaml.Node | None = yaml.compose(text.translate(_SPACES), yaml.BaseLoader)
+    return root
+
+
+def sections(root: yaml.Node | None) -> list[tuple[Kind, yaml.Node, yaml.Node]]:
+    """Each section's kind, heading and content. A heading may come twice, as when lines were appended."""
+    if root is None or is_empty(root):
+        return []
+    if not isinstance(root, yaml.MappingNode):
+        raise _wrong(root, f"expected the sections {', '.join(f'`{kind}:`' for kind in KINDS)}")
+    found = []
+    for heading, content in root.value:
+        name = _text(heading).lower()
+        if not (kind := next((kind for kind in KINDS if kind == name), None)):
+            raise _wrong(heading, f"unknown section {name[:60]!r}; {suggest(name, KINDS)}")
+        found.append((kind, heading, content))
+    return found
+
+
+def entries(kind: Kind, section: yaml.Node) -> list[tuple[yaml.Node, yaml.Node]]:
+    """Each edit's key and value. A hidden topic is both."""
+    if is_empty(section):
+        return []
+    if kind == "hide" and not isinstance(section, yaml.MappingNode):
+        items = section.value if isinstance(section, yaml.SequenceNode) else [section]
+        return [(item, item) for item in items]
+    if kind != "hide" and isinstance(section, yaml.MappingNode):
+        return list(section.value)
+    raise _wrong(section, f"{kind}: expected lines of the form `{_FORMS[kind]}`")
+
+
+def read_edit(kind: Kind, key: yaml.Node, value: yaml.Node) -> Edit:
+    subject = (_text(key),) if kind == "pin" else _path(key)
+    if kind != "hide" and is_empty(value):
+        raise _wrong(key, f"{kind}: {written(subject)!r} lacks its value, as in `{_FORMS[kind]}`")
+    if kind == "rename":
+        target = tuple(_new_name(each, subject) for each in _items(value))
+    else:
+        target = () if kind == "hide" else _path(value)
+    return Edit(kind, subject, target, key.start_mark.line + 1)
+
+
+def is_empty(node: yaml.Node) -> bool:
+    return not node.value or (
+        isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("~", "null")
+    )
+
+
+def written(path: CategoryPath) -> str:
+    return " > ".join(path)
+
+
+def _path(node: yaml.Node) -> CategoryPath:
+    """`A > B`, or the list `[A, B]` when a name holds a `>`."""
+    if isinstance(node, yaml.SequenceNode):
+        path = tuple(map(_text, _items(node)))
+    else:
+        path = tuple(name.strip() for name in _text(node).split(">"))
+    if not path or not all(path) or len(path) > MAX_NAMES:
+        raise _wrong(node, f"a path has 1 to {MAX_NAMES} names, and none of them is empty")
+    return path
+
+
+def _new_name(node: yaml.Node, subject: CategoryPath) -> str:
+    """People also write the whole new path."""
+    *parent, name = _path(node)
+    if parent and list(map(lookup_key, parent)) != list(map(lookup_key, subject[:-1])):
+        raise _wrong(node, "rename: give the new name alone, without `>`; `merge` moves a topic")
+    return name
+
+
+def _items(node: yaml.Node) -> list[yaml.Node]:
+    items = node.value if isinstance(node, yaml.SequenceNode) else [node]
+    if len(items) > MAX_NAMES:
+        raise _wrong(node, f"a list has more than {MAX_NAMES} names")
+    return items
+
+
+def _text(node: yaml.Node) -> str:
+    if not isinstance(node, yaml.ScalarNode):
+        raise _wrong(node, "expected text; put it in quotes if it holds `:` or brackets")
+    if not 0 < len(text := str(node.value).strip()) <= MAX_CHARACTERS:
+        raise _wrong(node, f"expected text of 1 to {MAX_CHARACTERS} characters")
+    try:  # A JSON writer escapes an emoji as two halves.
+        return text.encode("utf-16", "surrogatepass").decode("utf-16")
+    except UnicodeError:
+        raise _wrong(node, "an escape stands for half of a character") from None
+
+
+def _wrong(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)

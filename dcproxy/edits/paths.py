@@ -1,0 +1,130 @@
+"""What the edits do to a path: merges move it, a hidden topic cuts it short, and then its names change."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from dcproxy.contracts.answer import CategoryPath
+from dcproxy.edits.file import Edit, EditList, written
+from dcproxy.errors import ConfigError
+from dcproxy.model.tree import Tree
+from dcproxy.text.names import lookup_key
+
+Key = tuple[str, ...]
+"""A path without its letter case and spacing."""
+
+
+def key_of(path: CategoryPath) -> Key:
+    return tuple(map(lookup_key, path))
+
+
+class PathEdits:
+    """The renames, merges and hides of a file, on one model's tree.
+
+    A single name that is no category also stands for that phrase under any category.
+    """
+
+    def __init__(self, listed: EditList, tree: Tree) -> None:
+        self._tree = tree
+        self._renamed_to: dict[Key, str] = {}
+        """The original name, under the key of the parent's path and a new name."""
+        self.names: dict[CategoryPath, tuple[str, ...]] = {}
+        """Each renamed topic's new names. The last is shown."""
+        for edit in sorted(listed.of("rename"), key=lambda edit: len(edit.subject)):
+            path = self.original(edit.subject)
+            self.names[path] = (*self.names.get(path, ()), *edit.target)
+            self._renamed_to |= {key_of((*path[:-1], name)): path[-1] for name in edit.target}
+        self.hidden = [self.original(edit.subject) for edit in listed.of("hide")]
+        merges = self._read_merges(listed)
+        self._merges = {key_of(path): target for path, (target, _) in merges.items()}
+        self.merges = {path: target for path, (target, _) in merges.items()}
+        for path, (_, edit) in merges.items():
+            if key_of(end := self.moved(path)) in self._merges or key_of(end)[: len(path)] == key_of(path):
+                raise ConfigError(
+                    f"{listed.file}:{edit.line}: merge: {written(edit.subject)!r} would end up inside itself"
+                )
+        self._hidden = {key_of(self.moved(path)) for path in self.hidden}
+        self._names = {
+            key_of(self.moved(path)): names
+            for path, names in self.names.items()
+            if key_of(path) not in self._merges
+        } | {key_of(path): names for path, names in self.names.items()}
+
+    def _read_merges(self, listed: EditList) -> dict[CategoryPath, tuple[CategoryPath, Edit]]:
+        """A topic that is both hidden and merged is hidden."""
+        merges, hidden = {}, set(map(key_of, self.hidden))
+        for edit in listed.of("merge"):
+            path, target = self.original(edit.subject), self.original(edit.target)
+            if key_of(path) not in hidden and key_of(path) != key_of(target):
+                merges[path] = target, edit
+        return merges
+
+    def original(self, given: CategoryPath) -> CategoryPath:
+        """A path as the model spells it. A person may write a topic's original name or a new one."""
+        path: CategoryPath = ()
+        for name in given:
+            if (category := self._tree.find((*path, name))) is not None:
+                path = self._tree.path(category)
+            else:
+                path = (*path, self._renamed_to.get(key_of((*path, name)), name))
+        return path
+
+    def moved(self, path: CategoryPath) -> CategoryPath:
+        """The path after merges."""
+        return list(self.steps(path))[-1] if self._merges else path
+
+    def steps(self, path: CategoryPath) -> Iterator[CategoryPath]:
+        """The path, and then the path after each merge. The deepest goes first, and none applies twice."""
+        used: set[Key] = set()
+        yield path
+        while sources := [key for key in _starts(key_of(path)) if key in self._merges and key not in used]:
+            used.add(source := sources[-1])
+            path = (*self._merges[source], *path[len(source) :])
+            yield path
+
+    def visible(self, moved: CategoryPath) -> CategoryPath:
+        """The part of a moved path that is above any hidden topic."""
+        return next((moved[: len(key) - 1] for key in _starts(key_of(moved)) if key in self._hidden), moved)
+
+    def named(self, moved: CategoryPath) -> CategoryPath:
+        return tuple(names[-1] for names in self.all_names(moved))
+
+    def all_names(self, moved: CategoryPath) -> list[tuple[str, ...]]:
+        """For each level of a moved path, every name that it has had, ending in the one that is shown."""
+        keys = _starts(key_of(moved))
+        return [(name, *self._names.get(key, ())) for name, key in zip(moved, keys, strict=True)]
+
+    def shown_phrase(self, path: CategoryPath) -> tuple[CategoryPath, bool]:
+        """A path that ends in a phrase as it is shown, and whether it still ends in one."""
+        moved = self.moved(path)
+        if self._is_phrase(moved[-1:]) and (target := self.moved(moved[-1:])) != moved[-1:]:
+            moved = (*moved[:-1], *target) if self._is_phrase(target) else target
+        visible = self.visible(moved)
+        if visible != moved or self.is_category(moved):
+            return self.named(visible), False
+        named, alone = self.named(moved), key_of(moved[-1:])
+        if self._is_phrase(moved[-1:]) and alone in self._hidden:
+            return named[:-1], False
+        if self._is_phrase(moved[-1:]) and key_of(moved) not in self._names:
+            named = (*named[:-1], *self.named(moved[-1:]))
+        return named, True
+
+    def is_category(self, path: CategoryPath) -> bool:
+        """Whether the model has it, or a merge has brought one of the model's categories there."""
+        return self._tree.find(path) is not None or key_of(path) in self._arrivals
+
+    def subtree(self, path: CategoryPath) -> Iterator[CategoryPath]:
+        """The model's categories at and under a path."""
+        if (category := self._tree.find(path)) is not None:
+            yield from map(self._tree.path, range(category, int(self._tree.ends[category])))
+
+    @cached_property
+    def _arrivals(self) -> set[Key]:
+        moved = (self.moved(path) for source in self.merges for path in self.subtree(source))
+        return {key for path in moved for key in _starts(key_of(path))}
+
+    def _is_phrase(self, path: CategoryPath) -> bool:
+        return len(path) == 1 and not self.is_category(path)
+
+
+def _starts(key: Key) -> list[Key]:
+    return [key[:depth] for depth in range(1, len(key) + 1)]

@@ -1,0 +1,156 @@
+"""The edits of one file on one model: for answers, for old ids and for stored tags."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property, lru_cache
+from itertools import islice, product
+
+from msgspec.structs import replace
+
+from dcproxy.contracts.answer import CategoryPath, Placement, node_id
+from dcproxy.edits.file import EditList
+from dcproxy.edits.paths import PathEdits, key_of
+from dcproxy.model.tree import Tree
+
+NO_TOPIC = ("other",)
+"""A hit that is pinned here stands under no topic, unless the model has a category of this name."""
+_MOST_SPELLINGS = 256
+_PATHS_REMEMBERED = 1 << 14
+
+Cover = list[tuple[str, list[str]]]
+"""The documents that hold any one of these ids, and none of the ids beside it."""
+
+
+class Edits:
+    """Immutable, so threads may share it."""
+
+    def __init__(self, listed: EditList, tree: Tree) -> None:
+        self.listed, self.tree = listed, tree
+        self.paths = PathEdits(listed, tree)
+        self.shown = lru_cache(_PATHS_REMEMBERED)(self._shown)
+        """A category's path as it is now shown. The empty path is `other`."""
+        self._shown_phrase = lru_cache(_PATHS_REMEMBERED)(self.paths.shown_phrase)
+        self.pins: Mapping[str, CategoryPath] = {
+            edit.subject[0]: self.shown(self.pinned_to(edit.target)) for edit in listed.of("pin")
+        }
+        """The shown path of each pinned hit, by its id."""
+
+    def __bool__(self) -> bool:
+        return bool(self.listed.edits)
+
+    def pinned_to(self, target: CategoryPath) -> CategoryPath:
+        path = self.paths.original(target)
+        return () if key_of(path) == NO_TOPIC and not self.paths.is_category(path) else path
+
+    def placed(self, placements: list[Placement]) -> list[Placement]:
+        """The placements as they are shown."""
+        return list(map(self._placed, placements)) if self else placements
+
+    def topic(self, node: str, paths: Iterable[CategoryPath] = ()) -> CategoryPath | None:
+        """The shown path that an old or new id means, or None if no edit touches its topic.
+
+        The ids of phrases are found only among the shown `paths`. A hidden topic's path has no hits.
+        """
+        if not self:
+            return None
+        if found := self._meanings.get(node):
+            return found
+        return next((path for path in set(paths) if path and node in self._phrase_ids(path)), None)
+
+    def candidates(self, shown: CategoryPath, phrases: bool) -> list[CategoryPath]:
+        """The model's paths for a path from an answer. A topic that only pins fill has none."""
+        if found := self._origins.get(key_of(shown)):
+            return found
+        if phrases and self.tree.find(shown) is None and (found := self._origins.get(key_of(shown[:-1]))):
+            return found
+        only_pinned = self.tree.find(shown) is None and shown in self.pins.values()
+        return [] if only_pinned else [shown]
+
+    def recount(self, counts: Mapping[CategoryPath, int]) -> dict[CategoryPath, int]:
+        """Counts by the model's paths become counts by shown paths. Both include descendants."""
+        own = Counter(counts)
+        for path, count in counts.items():
+            if path and path[:-1] in counts:
+                own[path[:-1]] -= count
+        recounted: Counter[CategoryPath] = Counter()
+        for path, count in own.items():
+            shown = self.shown(path)
+            recounted.update({shown[:depth]: count for depth in range(len(shown) + 1)})
+        return dict(+recounted)
+
+    def cover(self, shown: CategoryPath) -> Cover:
+        """The stored tags that stand at or under a shown topic. For the empty path, those under none."""
+
+        def inside(path: CategoryPath) -> bool:
+            return bool(path) and self.shown(path)[: len(shown) or 1] == shown
+
+        unedited = self.tree.find(shown)
+        cover: dict[CategoryPath, list[str]] = {}
+        for path in sorted({*self._touched, *([self.tree.path(unedited)] if unedited else [])}):
+            if inside(path) and not inside(path[:-1]):
+                cover[path] = []
+            elif not inside(path) and inside(path[:-1]):
+                top = next(path[:depth] for depth in range(len(path), 0, -1) if path[:depth] in cover)
+                cover[top].append(node_id(path))
+        return [(node_id(path), left_out) for path, left_out in cover.items()]
+
+    def prepare(self) -> None:
+        """Work out now what the first old id or candidate would otherwise wait for."""
+        _ = self._meanings, self._origins
+
+    def _shown(self, path: CategoryPath) -> CategoryPath:
+        return self.paths.named(self.paths.visible(self.paths.moved(path)))
+
+    def _placed(self, each: Placement) -> Placement:
+        if (pinned := self.pins.get(each.id)) is not None:
+            words = None if each.words is None else list[str]()
+            return Placement(each.id, pinned, 1.0 if pinned else 0.0, words, pinned)
+        if each.category is None or each.category == each.path:
+            path = category = self.shown(each.path)
+        else:
+            path, is_phrase = self._shown_phrase(each.path)
+            category = path[:-1] if is_phrase else path
+        if path == each.path:
+            return each
+        return replace(each, path=path, category=category, confidence=each.confidence if path else 0.0)
+
+    @cached_property
+    def _touched(self) -> list[CategoryPath]:
+        """The model's categories at or under any that an edit names, ascending."""
+        edits = self.paths
+        named = {*edits.names, *edits.hidden, *edits.merges, *edits.merges.values()}
+        return sorted({path for top in named for path in edits.subtree(top)})
+
+    @cached_property
+    def _origins(self) -> dict[tuple[str, ...], list[CategoryPath]]:
+        found: dict[tuple[str, ...], list[CategoryPath]] = {}
+        for path in self._touched:
+            if self.paths.visible(moved := self.paths.moved(path)) == moved:
+                found.setdefault(key_of(self.paths.named(moved)), []).append(path)
+        return found
+
+    @cached_property
+    def _former(self) -> dict[CategoryPath, set[CategoryPath]]:
+        """Every path that a shown topic may have had in a link, whatever the order of the edits was."""
+        edits, found = self.paths, dict[CategoryPath, set[CategoryPath]]()
+        pinned = (self.pinned_to(edit.target) for edit in self.listed.of("pin"))
+        for path in filter(None, {*self._touched, *edits.names, *edits.hidden, *edits.merges, *pinned}):
+            steps = list(edits.steps(path))
+            spellings = found.setdefault(edits.named(steps[-1]), set())
+            for step in steps:
+                spellings.update(islice(product(*edits.all_names(step)), _MOST_SPELLINGS))
+        return found
+
+    @cached_property
+    def _meanings(self) -> dict[str, CategoryPath]:
+        """A topic that is shown under an id today comes before one that had it, as when two names swap."""
+        former = {node_id(old): path for path, olds in sorted(self._former.items()) for old in olds}
+        starts = {path[:depth] for path in self._former for depth in range(1, len(path) + 1)}
+        return former | {node_id(path): path for path in starts}
+
+    def _phrase_ids(self, shown: CategoryPath) -> Iterator[str]:
+        parents = self._former.get(shown[:-1], {shown[:-1]})
+        olds = (*self._former.get(shown, ()), *self._former.get(shown[-1:], ()))
+        for parent, name in product(parents, {shown[-1], *(old[-1] for old in olds)}):
+            if (*parent, name) != shown:
+                yield node_id((*parent, name))
