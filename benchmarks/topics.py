@@ -51,9 +51,8 @@ def print_tree(engine: Engine, search: Search) -> None:
     print(f"\n## {search.query}: {answer.window} hits, {answer.other.count} in other")
     for node in topics(answer.tree):
         if node.hits:
-            print(
-                f"{' > '.join(node.path)} ({len(node.hits)}): {' | '.join(texts[hit][:70] for hit in node.hits)}"
-            )
+            titles = " | ".join(texts[hit][:70] for hit in node.hits)
+            print(f"{' > '.join(node.path)} ({len(node.hits)}): {titles}")
 
 
 def main() -> int:

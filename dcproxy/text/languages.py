@@ -165,6 +165,12 @@ def read_languages(tokens: Tokens, fields: int = 1) -> tuple[Ints, Bytes]:
 def _table() -> tuple[Hashes, Hashes, Hashes]:
     """A hash table of the listed words: its keys, and as bits the languages that list and need each."""
     pairs = [(number, word) for number, code in enumerate(LANGUAGES) for word in stopwordsiso.stopwords(code)]
+    # Some lists hold every digit and letter, which would make a model number look like their language.
+    pairs = [
+        (number, word)
+        for number, word in pairs
+        if not word.isascii() or (word.isalpha() and (len(word) > 1 or word in "aeiouy"))
+    ]
     pairs += [(0, word) for word in ENGLISH_FUNCTION_WORDS]
     needed = [
         len(word) <= _LONGEST_FUNCTION_WORD if number else word in ENGLISH_FUNCTION_WORDS

@@ -79,3 +79,7 @@ def test_any_text_gives_ordered_words_inside_their_own_texts(seed):
     owners = [tokens.text.count("\0", 0, end) for end in tokens.ends]
     assert owners == list(np.arange(9).repeat(np.diff(tokens.bounds)))
     assert len(character_grams(tokens, np.ones(len(owners)), 5)[0]) <= len(tokens.text)
+
+
+def test_numbers_and_model_names_tell_no_language():
+    assert not read_languages(tokenise(["Kettle 2 x 5", "Pump B 7 K", "Lamp 3"]))[0].any()

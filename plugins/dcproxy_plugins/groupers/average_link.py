@@ -12,7 +12,8 @@ from dcproxy.toolkit.wording import read_likeness
 _FAR = -1e9
 _ROUNDS = 2
 # A large group's parts are clear if they are this much less alike than its average pair.
-_FEWEST_TO_SPLIT, _GAP = 10, 0.3
+_GAP = 0.3
+_FEWEST_TO_SPLIT, _SMALLEST_PART = 10, 3
 # A group's pull on a hit is its members' summed likeness, divided by their number to this power.
 _SIZE_POWER = 0.3
 
@@ -40,7 +41,9 @@ class AverageLink(Grouper):
         if len(largest) >= max(_FEWEST_TO_SPLIT, self.options.large_share * len(groups)):
             within = likeness[np.ix_(largest, largest)]
             mean = (within.sum() - within.trace()) / (within.size - len(within))
-            groups[largest] = largest[_group(within, mean - _GAP)]
+            parts = _group(within, mean - _GAP)
+            sizes = np.bincount(parts)
+            groups[largest] = largest[np.where(sizes[parts] >= _SMALLEST_PART, parts, sizes.argmax())]
         return groups
 
 
