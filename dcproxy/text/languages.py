@@ -9,7 +9,7 @@ import numpy as np
 import stopwordsiso
 
 from dcproxy.kernels.compiler import Bytes, Hashes, Ints, unchecked_kernel
-from dcproxy.text.tokens import GLUED, Tokens, tokenise
+from dcproxy.text.tokens import GLUED, NUMBER, Tokens, tokenise
 
 LANGUAGES = ("en", "und", *sorted(stopwordsiso.langs() - {"en"}))[:64]
 """ISO 639-1 codes, one for each bit of a number. Where no word tells, a text in Latin letters is English,
@@ -165,21 +165,19 @@ def read_languages(tokens: Tokens, fields: int = 1) -> tuple[Ints, Bytes]:
 def _table() -> tuple[Hashes, Hashes, Hashes]:
     """A hash table of the listed words: its keys, and as bits the languages that list and need each."""
     pairs = [(number, word) for number, code in enumerate(LANGUAGES) for word in stopwordsiso.stopwords(code)]
-    # Some lists hold every digit and letter, which would make a model number look like their language.
-    pairs = [
-        (number, word)
-        for number, word in pairs
-        if not word.isascii() or (word.isalpha() and (len(word) > 1 or word in "aeiouy"))
-    ]
     pairs += [(0, word) for word in ENGLISH_FUNCTION_WORDS]
     needed = [
         len(word) <= _LONGEST_FUNCTION_WORD if number else word in ENGLISH_FUNCTION_WORDS
         for number, word in pairs
     ]
     tokens = tokenise([word for _, word in pairs], cut=False)
-    single = np.diff(tokens.bounds) == 1
+    firsts = tokens.bounds[:-1].clip(max=len(tokens.keys) - 1)
+    # Some lists hold every digit and letter, which would make a model number look like their language.
+    letters = np.where(tokens.ends - tokens.starts == 1, tokens.letters[tokens.starts], 0)
+    signs = (tokens.flags & NUMBER > 0) | np.isin(letters, list(b"bcdfghjklmnpqrstvwxz"))
+    single = (np.diff(tokens.bounds) == 1) & (~signs[firsts] | np.array([not number for number, _ in pairs]))
     bits = np.array([1 << number for number, _ in pairs], np.uint64)[single]
-    return _fill(tokens.keys[tokens.bounds[:-1][single]], bits, bits * np.array(needed)[single])
+    return _fill(tokens.keys[firsts[single]], bits, bits * np.array(needed)[single])
 
 
 @unchecked_kernel

@@ -31,6 +31,7 @@ _IMAGINED_HITS = 10
 _USUAL_SPREAD = 0.1
 # A list whose average pair is more alike than this is about one thing, so its hits all count as alike.
 _HIGHEST_MEAN = 0.45
+_UNLIKE = -1
 _SALT = secrets.randbits(62) | 1
 
 
@@ -46,7 +47,7 @@ def read_likeness(reading: Reading) -> Scores:
     )
     if (languages == languages[0]).all():
         return _within_language(reading, wording, np.ones(len(languages), np.bool))
-    likeness = np.full((len(languages), len(languages)), -1, np.float32)
+    likeness = np.full((len(languages), len(languages)), _UNLIKE, np.float32)
     for language in np.unique(languages):
         chosen = languages == language
         likeness[np.ix_(chosen, chosen)] = _within_language(reading, wording, chosen)
@@ -54,12 +55,17 @@ def read_likeness(reading: Reading) -> Scores:
 
 
 def _within_language(reading: Reading, wording: Wording, chosen: Mask) -> Scores:
-    by_words = _standardised(np.sqrt(_word_cosines(wording, chosen)))
+    by_words = np.sqrt(_word_cosines(wording, chosen))
+    stray, by_words = ~by_words.any(axis=1), _standardised(by_words)
     if wording.covered[chosen].mean() <= 0.5 or not reading.terms.vectors.any():
         share, cosines = _NEIGHBOUR_SHARE, _neighbour_cosines(by_words)
     else:
         share, cosines = _VECTOR_SHARE, _vector_cosines(reading, chosen)
-    return _standardised((1 - share) * by_words + share * _standardised(cosines), 1, 0)
+        stray &= ~reading.terms.plain[chosen]
+    likeness = _standardised((1 - share) * by_words + share * _standardised(cosines), 1, 0)
+    # A hit that shares no word, and has no vector to go by, is like nothing, whatever the averages say.
+    likeness[stray] = likeness[:, stray] = _UNLIKE
+    return likeness
 
 
 def _word_cosines(wording: Wording, chosen: Mask) -> Scores:
@@ -72,7 +78,7 @@ def _word_cosines(wording: Wording, chosen: Mask) -> Scores:
     grams, owners = character_grams(tokens, wanted, _GRAM_LETTERS)
     query_grams = character_grams(query, np.ones(len(query.keys), np.bool), _GRAM_LETTERS)[0]
     # A short title may have little but function words: "how much do I get paid".
-    wanted |= (wording.sayings == FUNCTION_WORD) & (wording.texts & 1 == 0) & chosen[hits]
+    wanted |= (wording.sayings == FUNCTION_WORD) & (wording.texts & 1 == 0) & (lengths > 0)[wording.texts]
     words = np.concatenate([np.flatnonzero(wanted), owners])
     keys, order = np.concatenate([tokens.roots[wanted], grams]), np.argsort(words, kind="stable")
     words, rows = words[order], chosen.cumsum() - 1

@@ -134,7 +134,7 @@ def test_a_hit_leans_on_its_sense_where_the_directory_has_no_listings(tmp_path):
 def test_a_window_that_a_directory_s_listings_cannot_tell_apart_leans_on_its_senses(tmp_path):
     towns = [Listing(("Towns", "*" * number), f"Town guide t{number}") for number in range(1, 15)]
     model = make_model(tmp_path / "model", [*towns, *LISTINGS])
-    hits = search(*["Acme Zorblax town guide"] * 9, "Acme Zorblax")
+    hits = search(*["Acme Zorblax town guide"] * 9, "Acme Zorblax", query="acme")
     assert paths(model, hits) == [("Towns",)] * 10
     assert paths(model, hits, support=False) == [("Towns",)] * 9 + [()]
 

@@ -26,7 +26,7 @@ _IN_TITLES = 4  # Those that hold it in their title.
 _OCCURRENCES = 5
 _WHOLE = 6  # The occurrences that are not cut out of a joined word, as Fi is of Wi-Fi.
 _OPENED = 7  # Those that follow punctuation or a function word.
-_CLOSED = 8  # Those that come before one. An adjective or the start of a name seldom does.
+_CLOSED = 8  # Those that come before one, or a number. An adjective or the start of a name seldom does.
 _CONTINUED = 9  # The most holders of a phrase that is one word longer.
 _COLUMNS = 10
 
@@ -127,7 +127,7 @@ def _count(
                 table[row, _OCCURRENCES] += 1
                 table[row, _WHOLE] += not (flags[word] | after) & GLUED
                 table[row, _OPENED] += flags[word] & OPENS != 0 or ranks[word - 1] == FUNCTION
-                table[row, _CLOSED] += after & OPENS != 0 or ranks[last + 1] == FUNCTION
+                table[row, _CLOSED] += after & (OPENS | NUMBER) != 0 or ranks[last + 1] == FUNCTION
                 votes = _TITLE_VOTES if word < bounds[2 * hit + 1] else 1
                 lead[row] += votes if lead[row] and spellings[row] == spelling else -votes
                 if lead[row] < 0:
