@@ -16,7 +16,7 @@ from dcproxy.model.tree import ROOT
 _SHORT_LIST = 10
 # A group of at most this many hits may well have matched a category by accident.
 _STRAY = 2
-# Over a phrase, which names the group well enough alone, each level must be this much surer than the last.
+# Over a phrase, each level must be this much surer than the last; with no phrase to fall back on, half.
 _STEP = 0.06
 
 
@@ -51,13 +51,12 @@ def agree(
         (np.bincount(groups, words) / members)[:, None],
     )
     sureness = agreed * length / (length + 1)
-    shown = (sureness >= sure) & (paths != ROOT)
+    steps = _STEP * np.arange(paths.shape[1])
+    shown = (sureness >= sure + steps / 2) & (paths != ROOT)
     if len(groups) >= _SHORT_LIST:
         shown &= (members > _STRAY)[:, None] | np.isin(paths, paths[shown & (members > _STRAY)[:, None]])
     size = members[:, None]
-    firm = shown & (
-        agreed * length / (length + 2) * size / (size + 0.5) >= sure + _STEP * np.arange(paths.shape[1])
-    )
+    firm = shown & (agreed * length / (length + 2) * size / (size + 0.5) >= sure + steps)
     # Ids rise and sureness falls on the way down a path.
     deepest = np.where(shown, sureness, 1).min(axis=1) * shown[:, 0]
     return Agreement(

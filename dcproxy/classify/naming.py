@@ -12,6 +12,7 @@ from dcproxy.config.method import MethodSettings
 from dcproxy.contracts.answer import CategoryPath, Hit, Placement
 from dcproxy.contracts.method import Ids, Namer
 from dcproxy.errors import PluginError
+from dcproxy.model.tree import Tree
 
 _Cells = dict[tuple[CategoryPath, int], list[int]]
 """The hits to be named together, by the category that their phrase would stand under, and their group."""
@@ -37,9 +38,11 @@ class Naming:
             if not phrase:
                 for hit in hits:
                     _cut(placements[hit], 0 if placed.subject else placed.depth_backed_by([hit]))
-            elif placed.subject or not all(_repeats(phrase, placements[hit].path) for hit in hits):
-                parent = parent[: placed.depth_backed_by(hits)]
-                self._name(reading, parent, phrase, {hit: placements[hit] for hit in hits})
+                continue
+            held = max(sum(_holds(reading.search.hits[hit], phrase) for hit in hits), 1) / len(hits)
+            named = [placements[hit] for hit in hits]
+            if placed.subject or _says_more(phrase, held, parent if placed.known[hits[0]] else named[0].path):
+                self._name(reading.model.tree, parent[: placed.depth_backed_by(hits)], phrase, held, named)
         if topics and placed.subject:
             for each in placements:
                 if each.path == reading.model.tree.path(placed.subject):
@@ -61,23 +64,17 @@ class Naming:
         return {key: hits for key, hits in cells.items() if len(hits) > 1}
 
     def _name(
-        self, reading: Reading, parent: CategoryPath, phrase: str, placements: dict[int, Placement]
+        self, tree: Tree, parent: CategoryPath, phrase: str, held: float, placements: list[Placement]
     ) -> None:
-        tree, path, category = reading.model.tree, (*parent, phrase), parent
+        """Without a category, a confidence is `held`, the share of the topic's hits that hold its phrase."""
+        path, category = (*parent, phrase), parent
         if self._method.topics == "mixed" and (same := tree.find(path)) is not None:
             path = category = tree.path(same)
             if not self._rules.allows(path):
                 return
-        hits = reading.search.hits
-        share = (
-            0 if parent else max(sum(_holds(hits[hit], phrase) for hit in placements), 1) / len(placements)
-        )
-        for each in placements.values():
-            each.path, each.category, each.confidence = (
-                path,
-                category,
-                each.confidence if parent else round(share, 3),
-            )
+        for each in placements:
+            each.path, each.category = path, category
+            each.confidence = each.confidence if parent else round(held, 3)
 
 
 def _holds(hit: Hit, phrase: str) -> bool:
@@ -91,6 +88,10 @@ def _cut(placement: Placement, depth: int | None) -> None:
     placement.confidence *= bool(placement.path)
 
 
-def _repeats(phrase: str, path: CategoryPath) -> bool:
-    """A phrase that only repeats a name of the hits' category leaves them that category."""
-    return f" {phrase.casefold().removesuffix('s')}" in " ".join(["", *path]).casefold()
+def _says_more(phrase: str, held: float, category: CategoryPath) -> bool:
+    """Not if it repeats one of the category's names, or if most hits lack it and the category is specific."""
+    repeats = (
+        f" {phrase.casefold().removesuffix('s')[: max(len(phrase) - 2, 5)]}"
+        in " ".join(["", *category]).casefold()
+    )
+    return not repeats and (held >= 0.5 or len(category) < 2)

@@ -75,7 +75,13 @@ class PhraseFinder:
         sizes = np.bincount(groups + 1)[1:]
         titled = np.bincount(groups + 1, np.diff(tokens.bounds)[::2] > 0)[1:] / sizes
         languages = wording.languages[wording.texts[table[:, _FIRST]] >> 1]
-        ratings = _rate(table, runs, self._spread, tokens.flags, ranks, languages, sizes, titled)
+        ends = tokens.ends[table[:, _FIRST] + table[:, _LENGTH] - 1]
+        participles = (
+            (tokens.letters[ends - 2] == ord("e"))
+            & (tokens.letters[ends - 1] == ord("d"))
+            & (tokens.letters[ends - 3] != ord("e"))
+        )
+        ratings = _rate(table, runs, self._spread, tokens.flags, ranks, languages, participles, sizes, titled)
         order = np.lexsort((-ratings, table[:, _GROUP]))
         places = np.arange(len(order)) - table[:, _GROUP].searchsorted(table[order, _GROUP])
         best = order[(places < limit) & (ratings[order] > 0)]
@@ -151,12 +157,13 @@ def _rate(
     flags: Bytes,
     ranks: Bytes,
     languages: Ints,
+    participles: Bytes,
     sizes: Ints,
     titled: Floats,
 ) -> Floats:
     """(its share of the group)^1.3 × (the group's share of its holders)^0.4 × how much it looks like a name.
 
-    `titled` is the share of each group's hits that have a title.
+    `titled` is the share of each group's hits that have a title. `participles` end in -ed.
     """
     ratings = np.zeros(len(table), np.float32)
     for row, counts in enumerate(table):
@@ -176,8 +183,9 @@ def _rate(
         continued = counts[_CONTINUED] >= 0.75 * holders
         # A lone letter at the end is an initial, as in "James M", unless nothing follows it, as in "OS X".
         initial = ranks[last] == FILLER and not flags[last] & (NUMBER | UNSPACED) and counts[_CONTINUED] > 1
+        cut = 3 * counts[_WHOLE] < occurrences
         weak = length == 1 and (best == VAGUE or (best == COMMON and not english))
-        if best < VAGUE or weak or initial or (continued and not counts[_WHOLE]):
+        if best < VAGUE or weak or initial or (continued and cut):
             continue
         rating = (holders / size) ** _SHARE_POWER * (
             holders / (spread[runs[length - 1, first]] + 0.5)
@@ -197,8 +205,14 @@ def _rate(
         # A text repeats what it is about, and says it in its title.
         rating *= min(occurrences / holders, 3) ** 0.4
         rating *= 1 - 0.6 * titled[counts[_GROUP]] * (1 - np.sqrt(counts[_IN_TITLES] / holders))
+        if (
+            not counts[_IN_TITLES] and not english
+        ):  # No vector tells such a word from a blurb's stock phrases.
+            rating *= 1 - 0.6 * titled[counts[_GROUP]]
         # The signs of a fragment.
-        rating *= (0.6 if continued else 1) * (0.3 if 3 * counts[_WHOLE] < occurrences else 1)
+        if english and participles[row]:
+            rating *= 0.4
+        rating *= (0.6 if continued else 1) * (0.3 if cut else 1)
         rating *= 0.3 + 0.7 * min((2 * counts[_CLOSED] + 0.5) / (occurrences + 0.5), 1)
         ratings[row] = rating * (0.75 + 0.25 * min((2 * counts[_OPENED] + 0.5) / (occurrences + 0.5), 1))
     return ratings

@@ -112,7 +112,7 @@ class _Naming:
         )
 
     def _choose(self, found: Candidates, spellings: list[str], ratings: Scores) -> list[int]:
-        """Each group's best candidate, the best first."""
+        """Each group's best candidate, the most widely held first."""
         chosen: dict[int, int] = {}
         groups = found.groups.tolist()
         for each in np.argsort(-ratings, kind="stable")[
@@ -120,7 +120,8 @@ class _Naming:
         ].tolist():
             if groups[each] not in chosen and not self._names_a_site(spellings[each], found.holders[each]):
                 chosen[groups[each]] = each
-        return list(chosen.values())
+        holders = found.holders.sum(axis=1)
+        return sorted(chosen.values(), key=lambda each: -holders[each])
 
     def _names_a_site(self, spelling: str, holders: Mask) -> bool:
         """Whether most of its holders come from one site of that name, such as YouTube."""
@@ -137,6 +138,8 @@ class _Naming:
         tokens, words = self._wording.tokens, range(found.firsts[each], found.lasts[each] + 1)
         telling = [word for word in words if self._finder.ranks[word] >= COMMON] or words
         meaning = frozenset(_stem(tokens.spelling(word, word)) for word in telling)
+        # Only single words count as synonyms: "language teacher" is near "teacher", but narrower.
+        vector = vector * (len(meaning) == 1)
         synonyms = (name for other, name in self._taken_vectors if vector @ other > _SYNONYMOUS)
         name = self._taken.get(meaning) or self._taken.setdefault(meaning, next(synonyms, spelling))
         self._taken_vectors.append((vector, name))

@@ -8,6 +8,7 @@ import numpy as np
 from dcproxy.contracts.given import Keys
 from dcproxy.toolkit.method import Ints, kernel
 from dcproxy.toolkit.wording import (
+    CAPITAL,
     COMMON_WORD,
     FUNCTION_WORD,
     LANGUAGES,
@@ -74,7 +75,7 @@ def _ranks(
         elif not shared[word]:
             continue
         elif among(root, asked):
-            ranks[word] = ASKED
+            ranks[word] = FUNCTION if sayings[word] == COMMON_WORD and not flags[word] & CAPITAL else ASKED
         elif flags[word] & NUMBER or letters[word] == 1:
             ranks[word] = FILLER
         elif among(root, furniture):

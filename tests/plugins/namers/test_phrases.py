@@ -114,3 +114,16 @@ def test_groups_that_mean_the_same_get_one_name(names):
         "", ["Sockets in C", "Sockets and ports", "Raw sockets"], ["Close a socket", "A socket hangs"]
     )
     assert set(first) == set(second) == {"Sockets"}
+
+
+def test_a_narrower_name_is_not_given_to_a_wider_group(names):
+    narrow, wide = (
+        [f"{each} language teacher" for each in ("Sign", "Modern", "Old")],
+        ["Art teacher", "Drama teacher"],
+    )
+    assert names("", narrow, wide) == [["language teacher"] * 3, ["teacher"] * 2]
+
+
+def test_an_everyday_query_word_is_no_part_of_a_name(names):
+    titles = [f"how is the weather going to be in {place}" for place in ("Rome", "Oslo", "Lima")]
+    assert names("going", titles) == [["weather"] * 3]
