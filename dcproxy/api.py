@@ -54,6 +54,7 @@ class Sorter:
         self._settings, self._registry = settings, registry
         self._engine = Engine(open_model(settings.model, registry), settings.method, registry)
         self._edited = Follower(settings.edits, lambda listed: with_edits(listed, self._engine)[0])
+        self._fields = settings.fields_for()
         self._taggers: dict[tuple[str, ...], Tagger] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -70,7 +71,7 @@ class Sorter:
     ) -> dict[str, Any]:
         """The answer for hits with an `id`, `title`, `snippet` and `url`, as plain JSON values."""
         named = None if candidates is None else list(candidates)
-        search = read_search({"query": query, "hits": list(hits), "candidates": named})
+        search = read_search({"query": query, "hits": list(hits), "candidates": named}, self._fields.category)
         answer: dict[str, Any] = msgspec.json.decode(
             msgspec.json.encode(self._edited.current().classify(search, explain))
         )

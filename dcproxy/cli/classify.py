@@ -7,9 +7,11 @@ import msgspec
 from threadpoolctl import threadpool_limits
 
 from dcproxy.building.loading import open_model
+from dcproxy.classify.editing import with_edits
 from dcproxy.classify.engine import Engine
 from dcproxy.classify.translating import translate
-from dcproxy.cli.flags import config_flag, configure, method_flags, model_flag
+from dcproxy.cli.flags import config_flag, configure, edits_flag, method_flags, model_flag
+from dcproxy.edits.follower import Follower
 from dcproxy.errors import InputError
 from dcproxy.files.jsonlines import read_json_lines
 from dcproxy.wire.searches import read_search
@@ -18,6 +20,7 @@ from dcproxy.wire.searches import read_search
 @click.command()
 @click.argument("file")
 @model_flag
+@edits_flag
 @method_flags
 @click.option("--explain", is_flag=True, help="Add the words that placed each hit.")
 @click.option(
@@ -38,10 +41,12 @@ def classify(file: str, explain: bool, language: str | None, **flags: Any) -> No
     """
     config, registry = configure(**flags)
     engine = Engine(open_model(config.model, registry), config.method, registry)
+    edited = Follower(config.edits, lambda listed: with_edits(listed, engine)[0])
+    category = config.fields_for().category
     with threadpool_limits(1), click.open_file("-", "wb") as out:
         for place, value in read_json_lines(file):
             try:
-                answer = engine.classify(read_search(value), explain)
+                answer = edited.current().classify(read_search(value, category), explain)
             except InputError as error:
                 raise InputError(f"{place}: {error}") from None
             out.write(msgspec.json.encode(translate(answer, engine.model, language)) + b"\n")

@@ -9,7 +9,7 @@ import msgspec
 from multidict import CIMultiDict
 
 from dcproxy.cli.credential_flags import header_flag, parameter_flag
-from dcproxy.cli.flags import backend_flags, config_flag, configure, method_flags, model_flag
+from dcproxy.cli.flags import backend_flags, config_flag, configure, edits_flag, method_flags, model_flag
 from dcproxy.cli.one_search import ask, index_flag
 from dcproxy.cli.terminal import say
 from dcproxy.config.choice import Choice
@@ -30,6 +30,7 @@ _TITLE_CHARACTERS = 90
 @header_flag
 @parameter_flag
 @model_flag
+@edits_flag
 @method_flags
 @click.option("--window", type=click.IntRange(1), metavar="N", help="Hits to classify.  [default: 100]")
 @click.option("--hits", type=click.IntRange(0), default=2, show_default=True, help="Titles under each topic.")

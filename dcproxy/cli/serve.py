@@ -5,13 +5,22 @@ from typing import Any
 
 import click
 
-from dcproxy.cli.flags import backend_flags, config_flag, configure, listen_flags, method_flags, model_flag
+from dcproxy.cli.flags import (
+    backend_flags,
+    config_flag,
+    configure,
+    edits_flag,
+    listen_flags,
+    method_flags,
+    model_flag,
+)
 
 
 @click.command()
 @config_flag
 @backend_flags
 @model_flag
+@edits_flag
 @method_flags
 @listen_flags
 @click.option("--workers", type=int, metavar="N", help="Processes that share the port.  [default: 1]")
@@ -19,7 +28,7 @@ from dcproxy.cli.flags import backend_flags, config_flag, configure, listen_flag
 def serve(**flags: Any) -> None:
     """Run the proxy in front of a search server.
 
-    SIGTERM lets the requests under way finish. A rebuilt model is picked up without a restart.
+    SIGTERM lets the requests under way finish. A rebuilt model and changed edits need no restart.
 
     \b
     Example:

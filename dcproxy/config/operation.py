@@ -35,7 +35,7 @@ class ListenSettings(Options):
     frozen_seconds: float = Field(default=10, ge=1, le=86_400)
     """With several workers, how long one may stand still before it is killed and replaced."""
     reload_seconds: float = Field(default=2, ge=0, le=86_400)
-    """How often to look for a new model or certificate. 0: only on SIGHUP."""
+    """How often to look for a new model, edits file or certificate. 0: only on SIGHUP."""
 
     @model_validator(mode="after")
     def _tls_has_certificate(self) -> Self:

@@ -13,6 +13,7 @@ from dcproxy.config.operation import ListenSettings, LogSettings, MetricsSetting
 from dcproxy.config.proxy import ProxySettings, Route, UpstreamSettings
 from dcproxy.config.tags import TagSettings
 from dcproxy.contracts.plugin import ConfigPath, Options
+from dcproxy.contracts.search import Fields
 
 _USUAL_SEARCH = "elasticsearch"
 
@@ -53,6 +54,11 @@ class Config(Options):
     @classmethod
     def _options_need_no_name(cls, given: Any) -> Any:
         return {"name": _USUAL_SEARCH} | (given or {}) if isinstance(given, dict | None) else given
+
+    def fields_for(self, index: str = "") -> Fields:
+        """Where the text and the own category of an index's hits are."""
+        route = self.route_for(index or self.search.options.get("index", ""))
+        return route.fields or Fields.model_validate(self.search.options.get("fields"))
 
     def route_for(self, index: str) -> Route:
         """The first route that matches all of the comma-separated names, or one that overrides nothing."""

@@ -31,6 +31,8 @@ class Fields(Options):
     """Unset: the first of `description`, `body`, `content`, `text`, `summary`, `abstract`, `snippet`."""
     url: FieldPaths = ()
     """Unset: `url` or `link`."""
+    category: FieldPaths = ()
+    """A hit with a category here keeps it: `A > B`, a list of names, or a name that the model has once."""
 
 
 class SearchOptions(Options):

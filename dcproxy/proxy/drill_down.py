@@ -7,8 +7,9 @@ from typing import Any
 import msgspec
 from multidict import CIMultiDict
 
-from dcproxy.contracts.answer import Answer, Node
+from dcproxy.contracts.answer import Answer, Node, node_id
 from dcproxy.contracts.search import DrillDown, Skip
+from dcproxy.edits.topics import Edits
 from dcproxy.proxy.backend import Reply
 from dcproxy.proxy.buffers import Lease
 from dcproxy.proxy.exchange import Exchange, Pending, arrived, fault_of, too_late, wait_for
@@ -96,13 +97,17 @@ async def _with_chosen(
     return edited
 
 
-def ranks_under(category: str, encoded_answer: bytes) -> list[int] | None:
+def ranks_under(category: str, encoded_answer: bytes, edits: Edits) -> list[int] | None:
     """The ranks of the hits under a node, or None if the tree has no such node."""
     answer = msgspec.json.decode(encoded_answer, type=Answer)
+    nodes = {node.id: node for node in _walk(answer.tree)}
+    path = edits.topic(category, (hit.path for hit in answer.hits))
     if category == OTHER:
         chosen = set(answer.other.hits)
-    elif node := next((node for node in _walk(answer.tree) if node.id == category), None):
+    elif node := nodes.get(category) or nodes.get(node_id(path) if path else ""):
         chosen = {hit for inner in _walk([node]) for hit in inner.hits}
+    elif path:
+        chosen = {hit.id for hit in answer.hits if hit.path[: len(path)] == path}
     else:
         return None
     return [rank for rank, hit in enumerate(answer.hits) if hit.id in chosen]
@@ -123,7 +128,7 @@ def _choose(plans: list[Plan], windows: list[Classified], category: str) -> list
 
 
 def _under(plan: Plan, window: Classified, category: str) -> DrillDown | None:
-    if (ranks := ranks_under(category, window.answer)) is None:
+    if (ranks := ranks_under(category, window.answer, plan.profile.engine.edits)) is None:
         return None
     keys = msgspec.msgpack.decode(window.keys, type=list[str])
     return DrillDown(plan.window, [keys[rank] for rank in ranks], ranks)

@@ -1,11 +1,13 @@
 """The engines in use, and the settings that hold for each index."""
 
+import threading
 from fnmatch import fnmatchcase
 from hashlib import blake2b
 from pathlib import Path
 from typing import Literal
 
 from dcproxy.building.loading import open_model
+from dcproxy.classify.editing import with_edits
 from dcproxy.classify.engine import Engine
 from dcproxy.config.method import MethodSettings
 from dcproxy.config.proxy import Route
@@ -14,6 +16,8 @@ from dcproxy.config.root import Config
 from dcproxy.contracts.answer import Hit, Search
 from dcproxy.contracts.search import Fields, Window
 from dcproxy.contracts.store import Store
+from dcproxy.edits.file import EditList, read_edits
+from dcproxy.edits.follower import read_or_last_good
 from dcproxy.model.model import Model
 
 Preset = Literal["default", "paper"]
@@ -47,7 +51,8 @@ class Engines:
         self._fields = fields
         self._store = store
         self._routes = (*config.routes, _EVERY_INDEX)
-        self._profiles = self._open()
+        self._reloading = threading.Lock()
+        self._profiles = self._edited(self._open(), read_or_last_good(config.edits))
 
     @property
     def default(self) -> Engine:
@@ -71,23 +76,42 @@ class Engines:
             rules = profile.engine.method.model_dump(include={"include", "exclude", "max_groups"})
             engine = Engine(
                 profile.engine.model, MethodSettings(preset=preset, **rules), self._registry, self._store
-            )
+            ).edited(profile.engine.edits.listed)
             profile.presets[preset] = Profile(_EVERY_INDEX, self._config, profile.window.fields, engine)
         return profile.presets[preset]
 
     def reload(self) -> None:
         """Open and try the models again, then switch to them at once. If one is broken, the old ones stay."""
-        profiles = self._open()
-        for model in _models(profiles):
+        engines = self._open()
+        for model in dict.fromkeys(engine.model for engine in engines):
             model.verify()
-        for profile in profiles:
-            _try(profile.engine)
-        self._profiles = profiles
+        for engine in engines:
+            _try(engine)
+        with self._reloading:
+            self._profiles = self._edited(engines, self.default.edits.listed)
 
-    def _open(self) -> list[Profile]:
+    def reload_edits(self) -> None:
+        """Read the edits again, and switch to them at once. If the file is broken, the old ones stay."""
+        with self._reloading:
+            engines = [profile.engine for profile in self._profiles]
+            self._profiles = self._edited(engines, read_edits(self._config.edits))
+
+    def _edited(self, engines: list[Engine], listed: EditList) -> list[Profile]:
+        """New edits change the fingerprints, so no cached answer outlives them."""
+        distinct = list(dict.fromkeys(engines))
+        edited = dict(zip(distinct, with_edits(listed, *distinct), strict=True))
+        for engine in edited.values():
+            engine.edits.prepare()
+        return [
+            Profile(route, self._config, self._fields, edited[engine])
+            for route, engine in zip(self._routes, engines, strict=True)
+        ]
+
+    def _open(self) -> list[Engine]:
+        """Each route's engine."""
         models: dict[Path | None, Model] = {}
         engines: dict[tuple[Path | None, str], Engine] = {}
-        profiles = []
+        opened = []
         for route in self._routes:
             folder, method = route.model or self._config.model, route.method or self._config.method
             if folder not in models:
@@ -95,8 +119,8 @@ class Engines:
             key = folder, method.resolved().model_dump_json()
             if key not in engines:
                 engines[key] = Engine(models[folder], method, self._registry, self._store)
-            profiles.append(Profile(route, self._config, self._fields, engines[key]))
-        return profiles
+            opened.append(engines[key])
+        return opened
 
 
 def _models(profiles: list[Profile]) -> list[Model]:

@@ -175,14 +175,16 @@ async def _classify(proxy: Proxy, request: web.Request, outcome: Outcome) -> Any
         raise Skip("too-large")
     body = decompress(body, request.headers.get("Content-Encoding", ""), limits.request_bytes)
     check_nesting(body, limits.nesting)
+    profile = proxy.engines.profile(request.query.get("index") or proxy.source.options.index)
     try:
-        search = read_search(msgspec.json.decode(body.removeprefix(b"\xef\xbb\xbf")))
+        search = read_search(
+            msgspec.json.decode(body.removeprefix(b"\xef\xbb\xbf")), profile.window.fields.category
+        )
     except ValueError as error:
         raise InputError(f"the body must be one search in JSON: {error}") from None
     if len(search.hits) > limits.window:
         raise Skip("window-too-large")
     outcome.query = search.query
-    profile = proxy.engines.profile(request.query.get("index") or proxy.source.options.index)
     threads = proxy.threads_for(len(search.hits))
     with proxy.queue.place("", threads):
         live = await proxy.live.listings(search.query) if search.candidates is None else []

@@ -77,7 +77,7 @@ async def plain_search(
         await cached_window(proxy, replace(plan, key=key, profile=profile), headers, outcome, result)
     ).answer
     if options.category:
-        if (ranks := ranks_under(options.category, answer)) is None:
+        if (ranks := ranks_under(options.category, answer, profile.engine.edits)) is None:
             raise unknown_category(options.category)
         hits = [hits[rank] for rank in ranks]
     timings = {**outcome.timings, "total": perf_counter() - start}

@@ -21,9 +21,9 @@ USUAL = Fields(
 def wanted_paths(fields: Fields) -> list[str]:
     """Every path that may be read, for a window request to ask for."""
     if not (fields.title or fields.snippet or fields.url):
-        return [*USUAL.title, *USUAL.snippet, *USUAL.url]
+        return [*USUAL.title, *USUAL.snippet, *USUAL.url, *fields.category]
     paths = (*(fields.title or USUAL.title), *(fields.snippet or USUAL.snippet), *(fields.url or USUAL.url))
-    return list(dict.fromkeys(paths))
+    return list(dict.fromkeys((*paths, *fields.category)))
 
 
 def values_at(value: Any, path: str) -> list[Any]:

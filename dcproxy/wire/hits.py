@@ -4,6 +4,7 @@ import re
 
 from dcproxy.contracts.answer import Hit
 from dcproxy.contracts.search import Document, Fields
+from dcproxy.wire.carried import carried_category
 from dcproxy.wire.fields import USUAL, chosen_texts, texts
 from dcproxy.wire.markup import encodable, plain_text
 
@@ -18,6 +19,9 @@ def read_hits(documents: list[Document], fields: Fields, characters: int) -> lis
     titles = _plain(chosen_texts(values, fields.title, USUAL.title), characters)
     snippets = _plain(chosen_texts(values, fields.snippet, USUAL.snippet), characters)
     urls = [encodable(url[:characters]).strip() for url in chosen_texts(values, fields.url, USUAL.url)]
+    if fields.category:
+        carried = [carried_category(each, fields.category) for each in values]
+        return list(map(Hit, _unique_ids(documents), titles, snippets, urls, carried))
     return list(map(Hit, _unique_ids(documents), titles, snippets, urls))
 
 

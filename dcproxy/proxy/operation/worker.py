@@ -86,6 +86,8 @@ class Worker:
         self._metrics.worker_started()
         models = [config.model, *(route.model for route in config.routes)]
         self._loaders = {Watcher("model", filter(None, models)): self._reload_models}
+        if config.edits:
+            self._loaders[Watcher("edits", [config.edits])] = self._reload_edits
         self._tls = None
         if settings.cert_file:
             watcher = Watcher("certificate", filter(None, [settings.cert_file, settings.key_file]))
@@ -128,6 +130,9 @@ class Worker:
     async def _reload_models(self) -> None:
         await asyncio.to_thread(self._proxy.engines.reload)
         await asyncio.to_thread(self._metrics.recent.follow, self._proxy.engines.models)
+
+    async def _reload_edits(self) -> None:
+        await asyncio.to_thread(self._proxy.engines.reload_edits)
 
     def _handle_signals(self) -> None:
         loop = asyncio.get_running_loop()
