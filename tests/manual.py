@@ -40,6 +40,17 @@ def own_settings():
     return [line for name, settings in sections.items() for line in (f"## {name}", "", *table(settings))]
 
 
+def options(settings, listed):
+    """A plugin that has all the keys of an earlier one refers to that, and lists only what differs."""
+    keys = {each.key for each in settings}
+    bases = [name for name, theirs in listed.items() if theirs and keys >= {each.key for each in theirs}]
+    base = max(bases, key=lambda name: len(set(listed[name]) & set(settings)), default=None)
+    own = [each for each in settings if each not in listed.get(base, [])]
+    if own == settings:
+        return table(settings)
+    return [f"It has the options of `{base}`{', and these:' if own else '.'}", "", *table(own)]
+
+
 def plugin_settings(kind):
     plugins = [kind[name] for name in sorted(kind) if kind[name].__module__.startswith("dcproxy_plugins.")]
     lines = [f"## {kind.kind.capitalize()} plugins", ""]
@@ -50,16 +61,11 @@ def plugin_settings(kind):
     elif any(issubclass(plugin, LiveDirectory) for plugin in plugins):
         shared = list(settings_of(LiveOptions))
         lines += ["Every live directory has these options.", "", *table(shared)]
-    owner = {}
+    listed = {}
     for plugin in plugins:
-        settings = tuple(each for each in settings_of(plugin.options_model) if each not in shared)
-        first = owner.setdefault(settings, plugin.name)
-        options = (
-            [f"It has the options of `{first}`.", ""]
-            if settings and first != plugin.name
-            else table(settings)
-        )
-        lines += [f"### `{plugin.name}`", "", inspect.getdoc(plugin).partition("\n")[0], "", *options]
+        settings = [each for each in settings_of(plugin.options_model) if each not in shared]
+        lines += [f"### `{plugin.name}`", "", inspect.getdoc(plugin), "", *options(settings, listed)]
+        listed[plugin.name] = settings
     return lines
 
 

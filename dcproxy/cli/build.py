@@ -79,6 +79,9 @@ def build(
     A SOURCE is a file, a folder, an archive or a URL, compressed or not; `-` for standard input; `starter`
     for the built-in directory; or `curlie` to download Curlie's. The format follows from the file.
 
+    In a folder or an archive, hidden files, READMEs and licences are passed over, and other unknown files
+    are left out with a warning. Downloads and archives are unpacked under TMPDIR.
+
     \b
     Examples:
       dcproxy build listings.jsonl.gz --out model

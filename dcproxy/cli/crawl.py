@@ -63,7 +63,7 @@ def _limit(name: str, kind: Any, metavar: str, text: str) -> Callable[[Command],
     default=Limits.user_agent,
     show_default=True,
     callback=_printable_ascii,
-    help="The crawler's name, for sites and their robots.txt. Add a way to reach you.",
+    help="Add a way to reach you. Its first word, or that after `compatible;`, is the name for robots.txt.",
 )
 @source_flags
 @config_flag
@@ -79,6 +79,17 @@ def crawl(
 
     A SOURCE is as for `dcproxy build`. Run it again, with or without sources, to go on after an
     interruption and to retry the pages that failed.
+
+    A page that has text is never fetched again: to refresh, use a new store. Sources that are given again
+    replace the store's listings. The exit code is 1 if no page has text.
+
+    Each host gets one request at a time. robots.txt is obeyed by RFC 9309 at each step of up to five
+    redirects: if it is missing all is allowed, and if it is unreachable nothing is. Crawl-delay and
+    Retry-After lengthen the pause up to 60 seconds, and a site with a longer Crawl-delay is skipped. After
+    five timeouts, 429s or server errors in a row, a host is left for a later run.
+
+    Addresses that are not public are refused at each connection, so HTTP_PROXY is not used. HTML and plain
+    text are read. No script runs, and no cookie or credential is sent.
 
     \b
     Example:

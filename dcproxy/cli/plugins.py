@@ -13,7 +13,7 @@ from dcproxy.errors import ConfigError, suggest
 @click.command()
 @click.argument("name", required=False)
 def plugins(name: str | None) -> None:
-    """List the installed plugins with their options, or only those called NAME.
+    """List the installed plugins with their options, or describe those called NAME in full.
 
     \b
     Example:
@@ -26,14 +26,15 @@ def plugins(name: str | None) -> None:
     for kind in kinds:
         for each in sorted(kind):
             if name in (None, each):
-                click.echo(_describe(kind.kind, kind[each]))
+                click.echo(_describe(kind.kind, kind[each], whole=bool(name)))
 
 
-def _describe(kind: str, plugin: type[Plugin]) -> str:
+def _describe(kind: str, plugin: type[Plugin], whole: bool) -> str:
     page = click.HelpFormatter(max_width=110)
     page.write(f"{click.style(plugin.name, bold=True)} ({kind})\n")
     with page.indentation():
-        page.write_text((inspect.getdoc(plugin) or "").partition("\n")[0])
+        text = inspect.getdoc(plugin) or ""
+        page.write_text(text if whole else text.partition("\n")[0])
         if options := [
             (f"{each.key}: {each.default}", each.help) for each in settings_of(plugin.options_model)
         ]:

@@ -28,7 +28,7 @@ source_flags = together(
         "formats",
         multiple=True,
         metavar="NAME",
-        help="The format of all sources, or of each in turn.",
+        help="The format of all sources, or of each in turn, with `auto` for one that needs none.",
     ),
     click.option(
         "--option",
@@ -36,10 +36,21 @@ source_flags = together(
         multiple=True,
         metavar="NAME=VALUE",
         callback=_parse_options,
-        help="An option of a format; see `dcproxy plugins`. May be repeated.",
+        help="An option of a format, such as `path=[a, b]`, or `csv.path=a` for one format only; see"
+        " `dcproxy plugins`. May be repeated.",
     ),
-    click.option("--include", multiple=True, metavar="PATH", help="Keep only this branch. May be repeated."),
-    click.option("--exclude", multiple=True, metavar="PATH", help="Drop this branch. May be repeated."),
+    click.option(
+        "--include",
+        multiple=True,
+        metavar="PATH",
+        help="Keep only this branch: `A > B`, `A/B` or a concept's URI. May be repeated.",
+    ),
+    click.option(
+        "--exclude",
+        multiple=True,
+        metavar="PATH",
+        help="Drop this branch. Where branches overlap, the deepest decides. May be repeated.",
+    ),
     click.option(
         "--language",
         metavar="NAME",

@@ -22,7 +22,8 @@ class BuildSettings(Options):
     formats: tuple[DirectoryChoice, ...] = ()
     """Options for directory sources: each entry is a source's `name` beside its options."""
     encoding: str | None = None
-    """The encoding of text files, such as `cp1251`. Unset: detected."""
+    """The encoding of text files, such as `cp1251`. Unset: detected among UTF-8, UTF-16, the language's
+    Windows code page, and those of Cyrillic, Chinese, Japanese and Korean."""
     check_names: bool = True
     """Stop when the categories' names look misread, such as sentences or names with separators."""
     max_unpacked_gb: float = Field(20, gt=0)

@@ -17,13 +17,15 @@ class LiveOptions(Options):
     """The options that every live directory has."""
 
     wait_ms: float = Field(default=150, ge=0, allow_inf_nan=False)
-    """The longest that a search waits for the directory. A later answer is kept for the next search."""
+    """The longest that a search waits for the directory, and never over half of `proxy.budget_ms`. A later
+    answer is kept for the next search."""
     timeout_seconds: float = Field(default=10, gt=0, le=300)
     """How long one request may take in all."""
     requests_per_second: float = Field(default=10, gt=0, allow_inf_nan=False)
     """The most requests of all workers together. Further searches go without the directory."""
     retry_seconds: float = Field(default=30, ge=0, allow_inf_nan=False)
-    """How long the directory is left alone after three failures in a row, or a 429."""
+    """How long the directory is left alone after three failures in a row, or a 429. A longer `Retry-After`
+    is obeyed, up to an hour."""
     response_bytes: int = Field(default=2 << 20, ge=1)
     """The largest response that is read, after decompression."""
     max_listings: int = Field(default=100, ge=1, le=1000)

@@ -20,7 +20,11 @@ LONGEST_LINE = 1000
 
 
 class CodeList(DirectorySource):
-    """Lines such as `Oaks;B01.100.200` or `01.1 Crops`, in which the code shows the parent."""
+    """Lines such as `Oaks;B01.100.200` or `01.1 Crops`, in which the code shows the parent.
+
+    Codes that are padded with zeros, as UNSPSC's and CPV's are, need a table with a `parent` column
+    instead.
+    """
 
     name = "codes"
 

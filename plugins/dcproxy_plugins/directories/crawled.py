@@ -15,7 +15,12 @@ class CrawledOptions(Options):
 
 
 class Crawled(DirectorySource):
-    """A crawl's store: a directory whose listings also have their pages' main text."""
+    """A crawl's store: a directory whose listings also have their pages' main text.
+
+    The store is a folder with one SQLite file, `crawl.sqlite`, whose `user_version` is its format: 1. One
+    crawl at a time may write to it, and a build may read it meanwhile. A listing whose page failed trains
+    with its title and description.
+    """
 
     name = "crawl"
     options_model = CrawledOptions

@@ -34,7 +34,11 @@ class CurlieOptions(WebDirectoryOptions):
 
 
 class Curlie(WebDirectory):
-    """Curlie's archive or its unpacked files. The word `curlie` downloads it."""
+    """Curlie's archive or its unpacked files. The word `curlie` downloads it.
+
+    Paths are read as for `odp`. It is tested on a local archive in Curlie's format; the real download has
+    not been tried.
+    """
 
     name = "curlie"
     options_model = CurlieOptions

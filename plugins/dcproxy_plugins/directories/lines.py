@@ -24,7 +24,12 @@ CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
 
 class Lines(DirectorySource):
-    """One category a line: `A > B > C`, then optionally `| typical words`."""
+    """One category a line: `A > B > C`, then optionally `| typical words`.
+
+    Parents need no line of their own, and `#` starts a comment. A backslash makes `>`, `|` or a leading `#`
+    part of a name. A file without any `>` may nest its categories by indentation, or with `::` or `/` if at
+    least half of its lines do.
+    """
 
     name = "lines"
     prefix: ClassVar[re.Pattern[str]] = re.compile("^")

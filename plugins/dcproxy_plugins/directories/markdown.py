@@ -13,7 +13,10 @@ DEEPEST_HEADING = 6
 
 
 class Markdown(DirectorySource):
-    """A Markdown outline, in which headings and list items nest."""
+    """A Markdown outline, in which headings and list items nest.
+
+    A lone `#` heading is the title.
+    """
 
     name = "markdown"
 

@@ -17,7 +17,10 @@ ESCAPES = {"n": " ", "t": " ", "W": " "}
 
 
 class Obo(DirectorySource):
-    """An OBO ontology, whose `is_a` links make the tree."""
+    """An OBO ontology, whose `is_a` links make the tree.
+
+    It is read into memory, and the tree is made as for `skos`.
+    """
 
     name = "obo"
 

@@ -34,7 +34,12 @@ CHILD = re.compile(r"""<narrow\d?\s+r:resource\s*=\s*(["'])([^<\n]*?)\1""")
 
 
 class Odp(WebDirectory):
-    """An ODP (DMOZ) dump: content.rdf.u8, structure.rdf.u8 or both."""
+    """An ODP (DMOZ) dump: content.rdf.u8, structure.rdf.u8 or both.
+
+    Invalid UTF-8, control characters, bare `&` and raw tags cost at most the record that holds them. `Top/`
+    is dropped and `_` reads as a space. Alphabet bars go, so `Bands/A/ABBA` is `Bands > ABBA`, except under
+    a short list of categories where a letter is a name, as in `Programming/Languages/C`.
+    """
 
     name = "odp"
 

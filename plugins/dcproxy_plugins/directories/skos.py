@@ -31,7 +31,17 @@ class SkosOptions(LabelOptions):
 
 
 class Skos(DirectorySource):
-    """A SKOS thesaurus or an OWL ontology, as Turtle, RDF/XML, N-Triples, N-Quads, TriG or JSON-LD."""
+    """A SKOS thesaurus or an OWL ontology, as Turtle, RDF/XML, N-Triples, N-Quads, TriG or JSON-LD.
+
+    It is read into memory. `broader`, `narrower` and `subClassOf` make the tree. A link that another parent
+    already implies is ignored, and a concept with several parents then stands once, on its shortest path. A
+    cycle is cut, with a warning. A concept without a label is skipped, and its children move up. So is a
+    deprecated one, unless a current one is below it.
+
+    The name is the `prefLabel` in the language of `labels`; failing that, one without a language, in
+    English, or in any language. SKOS-XL and RDFS labels count too. A notation before the name is dropped.
+    Other labels, synonyms and definitions become typical words.
+    """
 
     name = "skos"
     options_model = SkosOptions

@@ -33,7 +33,10 @@ OWN_CATEGORY = re.compile(r'"(path|category|categories)"\s*:')
 
 
 class Annif(DirectorySource):
-    """Annif's vocabulary as TSV or CSV, and its corpus as TSV, CSV, JSON or text files with subject files."""
+    """Annif's vocabulary as TSV or CSV, and its corpus as TSV, CSV, JSON or text files with subject files.
+
+    The vocabulary may also be SKOS: `dcproxy build thesaurus.ttl corpus.tsv --out model`.
+    """
 
     name = "annif"
     options_model = LabelOptions

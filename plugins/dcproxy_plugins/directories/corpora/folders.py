@@ -16,7 +16,10 @@ SAMPLED_FILES = 40
 
 
 class Folders(DirectorySource):
-    """A folder for each category, with a text file for each document. Folders may nest."""
+    """A folder for each category, with a text file for each document. Folders may nest.
+
+    A level of `train` and `test` is dropped.
+    """
 
     name = "folders"
 

@@ -32,7 +32,12 @@ class CurlieSearchOptions(HtmlSearchOptions, WebDirectoryOptions):
 
 
 class CurlieSearch(HtmlSearch):
-    """Live: Curlie's search page."""
+    """Live: Curlie's search page.
+
+    It has never been run against Curlie: its selectors were checked on two saved pages of DMOZ, whose
+    markup Curlie took over. Curlie is reported to be slow, so `dcproxy build curlie` is the better way to
+    use it.
+    """
 
     name = "curlie-search"
     options_model = CurlieSearchOptions

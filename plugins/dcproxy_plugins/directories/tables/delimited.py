@@ -19,7 +19,28 @@ class CsvOptions(GridOptions):
 
 
 class Csv(DirectorySource):
-    """A table saved as text, with commas, semicolons or bars between its cells."""
+    """A table saved as text, with commas, semicolons or bars between its cells.
+
+    These rules hold for every kind of table. Title rows, empty rows, repeated headers and a last row of
+    totals are passed over. With one column a level, blank cells on the left repeat the row above, and a
+    blank between two names is an error.
+
+    Columns are found by their usual names, whatever their case, accents, spaces and punctuation. The path
+    is `path`, `category path`, `breadcrumb` or `taxonomy`, or else `category`, `product type`, `topic` or
+    `label`. Levels are numbered (`level 1`, `lvl0`, `tier 1`, `category 1`), or run department, category,
+    subcategory or segment, family, class, brick. Typical words are `words`, `keywords`, `synonyms` or
+    `tags`.
+
+    A shop's export is known by its header. Magento's `categories` is `Root/A/B,Root/C`, WooCommerce's
+    `Categories` is `A > B, C`, and PrestaShop's `Categories (x,y,z...)` is `A/B,C`, where ids in place of
+    names are refused. Shopify's category is `Product Category`; where that is mostly empty, `Type`, and
+    then Google's category.
+
+    A table is a taxonomy if each row has a `name` and shows its place. It may give a `parent` by id, name
+    or path; a `path`, its parent's or its own; a column of codes for each level; or a `code` that starts
+    with its parent's. As in NACE and NAICS, a letter heads the numbers below it, and `31-33` those in its
+    range. A row that has no name, or is marked obsolete or retired, is skipped and its children move up.
+    """
 
     name = "csv"
     options_model = CsvOptions

@@ -15,7 +15,10 @@ ROOT = re.compile(r"\s*(<[?!][^>]*>\s*)*+<(rss|feed)[\s>]")
 
 
 class Feed(DirectorySource):
-    """A Google Merchant feed, or any RSS or Atom feed whose items have categories."""
+    """A Google Merchant feed, or any RSS or Atom feed whose items have categories.
+
+    A product's category is its `product_type` or, where that is mostly empty, `google_product_category`.
+    """
 
     name = "feed"
     options_model = ColumnOptions

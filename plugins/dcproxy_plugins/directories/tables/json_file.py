@@ -21,7 +21,11 @@ MAX_WRAPPERS = 4
 
 
 class JsonFile(DirectorySource):
-    """A JSON list of listings or of paths, or a tree of categories with `name` and `children`."""
+    """A JSON list of listings or of paths, or a tree of categories with `name` and `children`.
+
+    A list may be wrapped, as in `{"products": [...]}`, and a tree may be `{"A": {"B": ["C"]}}`. Nested keys
+    are named like `category.name`.
+    """
 
     name = "json"
     options_model = ColumnOptions

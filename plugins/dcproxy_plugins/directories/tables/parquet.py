@@ -15,7 +15,10 @@ from dcproxy_plugins.directories.tables.table import Table
 
 
 class Parquet(DirectorySource):
-    """A table in a Parquet file."""
+    """A table in a Parquet file.
+
+    Numbered classes get the names that a Hugging Face data set stores with them.
+    """
 
     name = "parquet"
     options_model = ColumnOptions
