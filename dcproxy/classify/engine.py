@@ -18,6 +18,7 @@ from dcproxy.classify.live import LiveCategories
 from dcproxy.classify.naming import Naming
 from dcproxy.classify.paper import PaperScorer
 from dcproxy.classify.placing import Placer
+from dcproxy.classify.posterior import Evidence
 from dcproxy.classify.reading import Reading
 from dcproxy.classify.rules import Rules
 from dcproxy.classify.scoring import Scorer
@@ -101,12 +102,16 @@ class Engine:
     def categorise(self, hits: Sequence[Hit]) -> list[CategoryPath]:
         """Each document's category by its own text, whatever the query, the other documents and the edits."""
         paths: list[CategoryPath] = []
+        for reading, evidence in self.score_alone(hits):
+            paths += map(self.model.tree.path, self._placer.place_alone(reading, evidence).tolist())
+        return [self._carried.known(hit) or path for hit, path in zip(hits, paths, strict=True)]
+
+    def score_alone(self, hits: Sequence[Hit]) -> Iterator[tuple[Reading, Evidence]]:
+        """The evidence in each document's own text, a part of the list at a time."""
         for part in _parts(Search("", list(hits))):
             reading = Reading(part, self.model)
             reading.alone = True
-            evidence = self._scorer.score(reading, None, _NO_CANDIDATES)
-            paths += map(self.model.tree.path, self._placer.place_alone(reading, evidence).tolist())
-        return [self._carried.known(hit) or path for hit, path in zip(hits, paths, strict=True)]
+            yield reading, self._scorer.score(reading, None, _NO_CANDIDATES)
 
     def candidates(self, search: Search) -> Ids:
         """The categories that this search's hits may go to, ascending."""
