@@ -14,6 +14,7 @@ COMMANDS = {
     "serve": "Run the proxy in front of a search server.",
     "search": "Search the backend and print the tree of topics.",
     "build": "Build a model from one directory or several.",
+    "learn": "Find topics in documents that have no categories.",
     "crawl": "Fetch the pages that a directory lists, to train on.",
     "inspect": "Describe a model.",
     "classify": "Classify searches: one a line in, one answer a line out.",

@@ -45,6 +45,12 @@ def as_listings(records: Iterable[Record]) -> Iterator[str]:
 
 
 PRINTERS = {"lines": as_lines, "listings": as_listings}
+encoder_flag = click.option(
+    "--encoder",
+    metavar="NAME",
+    help="An encoder (see `dcproxy plugins`), or a table in Model2Vec's format: a folder or a name on "
+    "Hugging Face.",
+)
 
 
 @click.command()
@@ -58,12 +64,7 @@ PRINTERS = {"lines": as_lines, "listings": as_listings}
     help="Build nothing: print the categories as plain lines, or everything as listings.",
 )
 @click.option("--classifier", metavar="NAME", help="Also train this classifier; see `dcproxy plugins`.")
-@click.option(
-    "--encoder",
-    metavar="NAME",
-    help="An encoder (see `dcproxy plugins`), or a table in Model2Vec's format: a folder or a name on "
-    "Hugging Face.",
-)
+@encoder_flag
 @preset_flag
 @config_flag
 def build(
@@ -95,13 +96,13 @@ def build(
     records = read_sources(sources, registry, config.build, formats=formats, options=options, progress=say)
     with closing(records):
         if out:
-            _build(records, out, config, registry)
+            build_and_describe(records, out, config, registry)
         elif printer:
             lines = PRINTERS[printer](records)
             sys.stdout.buffer.writelines(f"{line}\n".encode() for line in lines)
 
 
-def _build(records: Iterable[Record], out: Path, config: Config, registry: Registry) -> None:
+def build_and_describe(records: Iterable[Record], out: Path, config: Config, registry: Registry) -> None:
     from dcproxy.building.loading import build_configured
 
     started = time.monotonic()

@@ -31,6 +31,10 @@ _SETTING_OF_FLAG = {
     "exclude": "build.exclude",
     "encoding": "build.encoding",
     "encoder": "build.encoder.name",
+    "count": "build.learn.count",
+    "sample": "build.learn.sample",
+    "namer_url": "build.learn.namer.url",
+    "namer_model": "build.learn.namer.model",
     "check_names": "build.check_names",
 }
 

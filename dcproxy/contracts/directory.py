@@ -145,3 +145,7 @@ class DirectorySource(Plugin, ABC):
     @abstractmethod
     def read(self, source: Source) -> Iterator[Record]:
         """The directory's records, in any order. Raises InputError, naming the file and place, at a fault."""
+
+    def read_documents(self, source: Source) -> Iterator[Record]:
+        """For `dcproxy learn`: a listing for each document. Its path is not used, and may be empty."""
+        return self.read(source)

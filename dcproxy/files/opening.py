@@ -27,8 +27,10 @@ class Opener:
         self.report = report
         self._warn = cache(report)  # Once, however often a file is read.
         self._paths = (scratch / str(number) for number in count())
+        self.files = cache(self._files)
+        """A location is downloaded and unpacked once."""
 
-    def files(self, location: str) -> list[DiskFile]:
+    def _files(self, location: str) -> list[DiskFile]:
         name = public_name(location)
         if is_url(location):
             found = [self._store(name, download(location, self.report))]

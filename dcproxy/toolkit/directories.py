@@ -1,6 +1,7 @@
 """Helpers for directory sources: paths and names, tables, search servers, JSON documents and crawl stores."""
 
 from dcproxy.building.sources.paths import checked_path
+from dcproxy.building.sources.scanning import scan_index
 from dcproxy.config.paths import PathSetting
 from dcproxy.console.progress import throttled
 from dcproxy.crawl.store import is_store
@@ -26,6 +27,7 @@ __all__ = [
     "name_key",
     "plain_text",
     "reading_store",
+    "scan_index",
     "sniff",
     "texts",
     "throttled",

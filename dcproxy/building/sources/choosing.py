@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from dcproxy.config.build import BuildSettings
@@ -11,7 +10,7 @@ from dcproxy.config.registry import Plugins
 from dcproxy.contracts.directory import DirectorySource, Match, SourceFile
 from dcproxy.errors import ConfigError, InputError, suggest
 from dcproxy.files.download import public_name
-from dcproxy.files.opening import Opener
+from dcproxy.files.opening import Opener, local_path
 
 Formats = Plugins[DirectorySource]
 
@@ -24,6 +23,7 @@ class Part:
     format: str
     opener: Opener
     recognised: Sequence[SourceFile] = ()
+    quiet: bool = False
 
     @property
     def language(self) -> str:
@@ -35,7 +35,12 @@ class Part:
         return self.opener.files(location or self.location)
 
     def report(self, message: str) -> None:
-        self.opener.report(message)
+        if not self.quiet:
+            self.opener.report(message)
+
+
+def is_model(location: str) -> bool:
+    return "://" not in location and any(local_path(location).glob("*/tree.parents.npy"))
 
 
 def parts_of(location: str, named: str | None, formats: Formats, opener: Opener) -> list[Part]:
@@ -45,7 +50,7 @@ def parts_of(location: str, named: str | None, formats: Formats, opener: Opener)
     for name, plugin in formats.items():
         if plugin.claims(location):
             return [Part(location, name, opener)]
-    if "://" not in location and any(Path(location).glob("*/tree.parents.npy")):
+    if is_model(location):
         raise InputError(f"{location}: is a model; build from the directory that it was made of")
     files = opener.files(location)
     by_format: dict[str | None, list[SourceFile]] = {}

@@ -112,7 +112,8 @@ SENTENCES = Sign(
     "are sentences",
     _is_sentence,
     _most,
-    "This is probably text, which needs a column for its category, or a folder for each",
+    "This is probably text, which needs a column for its category, or a folder for each; "
+    "`dcproxy learn` finds topics in text without categories",
     ("path=COLUMN",),
 )
 

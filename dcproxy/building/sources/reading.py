@@ -50,7 +50,7 @@ def read_sources(
     `formats` names one format for them all or one for each, where `auto` means to recognise it.
     `options` are the formats' options, over those in `settings`.
     """
-    named = _format_of_each(locations, formats)
+    named = format_of_each(locations, formats)
     with TemporaryDirectory(prefix="dcproxy-") as scratch:
         opener = Opener(Path(scratch), settings, progress)
         parts = [
@@ -60,17 +60,26 @@ def read_sources(
         ]
         names = [part.format for part in parts]
         readers = create_readers(names, registry.directories, settings, options or {})
-        merger = _Merger(settings)
-        for part in parts:
-            progress(f"Reading {public_name(part.location)} as {part.format}")
-            yield from merger.read(readers[part.format], part)
-        yield from merger.waiting()
-        yield from merger.identifiers()
-        yield from merger.translations()
-        merger.finish(progress)
+        yield from read_parts(parts, readers, settings, progress)
 
 
-def _format_of_each(locations: Sequence[object], formats: Sequence[str]) -> list[str | None]:
+def read_parts(
+    parts: Sequence[Part],
+    readers: Mapping[str, DirectorySource],
+    settings: BuildSettings,
+    progress: Callable[[str], None],
+) -> Iterator[Record]:
+    merger = _Merger(settings)
+    for part in parts:
+        progress(f"Reading {public_name(part.location)} as {part.format}")
+        yield from merger.read(readers[part.format], part)
+    yield from merger.waiting()
+    yield from merger.identifiers()
+    yield from merger.translations()
+    merger.finish(progress)
+
+
+def format_of_each(locations: Sequence[object], formats: Sequence[str]) -> list[str | None]:
     if len(formats) not in (0, 1, len(locations)):
         raise ConfigError("give --format once for all sources or once for each; `auto` recognises one")
     named = [None if name == "auto" else name for name in formats] or [None]

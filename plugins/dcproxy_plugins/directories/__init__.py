@@ -16,6 +16,7 @@ from dcproxy_plugins.directories.markdown import Markdown
 from dcproxy_plugins.directories.obo import Obo
 from dcproxy_plugins.directories.odp import Odp
 from dcproxy_plugins.directories.own_index.elasticsearch import ElasticsearchIndex, OpenSearchIndex
+from dcproxy_plugins.directories.own_index.meilisearch import MeilisearchIndex
 from dcproxy_plugins.directories.own_index.solr import SolrIndex
 from dcproxy_plugins.directories.skos import Skos
 from dcproxy_plugins.directories.tables.delimited import Csv, Iab, Tsv
@@ -55,6 +56,7 @@ def dcproxy_directory_sources() -> list[type[DirectorySource]]:
         ElasticsearchIndex,
         OpenSearchIndex,
         SolrIndex,
+        MeilisearchIndex,
         JsonSearch,
         HtmlSearch,
         CurlieSearch,

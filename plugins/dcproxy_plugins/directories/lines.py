@@ -7,7 +7,7 @@ from importlib.resources import as_file, files
 from typing import ClassVar
 
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.contracts.directory import Category, DirectorySource, Match, Record, Source, SourceFile
+from dcproxy.contracts.directory import Category, DirectorySource, Listing, Match, Record, Source, SourceFile
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import checked_path
 from dcproxy_plugins.directories.cells import cell_text, name_text
@@ -23,15 +23,7 @@ INNER_TAB = re.compile(r"[^\s>›»→*•-] *\t\s*[^\s>›»→]")
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
 
-class Lines(DirectorySource):
-    """One category a line: `A > B > C`, then optionally `| typical words`.
-
-    Parents need no line of their own, and `#` starts a comment. A backslash makes `>`, `|` or a leading `#`
-    part of a name. A file without any `>` may nest its categories by indentation, or with `::` or `/` if at
-    least half of its lines do.
-    """
-
-    name = "lines"
+class _Lines(DirectorySource):
     prefix: ClassVar[re.Pattern[str]] = re.compile("^")
     """What stands before the path on each line."""
 
@@ -50,8 +42,7 @@ class Lines(DirectorySource):
 
         A file that has no `>` may nest its categories with `::`, `/` or indentation instead.
         """
-        if len(CONTROL.findall(file.head)) > max(2, len(file.head) / 100):
-            raise InputError(f"{file.name}: is not a text file")
+        _refuse_binary(file)
         sample = [self._split(line, None)[0] for line in _first_lines(file)]
         flat = all(len(names) <= 1 for names in sample)
         signs = (
@@ -88,7 +79,23 @@ class Lines(DirectorySource):
         return [name_text(ESCAPE.sub(r"\1", name)) for name in names], " ".join(parts[2].split())
 
 
-class LinesWithIds(Lines):
+class Lines(_Lines):
+    """One category a line: `A > B > C`, then optionally `| typical words`.
+
+    Parents need no line of their own, and `#` starts a comment. A backslash makes `>`, `|` or a leading `#`
+    part of a name. A file without any `>` may nest its categories by indentation, or with `::` or `/` if at
+    least half of its lines do.
+    """
+
+    name = "lines"
+
+    def read_documents(self, source: Source) -> Iterator[Record]:
+        for file in source.files():
+            _refuse_binary(file)
+            yield from (Listing((), description=cell_text(line)) for line in file.lines())
+
+
+class LinesWithIds(_Lines):
     """Each line may start with an id, by which a file in another language translates an earlier one."""
 
     options_model = LabelOptions
@@ -142,7 +149,7 @@ class Shopify(LinesWithIds):
         return Match.CERTAIN if _most_start_with(cls.prefix, file) else Match.NONE
 
 
-class Starter(Lines):
+class Starter(_Lines):
     """The built-in, model-written directory of general topics, named by the word `starter`."""
 
     name = "starter"
@@ -159,6 +166,11 @@ class Starter(Lines):
         with as_file(files("dcproxy") / "data" / "starter") as folder:
             for file in source.files(str(folder) if self.claims(source.location) else None):
                 yield from (category for _, category in self.categories(file))
+
+
+def _refuse_binary(file: SourceFile) -> None:
+    if len(CONTROL.findall(file.head)) > max(2, len(file.head) / 100):
+        raise InputError(f"{file.name}: is not a text file")
 
 
 def _has_category(line: str) -> bool:

@@ -9,10 +9,12 @@ from dcproxy.contracts.directory import DirectorySource, Listing, Record, Skippe
 from dcproxy.toolkit.directories import checked_path, plain_text
 from dcproxy_plugins.directories.cells import cell_text
 
-DOCUMENT_SUFFIX = re.compile(r"(\.(txt|text|md|rst|eml|html?|\d+))?")
+DOCUMENT_SUFFIX = re.compile(r"(\.(txt|text|md|markdown|rst|eml|html?|\d+))?")
 SPLIT = re.compile(r"(.*[-_])?(train(ing)?|test(ing)?|dev|val(id(ation)?)?)", re.I)
 NOT_PROSE = re.compile(r'\S\s[>›»]\s|::|\w\t\w|^[{\[]|^"?\w+"?[,;]"?\w|__label__')
 SAMPLED_FILES = 40
+HTML_TITLE = re.compile(r"<title[^<>]*>([^<]*)", re.I)
+LONGEST_TITLE = 120
 
 
 class Folders(DirectorySource):
@@ -41,6 +43,19 @@ class Folders(DirectorySource):
             yield (
                 Listing(checked_path(names, file.name), description=text) if text else Skipped("empty files")
             )
+
+    def read_documents(self, source: Source) -> Iterator[Record]:
+        for file in source.files():
+            if DOCUMENT_SUFFIX.fullmatch(file.suffix):
+                yield Listing((), _title(file), document_text(file))
+
+
+def _title(file: SourceFile) -> str:
+    """A page's title, or a short first line."""
+    if file.suffix.startswith(".htm"):
+        return plain_text(found[1]) if (found := HTML_TITLE.search(file.head)) else ""
+    first = cell_text(file.head.lstrip("-# \n").partition("\n")[0]).removeprefix("title: ")
+    return first if len(first) <= LONGEST_TITLE else ""
 
 
 def document_text(file: SourceFile) -> str:

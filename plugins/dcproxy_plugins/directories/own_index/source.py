@@ -15,6 +15,7 @@ from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, DirectorySource, Listing, Record, Skipped, Source
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import (
+    USUAL,
     Connection,
     ConnectionOptions,
     index_url,
@@ -23,6 +24,7 @@ from dcproxy.toolkit.directories import (
     wanted_paths,
 )
 from dcproxy_plugins.directories.documents import DocumentFields, levels_of, texts_of
+from dcproxy_plugins.directories.prose import with_prose
 from dcproxy_plugins.directories.tables.columns import ColumnOptions, Header
 from dcproxy_plugins.directories.values import Levels, read_paths
 
@@ -35,7 +37,7 @@ _DECORATION = re.compile(r"_(?:ss?|t|txt|str)$", re.IGNORECASE)
 
 class IndexOptions(ConnectionOptions, DocumentFields):
     query: str = ""
-    """Learn only from the documents that match this Lucene query, such as `status:published`."""
+    """Learn only from the documents that match this Lucene query, or this filter of Meilisearch."""
     page_size: int = Field(default=1000, ge=1, le=10_000)
     """How many documents one request fetches."""
 
@@ -72,13 +74,38 @@ class OwnIndex(DirectorySource, ABC):
             spool.seek(0)
             yield from _records(spool, read_paths(distinct, self.options, connection.address))
 
+    def read_documents(self, source: Source) -> Iterator[Record]:
+        with closing(Connection(source.location, self.options)) as connection:
+            fields = self._text_fields(connection)
+            source.report(f"Text comes from {', '.join((*fields.title, *fields.description))}")
+            with closing(self.documents(connection, wanted_paths(fields.text_fields))) as documents:
+                yield from (Listing((), *texts_of(document, fields)) for document in documents)
+
+    def _text_fields(self, connection: Connection) -> IndexOptions:
+        """The options, with the fields of the text filled in from the first documents."""
+        if (given := self.options).title or given.description:
+            return given
+        sample = list(texts(self._sample(connection)))
+        names = {_DECORATION.sub("", name): name for name, _ in sample}
+        title, description = (
+            tuple(names[name] for name in usual if name in names)[:1]
+            for usual in (USUAL.title, USUAL.snippet)
+        )
+        title, description = with_prose(title, description, sample)
+        if not (title or description):
+            raise self._lacking(connection, "text", "title=FIELD --option description")
+        return given.model_copy(update={"title": title, "description": description})
+
     def _sampled(self, connection: Connection) -> list[str]:
         """The fields that hold text in the first documents."""
+        return list(dict.fromkeys(name for name, _ in texts(self._sample(connection))))
+
+    def _sample(self, connection: Connection) -> list[Document]:
         with closing(self.documents(connection, [])) as documents:
             sample = list(islice(documents, SAMPLE))
         if not sample:
             raise InputError(f"{connection.address}: is empty: no document matches")
-        return list(dict.fromkeys(name for name, _ in texts(sample)))
+        return sample
 
     def _lacking(self, connection: Connection, what: str, option: str) -> InputError:
         return InputError(

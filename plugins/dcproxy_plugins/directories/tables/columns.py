@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Self
 
 from dcproxy.contracts.search import FieldPaths
 from dcproxy.errors import InputError, suggest
@@ -28,6 +29,8 @@ from dcproxy_plugins.directories.tables.column_names import (
 )
 from dcproxy_plugins.directories.values import ValueOptions
 
+OR_LEARN = ". If the documents have no categories, `dcproxy learn` finds topics for them"
+
 
 class ColumnOptions(ValueOptions, LabelOptions):
     path: FieldPaths = ()
@@ -42,6 +45,17 @@ class ColumnOptions(ValueOptions, LabelOptions):
     """The column or columns of typical words."""
     odp_paths: bool = False
     """Read paths as ODP spells them: drop `Top` and alphabet bars, and read `_` as a space."""
+    _unlabelled: bool = False
+
+    @property
+    def unlabelled(self) -> bool:
+        """Whether the rows are read as documents, without looking for a category."""
+        return self._unlabelled
+
+    def for_documents(self) -> Self:
+        options = self.model_copy()
+        options._unlabelled = True
+        return options
 
 
 @dataclass(frozen=True)
@@ -77,6 +91,9 @@ class Header:
 
     def known(self, by_codes: bool = True) -> int:
         """How many names have a role; 0 unless one may give a category. The header is the row with most."""
+        if self._options.unlabelled:
+            text = self.text(strict=False)
+            return len(text.used | set(self.like(ID))) if text.title or text.description else 0
         wanted = {column_key(name) for name in self._options.path}
         paths = {name for name, key in self._keys.items() if key in wanted}
         if not wanted:
@@ -159,9 +176,13 @@ class Header:
         if not path:
             raise InputError(
                 f"{self._place}: no `path` or `category` among {', '.join(self._keys)[:300] or 'no keys'}; "
-                "name the category's column with --option path=NAME"
+                f"name the category's column with --option path=NAME{OR_LEARN}"
             )
         return Columns(path, **text)
+
+    def text(self, strict: bool = True) -> Columns:
+        """The columns of a document that has no category."""
+        return Columns((), **{role: self._text(role, (), strict) for role in TEXT})
 
     def like(self, pattern: str | re.Pattern[str]) -> tuple[str, ...]:
         return tuple(name for name, key in self._keys.items() if re.fullmatch(pattern, key))

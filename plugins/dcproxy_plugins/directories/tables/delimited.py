@@ -6,11 +6,12 @@ from functools import partial
 
 from pydantic import Field
 
-from dcproxy.contracts.directory import Attribution, DirectorySource, Match, Record, Source, SourceFile
+from dcproxy.contracts.directory import Attribution, Match, Record, Source, SourceFile
 from dcproxy.toolkit.directories import Rows, Sniffed, sniff
 from dcproxy_plugins.directories.cells import cell_text
 from dcproxy_plugins.directories.tables.columns import Header
 from dcproxy_plugins.directories.tables.grid import Grid, GridOptions
+from dcproxy_plugins.directories.tables.table import TableSource
 
 
 class CsvOptions(GridOptions):
@@ -18,7 +19,7 @@ class CsvOptions(GridOptions):
     """The character between cells, or `tab`. Unset: the one of tab , ; | that gives a header."""
 
 
-class Csv(DirectorySource):
+class Csv(TableSource):
     """A table saved as text, with commas, semicolons or bars between its cells.
 
     These rules hold for every kind of table. Title rows, empty rows, repeated headers and a last row of

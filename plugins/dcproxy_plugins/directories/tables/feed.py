@@ -5,24 +5,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from dcproxy.contracts.directory import DirectorySource, Match, Record, Source, SourceFile
+from dcproxy.contracts.directory import Match, Record, Source, SourceFile
 from dcproxy.errors import InputError
 from dcproxy_plugins.directories.cells import Row
-from dcproxy_plugins.directories.tables.columns import ColumnOptions
-from dcproxy_plugins.directories.tables.table import Table
+from dcproxy_plugins.directories.tables.table import Table, TableSource
 
 ROOT = re.compile(r"\s*(<[?!][^>]*>\s*)*+<(rss|feed)[\s>]")
 
 
-class Feed(DirectorySource):
+class Feed(TableSource):
     """A Google Merchant feed, or any RSS or Atom feed whose items have categories.
 
     A product's category is its `product_type` or, where that is mostly empty, `google_product_category`.
     """
 
     name = "feed"
-    options_model = ColumnOptions
-    options: ColumnOptions
 
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:

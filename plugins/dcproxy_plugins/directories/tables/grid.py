@@ -8,7 +8,7 @@ from dcproxy.contracts.directory import Record, Skipped, Source
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import HEADER_WITHIN_ROWS
 from dcproxy_plugins.directories.cells import Row
-from dcproxy_plugins.directories.tables.columns import ColumnOptions, Header
+from dcproxy_plugins.directories.tables.columns import OR_LEARN, ColumnOptions, Header
 from dcproxy_plugins.directories.tables.table import Table
 
 TOTAL = re.compile(r"((grand )?totals?|summe|gesamt):?", re.I)
@@ -36,6 +36,10 @@ class Grid:
         self._header, self._start = (self._top[at], at + 1) if known else ([], 0)
         if options.header:
             self._header, self._start = list(options.header), 0
+        elif options.unlabelled and not known and self._top:
+            widths = [sum(map(bool, row)) for row in self._top]
+            at = widths.index(max(widths))
+            self._header, self._start = self._top[at], at + 1
         elif (
             not known
             and not any(any(row[1:]) for row in self._top)
@@ -55,7 +59,7 @@ class Grid:
         return InputError(
             f"{self.name}: no column is called {wanted} in {', '.join(widest)[:200]!r}; "
             "name the category's column with --option path=NAME, "
-            "or the columns of a table without a header with --option 'header=[title, path]'"
+            f"or the columns of a table without a header with --option 'header=[title, path]'{OR_LEARN}"
         )
 
     @property

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.contracts.directory import Category, DirectorySource, Match, Record, Skipped, Source, SourceFile
+from dcproxy.contracts.directory import Category, Match, Record, Skipped, Source, SourceFile
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import checked_path
 from dcproxy_plugins.directories.cells import cell_text, unescaped
 from dcproxy_plugins.directories.tables.column_names import column_key
-from dcproxy_plugins.directories.tables.columns import ColumnOptions, Header
+from dcproxy_plugins.directories.tables.columns import Header
 from dcproxy_plugins.directories.tables.json_text import flattened, json_values
-from dcproxy_plugins.directories.tables.table import Table
+from dcproxy_plugins.directories.tables.table import Table, TableSource
 
 CHILDREN = ("children", "subcategories", "childrendata", "categories")
 NAMES = ("name", "title", "label", "category", "text")
@@ -20,7 +20,7 @@ WRAPPERS = ("data", "items", "results", "hits", "response", "docs", "categories"
 MAX_WRAPPERS = 4
 
 
-class JsonFile(DirectorySource):
+class JsonFile(TableSource):
     """A JSON list of listings or of paths, or a tree of categories with `name` and `children`.
 
     A list may be wrapped, as in `{"products": [...]}`, and a tree may be `{"A": {"B": ["C"]}}`. Nested keys
@@ -28,8 +28,6 @@ class JsonFile(DirectorySource):
     """
 
     name = "json"
-    options_model = ColumnOptions
-    options: ColumnOptions
 
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
@@ -41,7 +39,9 @@ class JsonFile(DirectorySource):
         for file in source.files():
             values = json_values("".join(file.lines()), file.name)
             content = self._unwrapped(values[0] if len(values) == 1 else values, file.name)
-            if isinstance(content, dict):
+            if self.options.unlabelled:
+                yield from self._table(_as_documents(content), file.name, source)
+            elif isinstance(content, dict):
                 yield from _mapping(content, (), file.name, source)
             elif not isinstance(content, list):
                 raise InputError(f"{file.name}: must hold a list or an object")
@@ -88,6 +88,13 @@ class JsonFile(DirectorySource):
         ]
         keys = list({key: None for _, row in rows for key in row})
         return Table(name, lambda: iter(rows), self.options, source).records(keys)
+
+
+def _as_documents(content: Any) -> list[Any]:
+    """A list of objects or texts, or an object that holds those by their ids."""
+    items = list(content.values()) if isinstance(content, dict) else content
+    items = items if isinstance(items, list) else [items]
+    return [item if isinstance(item, dict) else {"text": item} for item in items]
 
 
 def _first(node: dict[str, Any], keys: tuple[str, ...]) -> Any:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from dcproxy.contracts.directory import DirectorySource, Match, Record, Source, SourceFile
+from dcproxy.contracts.directory import Match, Record, Source, SourceFile
 from dcproxy.errors import InputError
 from dcproxy_plugins.directories.cells import Row
-from dcproxy_plugins.directories.tables.columns import ColumnOptions, Columns, Header
+from dcproxy_plugins.directories.tables.columns import Columns, Header
 from dcproxy_plugins.directories.tables.json_text import flattened, json_values
-from dcproxy_plugins.directories.tables.table import Table, describe
+from dcproxy_plugins.directories.tables.table import Table, TableSource, describe
 
 OWN_KEYS = {"path", "title", "description", "url", "words"}
 SAMPLED_LINES = 200
@@ -18,12 +18,10 @@ OPENS_A_BLOCK = re.compile(r"\s*(\[|\{[ \t]*\n)")
 TWO_OBJECTS = re.compile(r"\s*\{.*\n\s*\{")
 
 
-class Listings(DirectorySource):
+class Listings(TableSource):
     """JSON Lines, each with a `path` and a `title`, `description` and `url`."""
 
     name = "listings"
-    options_model = ColumnOptions
-    options: ColumnOptions
 
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
@@ -41,6 +39,9 @@ class Listings(DirectorySource):
         """Lines need not all have the same keys, so each set of keys has its own columns."""
         table = Table(file.name, partial(_rows, file), self.options, source)
         names = list({key: None for _, row in islice(_rows(file), SAMPLED_LINES) for key in row})
+        if self.options.unlabelled:
+            yield from table.records(names)
+            return
         if not OWN_KEYS.issuperset(names) and (records := table.whole(names)):
             yield from records
             return

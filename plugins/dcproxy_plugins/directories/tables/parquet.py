@@ -6,23 +6,20 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from dcproxy.contracts.directory import DirectorySource, Match, Record, Source, SourceFile
+from dcproxy.contracts.directory import Match, Record, Source, SourceFile
 from dcproxy.errors import InputError
 from dcproxy_plugins.directories.cells import Row
-from dcproxy_plugins.directories.tables.columns import ColumnOptions
 from dcproxy_plugins.directories.tables.json_text import flattened
-from dcproxy_plugins.directories.tables.table import Table
+from dcproxy_plugins.directories.tables.table import Table, TableSource
 
 
-class Parquet(DirectorySource):
+class Parquet(TableSource):
     """A table in a Parquet file.
 
     Numbered classes get the names that a Hugging Face data set stores with them.
     """
 
     name = "parquet"
-    options_model = ColumnOptions
-    options: ColumnOptions
 
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:

@@ -7,10 +7,11 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from dcproxy.contracts.directory import Category, Listing, Record, Skipped, Source
+from dcproxy.contracts.directory import Category, DirectorySource, Listing, Record, Skipped, Source
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import checked_path, name_key
 from dcproxy_plugins.directories.cells import Row, cell_text, joined_text, name_text
+from dcproxy_plugins.directories.prose import with_prose
 from dcproxy_plugins.directories.tables.column_names import PATH
 from dcproxy_plugins.directories.tables.columns import ColumnOptions, Columns, Header
 from dcproxy_plugins.directories.tables.paths import PathReader, Rows
@@ -23,6 +24,18 @@ from dcproxy_plugins.directories.tables.taxonomies import (
     by_parent,
 )
 from dcproxy_plugins.directories.values import item_name
+
+_ROWS_JUDGED_AS_PROSE = 200
+
+
+class TableSource(DirectorySource):
+    """A format whose files hold rows with named columns."""
+
+    options_model = ColumnOptions
+    options: ColumnOptions
+
+    def read_documents(self, source: Source) -> Iterator[Record]:
+        return type(self)(self.options.for_documents()).read(source)
 
 
 class Table:
@@ -38,6 +51,8 @@ class Table:
 
     def records(self, names: Sequence[str]) -> Iterator[Record]:
         """Every record of a table whose columns have these names."""
+        if self._options.unlabelled:
+            return self._documents(names)
         if (records := self.whole(names)) is None:
             columns = self._described(Header(names, self._options, self._name).columns(), names)
             records = self._each(columns, self._titles_name_categories(columns))
@@ -82,6 +97,23 @@ class Table:
                 yield Listing(path, title, text, url)
             else:
                 yield Category(path, text) if path else Skipped("rows without a category")
+
+    def _documents(self, names: Sequence[str]) -> Iterator[Record]:
+        columns = Header(names, self._options, self._name).text()
+        rows = [row for _, row in islice(self._rows(), _ROWS_JUDGED_AS_PROSE)]
+        sample = (each for row in rows for each in row.items() if isinstance(each[1], str))
+        title, description = with_prose(
+            columns.title, columns.description, (each for each in sample if each[0] not in columns.words)
+        )
+        if not (title or description):
+            raise InputError(
+                f"{self._name}: no text among {', '.join(names)[:300] or 'no keys'}; "
+                "name its columns with --option title=NAME --option description=NAME"
+            )
+        columns = self._described(replace(columns, title=title, description=description), names)
+        for _, row in self._rows():
+            text = joined_text(row, description + columns.words)
+            yield Listing((), joined_text(row, title), text, joined_text(row, columns.url[:1]))
 
     def _sample(self) -> list[Row]:
         return [row for _, row in islice(self._rows(), SAMPLE_ROWS)]

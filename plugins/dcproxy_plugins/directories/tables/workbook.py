@@ -7,10 +7,11 @@ import zlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from dcproxy.contracts.directory import DirectorySource, Match, Record, Source, SourceFile
+from dcproxy.contracts.directory import Match, Record, Source, SourceFile
 from dcproxy.errors import InputError, suggest
 from dcproxy_plugins.directories.cells import cell_text
 from dcproxy_plugins.directories.tables.grid import Grid, GridOptions
+from dcproxy_plugins.directories.tables.table import TableSource
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -26,7 +27,7 @@ class WorkbookOptions(GridOptions):
     """The name of the sheet. Unset: every visible sheet that has a header."""
 
 
-class Workbook(DirectorySource):
+class Workbook(TableSource):
     """A spreadsheet: xlsx, and also xls and ods."""
 
     name = "xlsx"

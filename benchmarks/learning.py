@@ -1,0 +1,121 @@
+"""Topics that `dcproxy learn` finds, against people's categories.
+
+    python -m benchmarks.learning DATA
+    python -m benchmarks.learning DATA --read 8
+    python -m benchmarks.learning DATA --million
+
+DATA holds the folders of collections/, each with documents.jsonl.gz and searches.jsonl.gz. Topics are learnt
+from the documents without their `path`. The method was tuned on the first, third, fifth... search of each;
+the others are held out. `--read` prints each topic with N random documents that the model puts there.
+`--million` times a run on generated documents. The exit code is 1 if a figure misses its target.
+"""
+
+import argparse
+import json
+import random
+import resource
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+
+from xopen import xopen
+
+from benchmarks.topics import figures
+from dcproxy.classify.engine import Engine
+from dcproxy.config.method import MethodSettings
+from dcproxy.config.registry import Registry
+from dcproxy.contracts.answer import Hit
+from dcproxy.evaluation.labelled import read_labelled
+from dcproxy.evaluation.markdown import number, table
+from dcproxy.model.model import Model
+
+COLLECTIONS = ["questions", "requests", "manual", "occupations", "books-en", "books-de", "abstracts-zh"]
+MEAN_TARGET = 0.35
+MILLION, MOST_SECONDS, MOST_GB = 1_000_000, 600, 4
+DOCUMENTS_SORTED = 4000
+
+
+def documents_of(folder: Path) -> list[dict[str, str]]:
+    with xopen(folder / "documents.jsonl.gz", encoding="utf-8") as lines:
+        return [{key: each[key] for key in ("title", "description")} for each in map(json.loads, lines)]
+
+
+def write(documents: Iterable[dict[str, str]], work: Path) -> Path:
+    with (file := work / "documents.jsonl").open("w", encoding="utf-8") as out:
+        out.writelines(json.dumps(each) + "\n" for each in documents)
+    return file
+
+
+def learn(file: Path, out: Path) -> None:
+    subprocess.run([sys.executable, "-m", "dcproxy", "learn", file, "--out", out], check=True)
+
+
+def print_topics(engine: Engine, documents: list[dict[str, str]], shown: int) -> None:
+    drawn = random.Random(0).sample(documents, min(len(documents), DOCUMENTS_SORTED))
+    hits, texts = [Hit("", each["title"], each["description"]) for each in drawn], defaultdict(list)
+    for hit, path in zip(hits, engine.categorise(hits), strict=True):
+        texts[path].append((hit.title or hit.snippet)[:70])
+    tree = engine.model.tree
+    for path in sorted(map(tree.path, range(1, len(tree)))):
+        examples = " | ".join(texts[path][:shown])
+        print(f"{' > '.join(path)} ({len(texts[path])}): {examples}")
+
+
+def generated(documents: list[dict[str, str]]) -> Iterator[dict[str, str]]:
+    """Each is a real document less a random tenth of its words, so hardly any two are equal."""
+    draw = random.Random(0)
+    for each in draw.choices(documents, k=MILLION):
+        yield {key: " ".join(word for word in each[key].split() if draw.random() > 0.1) for key in each}
+
+
+def time_a_million(data: Path, work: Path) -> int:
+    file = write(generated(documents_of(data / "collections/books-en")), work)
+    started = time.monotonic()
+    learn(file, work / "model")
+    seconds, usage = time.monotonic() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+    gigabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+    print(
+        f"{MILLION:,} documents, {file.stat().st_size / 1e6:,.0f} MB: {seconds:.0f} s, "
+        f"{usage.ru_utime + usage.ru_stime:.0f} s of CPU, {gigabytes:.2f} GB at most"
+    )
+    return int(seconds > MOST_SECONDS or gigabytes > MOST_GB)
+
+
+def score(data: Path, names: list[str], shown: int | None, work: Path) -> int:
+    rows, registry = [], Registry()
+    for name in names:
+        documents = documents_of(folder := data / "collections" / name)
+        learn(write(documents, work), work / name)
+        engine = Engine(Model(work / name, registry), MethodSettings(topics="directory"), registry)
+        if shown:
+            print(f"\n# {name}")
+            print_topics(engine, documents, shown)
+        searches = list(read_labelled(folder / "searches.jsonl.gz"))
+        tuned, held_out = figures(engine, searches[::2]), figures(engine, searches[1::2])
+        rows.append([name, engine.model.manifest.categories, tuned["ARI"], held_out["ARI"]])
+    rows.append(["mean", *(fmean(row[column] for row in rows) for column in (1, 2, 3))])
+    cells = [[row[0], f"{row[1]:.0f}", *map(number, row[2:])] for row in rows]
+    print(table(["collection", "topics", "ARI, tuned on", "ARI, held out"], cells))
+    return int(rows[-1][3] < MEAN_TARGET)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--only", action="append", choices=COLLECTIONS)
+    parser.add_argument("--read", type=int, metavar="N")
+    parser.add_argument("--million", action="store_true")
+    arguments = parser.parse_args()
+    with TemporaryDirectory(prefix="dcproxy-") as work:
+        if arguments.million:
+            return time_a_million(arguments.data, Path(work))
+        return score(arguments.data, arguments.only or COLLECTIONS, arguments.read, Path(work))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""Finds topics in documents that have no categories. `learner.py` lists the steps."""

@@ -1,0 +1,151 @@
+"""Sorts the sources of `dcproxy learn` into documents, and the categories to keep."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from statistics import mean, median
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from dcproxy.building.sources.choosing import Part, create_readers, is_model, parts_of
+from dcproxy.building.sources.reading import format_of_each, read_parts
+from dcproxy.config.build import BuildSettings
+from dcproxy.config.registry import Registry
+from dcproxy.console.progress import Progress, quiet
+from dcproxy.contracts.directory import Attribution, Category, DirectorySource, Listing, Record
+from dcproxy.errors import ConfigError, InputError
+from dcproxy.files.download import public_name
+from dcproxy.files.opening import Opener, local_path
+
+_RECORDS_JUDGED = 2000
+# A list of more or longer names than this, with no levels, is a list of titles.
+_MOST_FLAT_NAMES, _MOST_WORDS_IN_A_NAME = 200, 4
+_LONGEST_USUAL_DESCRIPTION = 100
+_FEWEST_FILES = 10
+_TEXT_FILE = re.compile(r"(\.(txt|text|md|markdown|rst|eml|html?|\d+))?")
+
+
+@dataclass(frozen=True)
+class Material:
+    """What there is to learn from."""
+
+    documents: Iterator[Listing | Attribution]
+    """The listings' paths mean nothing."""
+    kept: list[Record]
+    """The taxonomies, and any examples of their categories."""
+    model: Path | None
+    """An earlier model."""
+
+
+@contextmanager
+def open_material(
+    locations: Sequence[str],
+    keep: Sequence[str],
+    registry: Registry,
+    settings: BuildSettings,
+    formats: Sequence[str] = (),
+    options: Mapping[str, Any] | None = None,
+    progress: Progress = quiet,
+) -> Iterator[Material]:
+    """`keep` are surely taxonomies or a model. What each of `locations` is follows from its content."""
+    models = [local_path(each) for each in (*locations, *keep) if is_model(each)]
+    if len(models) > 1:
+        raise ConfigError("give at most one earlier model")
+    with TemporaryDirectory(prefix="dcproxy-") as scratch:
+        opener, plugins = Opener(Path(scratch), settings, progress), registry.directories
+        given = [
+            part
+            for location, name in zip(locations, format_of_each(locations, formats), strict=True)
+            if not is_model(location)
+            for part in parts_of(location, name or _by_files(location, registry, opener), plugins, opener)
+        ]
+        kept = [part for each in keep if not is_model(each) for part in parts_of(each, None, plugins, opener)]
+        names = [part.format for part in (*given, *kept)]
+        readers = create_readers(names, plugins, settings, options or {})
+        plain = create_readers(names, plugins, settings, {})
+        documents = _with_documents(given, plain)
+        if not documents:
+            raise InputError("the sources hold only categories; add the documents to learn from")
+        # The options that name the documents' fields would not fit a taxonomy in the same format.
+        theirs = {part.format for part in documents}
+        for_kept = readers | create_readers(sorted(theirs), plugins, settings, {})
+        kept += [part for part in given if part not in documents]
+        records = list(read_parts(kept, for_kept, settings, progress)) if kept else []
+        yield Material(_documents(documents, readers, progress), records, next(iter(models), None))
+
+
+def _by_files(location: str, registry: Registry, opener: Opener) -> str | None:
+    """The format `folders`, for a folder or an archive of many text files."""
+    if any(plugin.claims(location) for plugin in registry.directories.values()):
+        return None
+    files = opener.files(location)
+    texts = sum(bool(_TEXT_FILE.fullmatch(file.suffix)) for file in files)
+    return "folders" if texts >= _FEWEST_FILES and 3 * texts > len(files) else None
+
+
+def _with_documents(parts: list[Part], readers: Mapping[str, DirectorySource]) -> list[Part]:
+    """A flat list or a table of codes may be either. If nothing else has documents, the largest has."""
+    found = [(part, _categories(part, readers[part.format])) for part in parts]
+    if documents := [part for part, categories in found if not categories]:
+        return documents
+    either = [
+        (len(categories), number)
+        for number, (part, categories) in enumerate(found)
+        if _reads_documents(readers[part.format]) and not (part.format == "lines" and _has_form(categories))
+    ]
+    return [parts[max(either)[1]]] if either else []
+
+
+def _categories(part: Part, reader: DirectorySource) -> list[Category]:
+    """The first categories of a part that looks like a taxonomy. None of one that looks like documents."""
+    if "://" in part.location and reader.claims(part.location):
+        return []
+    try:
+        records = list(islice(type(reader)(reader.options).read(replace(part, quiet=True)), _RECORDS_JUDGED))
+    except InputError:
+        if _reads_documents(reader):
+            return []
+        raise
+    categories = [each for each in records if isinstance(each, Category)]
+    if any(isinstance(each, Listing) for each in records):
+        return []
+    if not _reads_documents(reader):
+        return categories or [Category(())]  # A thesaurus starts with its identifiers.
+    if not categories:
+        return []
+    if part.format != "lines" and median(len(each.words) for each in categories) > _LONGEST_USUAL_DESCRIPTION:
+        return []
+    short = mean(len(" ".join(each.path[-1:]).split()) for each in categories) <= _MOST_WORDS_IN_A_NAME
+    nested = 2 * sum(len(each.path) > 1 for each in categories) > len(categories)
+    return (
+        categories
+        if nested or (short and (_has_form(categories) or len(categories) <= _MOST_FLAT_NAMES))
+        else []
+    )
+
+
+def _has_form(categories: list[Category]) -> bool:
+    return 3 * sum(len(each.path) > 1 or bool(each.words) for each in categories) > len(categories)
+
+
+def _reads_documents(reader: DirectorySource) -> bool:
+    return type(reader).read_documents is not DirectorySource.read_documents
+
+
+def _documents(
+    parts: list[Part], readers: Mapping[str, DirectorySource], progress: Progress
+) -> Iterator[Listing | Attribution]:
+    for part in parts:
+        name, found = public_name(part.location), False
+        progress(f"Reading the documents of {name} as {part.format}")
+        for record in readers[part.format].read_documents(part):
+            if isinstance(record, Listing) and (record.title or record.description):
+                found = True
+                yield record
+            elif isinstance(record, Attribution):
+                yield record
+        if not found:
+            raise InputError(f"{name}: is empty: read as {part.format}, it has no documents with text")
