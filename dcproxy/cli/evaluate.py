@@ -51,6 +51,15 @@ def evaluate(
     SEARCHES is JSON Lines, as for `classify`, whose hits have their true `path` or a `sense`. Without it,
     the --directory is split: the models train on one part, and the embedded engine searches the other.
 
+    A path is a list or "A > B", in any letter case. Hits without a label are classified and not judged, and
+    method.listed_urls is off. In a split, listings with the same URL, or else the same text, stay on one
+    side.
+
+    The JSON (format 1; keys may be added) has the counts `searches`, `hits` and `labelled_hits`;
+    `configurations`, each with its `name`, `model`, `method`, `figures`, `depths`, `calibration` and
+    `searches`; `comparisons`, each with a `challenger`, a `baseline` and `tests` by measure (`searches`,
+    `difference`, `p`); and `warnings`. A figure that the labels do not allow is absent.
+
     \b
     Examples:
       dcproxy evaluate searches.jsonl --model model

@@ -44,6 +44,15 @@ def power_law(
     DOCUMENTS is JSON Lines with `title` and `description`, of the same kind as the directory's listings.
     The nearer a configuration's rank-size exponents are to the training data's, the higher it ranks.
 
+    A line may also be a search, whose hits count as documents. All models must come from one directory. The
+    distance is the mean gap between the exponents, over the levels that half of the listings reach and that
+    have 100 documents in 10 categories. The noise is its spread between samples of the listings. A level
+    with a low r_squared follows no power law.
+
+    The JSON (format 1; keys may be added) has `documents`, `ranked_levels`, the `training` data's fit at
+    each level, `warnings`, and `configurations`, best first, each with its `name`, `rank`, `distance`,
+    `noise`, `unplaced` and `levels`.
+
     \b
     Example:
       dcproxy power-law documents.jsonl --model model --compare paper --compare default --plots plots

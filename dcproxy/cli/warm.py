@@ -57,8 +57,12 @@ def warm(
 ) -> None:
     """Fill the caches by sending a log's commonest queries to running proxies.
 
-    LOG is one query a line, JSON Lines with `query` (such as dcproxy's own log), CSV with a `query`
-    column, or an access log with `q=` in its URLs; plain or compressed, or `-` for standard input.
+    LOG is one query a line; JSON Lines or CSV with a `query` or `q`, and perhaps a `count`; dcproxy's own
+    log; or an access log with `q=` in its URLs. It may be compressed, or `-` for standard input.
+
+    To fill the cache of windows for your own clients, give their --path, --body and --header. Without
+    Redis, each search warms only the worker that takes it. Every search reaches the backend. The exit code
+    is 1 if no search is classified, or after 20 in a row that are not.
 
     \b
     Example:

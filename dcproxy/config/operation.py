@@ -19,13 +19,16 @@ class ListenSettings(Options):
     port: int = Field(default=8080, ge=0, le=65535)
     """The port. 0 picks a free one."""
     workers: int = Field(default=1, ge=1, le=256)
-    """Processes that share the port and the mapped model. Use one for each core."""
+    """Processes that share the port and the mapped model. Use one for each core. More than one needs Linux
+    or macOS."""
     cert_file: ConfigPath | None = None
-    """A PEM certificate chain. With it, the port speaks HTTPS only."""
+    """A PEM certificate chain. With it, the port speaks HTTPS only. A renewed one is picked up without a
+    restart."""
     key_file: ConfigPath | None = None
-    """The certificate's key, unless `cert_file` holds it."""
+    """The certificate's unencrypted key, unless `cert_file` holds it."""
     client_ca_file: ConfigPath | None = None
-    """PEM certificates. With them, every caller must present a certificate that they signed."""
+    """PEM certificates. With them, every caller must present a certificate that they signed. It is not
+    passed on to the backend."""
     drain_delay_seconds: float = Field(default=0, ge=0, le=3600)
     """After SIGTERM, how long to go on accepting while `ready` fails, for a load balancer to notice."""
     drain_seconds: float = Field(default=25, ge=0, le=86_400)
@@ -49,7 +52,7 @@ class MetricsSettings(Options):
     """Prometheus metrics."""
 
     port: int | None = Field(default=None, ge=1, le=65535)
-    """Serve the metrics on this port, over plain HTTP, and not on the proxy's own."""
+    """Serve the metrics at `/metrics` on this port, over plain HTTP, and not on the proxy's own."""
     host: str | None = Field(default=None, min_length=1)
     """The address to bind for `port`. Unset: `listen.host`."""
     recent_hits: int = Field(default=20_000, ge=1000, le=1_000_000)
@@ -70,6 +73,6 @@ class LogSettings(Options):
     format: Annotated[Literal["auto", "json", "text"], BeforeValidator(_lower)] = "auto"
     """`auto`: text on a terminal, otherwise one JSON object a line."""
     requests: bool = False
-    """Write a line for every request."""
+    """Write a line for every request, and not only for failures."""
     queries: bool = False
     """Include query text, and the messages of unexpected errors, which may quote it."""

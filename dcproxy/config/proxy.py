@@ -16,7 +16,8 @@ class UpstreamSettings(Options):
     """The backend. No request reaches any other host."""
 
     url: str | None = None
-    """The backend's address. A path in it goes before every request's path."""
+    """The backend's address. A path in it goes before every request's path, which may then not hold
+    `..`."""
     timeout_seconds: float = Field(300, gt=0)
     """How long the backend may stay silent before the caller gets 504."""
     connect_timeout_seconds: float = Field(5, gt=0)
@@ -52,7 +53,8 @@ class Limits(Options):
     response_bytes: int = Field(16 << 20, ge=1)
     """The largest search response that is read, after decompression."""
     buffered_bytes: int = Field(64 << 20, ge=1)
-    """The most that a worker holds of all bodies together. At least twice `response_bytes` is used."""
+    """The most that a worker holds of all bodies over 64 KiB. Those over 1 MiB may fill three quarters. At
+    least twice `response_bytes` is used."""
     nesting: int = Field(100, ge=1, le=400)
     """The deepest JSON in a search request that is read."""
     window: int = Field(1000, ge=1, le=10_000)
@@ -60,7 +62,7 @@ class Limits(Options):
     hit_characters: int = Field(1000, ge=1)
     """A hit's title, snippet and URL are each cut to this length."""
     searches: int = Field(10, ge=1)
-    """The most searches of one multi-search that are classified."""
+    """The most searches of one multi-search that are classified. Only its first 100 are read."""
 
 
 class ProxySettings(Options):
@@ -71,7 +73,8 @@ class ProxySettings(Options):
     window: int = Field(100, ge=1)
     """How many of the top hits are classified."""
     budget_ms: float = Field(1000, gt=0)
-    """The longest that the backend's response is held back for its answer."""
+    """The longest that the backend's response is held back for its answer. A late answer is still cached
+    for the next search. The backend gets four budgets, and at least 1 s, for the window."""
     facets: bool = False
     """Add the counts to each answer as `facets`, with InstantSearch's `lvl0`, `lvl1`, ..."""
     page: bool = True
@@ -79,11 +82,15 @@ class ProxySettings(Options):
     cors_origins: FieldPaths = ()
     """The origins whose pages may call the routes under `/_dcproxy/`, such as `https://shop.example`."""
     credential_headers: tuple[str, ...] | None = None
-    """Headers that, like Authorization, keep cached windows apart. Unset: all but known harmless ones."""
+    """Headers that, like Authorization, keep cached windows apart. Unset: all but those for content
+    negotiation, tracing and request ids, `User-Agent`, `Referer`, and `X-Forwarded-For` and its kin."""
     threads: int = Field(1, ge=1)
-    """The threads of a worker that classify. More help only a classifier that waits; add workers instead."""
+    """The threads of a worker that classify. More help only a classifier that waits; add workers instead.
+    Windows of over 200 hits and over twice `window` have a thread of their own."""
     queue: int = Field(64, ge=1)
-    """The most searches that a worker classifies or has waiting. Further ones pass through."""
+    """The most searches that a worker classifies or has waiting. Further ones pass through. So do all while
+    one has waited a quarter of the budget, and at least 250 ms. If one index fills the queue, the others
+    share half as many places more."""
     limits: Limits = Limits()
     """The sizes past which nothing is classified."""
 
@@ -106,7 +113,8 @@ class Route(Options):
     """Settings for some indices or collections. The first route that matches holds; unset keys inherit."""
 
     index: FieldPaths = Field(min_length=1)
-    """Names or patterns such as `logs-*`. A search of several indices matches if all of them do."""
+    """Names or patterns such as `logs-*`, matched as the caller wrote them, so list aliases too. A search
+    of several indices matches if all of them do."""
     classify: Mode | None = None
     """Replaces `proxy.classify`."""
     window: int | None = Field(None, ge=1, le=10_000)

@@ -118,9 +118,11 @@ class RedisSettings(Options):
 
     url: Secret = None
     """`redis://HOST:PORT/DB`, `redis+sentinel://HOST,HOST/MASTER`, `redis+cluster://HOST,HOST` or
-    `unix:///PATH`; `rediss` for TLS. Unset: each worker caches for itself."""
+    `unix:///PATH`; `rediss` for TLS, and `valkey` works too. It may hold `user:password@`, but no
+    `?options`. Unset: each worker caches for itself."""
     username: str | None = None
-    """The ACL user. Overrides one in the URL."""
+    """The ACL user. Overrides one in the URL. It needs `~dcproxy:* +mget +set +del +ping`, `+select` for a
+    database other than 0, and `+cluster|slots +command` on a cluster."""
     password: Secret = None
     """The password. Overrides one in the URL."""
     sentinel_password: Secret = None
@@ -130,11 +132,13 @@ class RedisSettings(Options):
     prefix: str = Field(default="dcproxy", pattern=r"^[\w.:-]{1,64}$")
     """The start of every key."""
     key_secret: Secret = None
-    """Mixed into every key, so that a reader of Redis cannot test guesses of queries or credentials."""
+    """Mixed into every key, so that a reader of Redis cannot test guesses of queries or credentials. Give
+    all instances the same."""
     timeout_ms: float = Field(default=50, gt=0, le=60_000)
     """The longest that one search waits for Redis, over all caches together."""
     retry_seconds: float = Field(default=1, ge=0.01, le=3600)
-    """While the breaker is open, the pause between attempts to reconnect."""
+    """After three failures in a row, the pause between attempts to reconnect. No search waits for Redis
+    meanwhile."""
 
     @field_validator("url")
     @classmethod

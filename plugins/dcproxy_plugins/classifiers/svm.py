@@ -30,7 +30,10 @@ class SvmOptions(Options):
 
 
 class Svm(Classifier):
-    """A one-against-rest linear SVM on TF-IDF, trained for each search. Slow; needs the extra `svm`."""
+    """A one-against-rest linear SVM on TF-IDF, trained for each search. Slow; needs the extra `svm`.
+
+    Use it with the paper preset: under the default it would train up to a thousand classes for each search.
+    """
 
     name = "svm"
     options_model = SvmOptions

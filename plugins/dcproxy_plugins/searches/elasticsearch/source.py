@@ -22,7 +22,18 @@ _ERROR_TYPES = {400: "illegal_argument_exception", 504: "timeout_exception"}
 
 
 class Elasticsearch(SearchSource):
-    """Elasticsearch and OpenSearch: `_search` and `_msearch`."""
+    """Elasticsearch and OpenSearch: `_search` and `_msearch`.
+
+    A search may come by GET or POST, with a body, `?q=` or `?source=`, with comments, compressed, or as an
+    inline template with plain `"{{variables}}"`. Its words come from the `match` family, `multi_match`,
+    `combined_fields`, `query_string`, `simple_query_string`, `fuzzy`, `prefix`, `intervals`,
+    `more_like_this` and the text of semantic and neural queries, inside any compound query or retriever.
+    Negated clauses never count, and filters only when nothing else has text.
+
+    The window keeps the caller's query, filters, sort, rescoring, `collapse`, search pipeline and URL
+    parameters. It has no aggregations, total or `ext.generative_qa_parameters`, and has highlights only if
+    the hits have no other text.
+    """
 
     name = "elasticsearch"
     options_model = ElasticsearchOptions

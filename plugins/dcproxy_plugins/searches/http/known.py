@@ -14,7 +14,10 @@ class MeilisearchOptions(HttpOptions):
 
 
 class Meilisearch(Http):
-    """Meilisearch: `http` with that preset."""
+    """Meilisearch: `http` with that preset.
+
+    The window keeps the caller's key or tenant token, filter and sort, and leaves `personalize` out.
+    """
 
     name = "meilisearch"
     options_model = MeilisearchOptions
@@ -38,7 +41,11 @@ class TypesenseOptions(HttpOptions):
 
 
 class Typesense(Http):
-    """Typesense: `http` with that preset."""
+    """Typesense: `http` with that preset.
+
+    The key may travel in the header, the URL or a search of a multi-search. The window leaves
+    `conversation` out and sets `enable_analytics=false`. One with `search_cutoff` is not cached.
+    """
 
     name = "typesense"
     options_model = TypesenseOptions
@@ -62,7 +69,11 @@ class SearxngOptions(HttpOptions):
 
 
 class Searxng(Http):
-    """SearXNG: `http` with that preset."""
+    """SearXNG: `http` with that preset.
+
+    A hit's id is its `url`. `!engine`, `:language`, `site:`, `filetype:` and `-word` are not among the
+    query's words. A result with `unresponsive_engines` is not cached.
+    """
 
     name = "searxng"
     options_model = SearxngOptions

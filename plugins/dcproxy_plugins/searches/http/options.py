@@ -63,11 +63,14 @@ class RequestShape(Options):
     lists: Literal["arrays", "commas"] = "arrays"
     """How a JSON body spells the `select` list. Parameters always use commas."""
     drop: FieldPaths = ()
-    """What the window does without, such as facets and highlighting."""
+    """What the window does without, such as facets and highlighting. Name all that varies between the pages
+    of a search, so that they share a cached window."""
     effects: FieldPaths = ()
-    """What does more than search, such as ask a language model. The window does without it."""
+    """What does more than search, such as ask a language model. The window does without it. The caller's
+    request is then never sent twice."""
     keep: FieldPaths | None = None
-    """What else is safe to repeat in the window; it adds to a preset's list. Unset: everything."""
+    """What else is safe to repeat in the window; it adds to a preset's list. Unset: everything. A search
+    with anything unlisted gets no window request, and its own hits are classified."""
     in_window: dict[str, JsonValue] = Field(default_factory=dict)
     """Values that the window request sets, such as one that keeps it out of the backend's analytics."""
     headers: dict[str, str] = Field(default_factory=dict)
@@ -75,7 +78,8 @@ class RequestShape(Options):
     require: dict[str, str] = Field(default_factory=dict)
     """The values that make the backend answer in JSON. Searches without them pass through."""
     credentials: FieldPaths = ()
-    """What `/_dcproxy/search` copies from its own URL's parameters into the search."""
+    """What `/_dcproxy/search` copies from its own URL's parameters into the search. Commands take them as
+    `--parameter`."""
 
     @field_validator("ignore")
     @classmethod
@@ -145,7 +149,8 @@ class HttpOptions(SearchOptions):
     multi: MultiShape = MultiShape()
     """The API's multi-search, if it has one."""
     parameters: dict[str, JsonValue] = Field(default_factory=dict)
-    """Added to the searches of the page, `dcproxy search` and `dcproxy check`."""
+    """Added to the searches of the page, `dcproxy search` and `dcproxy check`. Put no key here: anyone who
+    reaches the proxy would search with it."""
 
     @model_validator(mode="before")
     @classmethod

@@ -20,7 +20,13 @@ _MAX_SEARCHES = 100
 
 
 class Http(SearchSource):
-    """Any JSON search API, described in YAML."""
+    """Any JSON search API, described in YAML.
+
+    A name under `request` is a dotted path in the JSON body or, without one, a parameter of the URL or
+    form; `url:NAME` is a URL parameter beside a JSON body. Those under `response` are dotted paths in one
+    search's result, and a number is a position in an array. `multi` describes a request that holds several
+    searches.
+    """
 
     name = "http"
     options_model = HttpOptions

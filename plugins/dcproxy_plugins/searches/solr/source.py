@@ -19,7 +19,16 @@ _DISMAX_SYNTAX = re.compile(r'["{}]|(?<!\S)[-+]+|\b(?:AND|OR|NOT)\b')
 
 
 class Solr(SearchSource):
-    """Apache Solr, on one node or as SolrCloud."""
+    """Apache Solr, on one node or as SolrCloud.
+
+    A search may be a GET, a form or JSON, on `/solr/NAME/` or a v2 path. Its words come from the standard,
+    dismax and edismax syntax, local parameters, `$name` references, macros and the JSON query language.
+    Negated clauses, filters, ranges and functions do not count.
+
+    The window keeps the caller's filters, sort, grouping and collapsing. It has its own `fl`, no facets,
+    and highlights only if the hits have no other text. Of a grouped search it holds the hits of the first
+    `group.field`, as far as `group.limit` shows them.
+    """
 
     name = "solr"
     options_model = SolrOptions
