@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -13,6 +13,7 @@ from dcproxy.building.loading import build_configured, open_model
 from dcproxy.building.sources import read_sources
 from dcproxy.classify.editing import with_edits
 from dcproxy.classify.engine import Engine
+from dcproxy.classify.spreading import spread_ranks
 from dcproxy.config.choice import Choice
 from dcproxy.config.load import load_config
 from dcproxy.config.registry import Registry
@@ -23,6 +24,7 @@ from dcproxy.tagging.values import Tagger, open_tagger
 from dcproxy.wire.searches import read_search
 
 Location = str | PathLike[str]
+_Given = TypeVar("_Given", bound=Mapping[str, Any])
 _SORTING_SECTIONS = "model", "method", "edits", "routes", "proxy"
 
 
@@ -76,6 +78,15 @@ class Sorter:
             msgspec.json.encode(self._edited.current().classify(search, explain))
         )
         return answer
+
+    def spread(self, query: str, hits: Iterable[_Given], count: int) -> list[_Given]:
+        """At most `count` of these hits: the best of each topic, then the second best of each, and so on."""
+        if not isinstance(count, int) or count < 1:
+            raise InputError("count must be a whole number above 0")
+        given = list(hits)
+        search = read_search({"query": query, "hits": given})
+        answer = self._edited.current().classify(search)
+        return [given[rank] for rank in spread_ranks(search.hits, answer, count)]
 
     def tags(self, documents: Iterable[Mapping[str, Any]], *, index: str = "") -> list[list[str]]:
         """For each document, the values that `dcproxy tag` would write into its field in this index."""

@@ -107,3 +107,12 @@ def test_tags_need_a_model_and_mappings(model):
         dcproxy.Sorter().tags([{}])
     with pytest.raises(dcproxy.DcproxyError, match="must be a mapping"):
         dcproxy.Sorter(model).tags({"title": "One document, not a list"})
+
+
+def test_spread_gives_back_the_callers_own_hits_one_topic_after_another(model):
+    hits = [{"title": hit["title"] or hit["snippet"], "own": object()} for hit in HITS for _ in range(3)]
+    sorter = dcproxy.Sorter(model)
+    assert sorter.spread("jaguar", iter(hits), 3) == [hits[0], hits[3], hits[1]]
+    for count in (0, -1, "3"):
+        with pytest.raises(dcproxy.DcproxyError, match="count must be"):
+            sorter.spread("jaguar", hits, count)

@@ -11,6 +11,7 @@ from dcproxy.cache.observer import Observer
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.contracts.search import EmbeddedSource
+from dcproxy.proxy.cors import open_own_routes
 from dcproxy.proxy.forwarding import forward
 from dcproxy.proxy.own_routes import PREFIX, add_own_routes, add_starting_routes
 from dcproxy.proxy.page import add_page
@@ -37,6 +38,7 @@ def create_app(
     proxy = app[PROXY] = Proxy(config, registry, examples, cache_observer)
     app.cleanup_ctx.append(_running)
     app.on_response_prepare.append(remove_defaults)
+    open_own_routes(app, PREFIX, config.proxy.cors_origins)
     if config.proxy.page:
         add_page(app)
         app.router.add_get(PREFIX, _to_page)
@@ -51,6 +53,7 @@ def create_starting_app(gateway: Gateway) -> web.Application:
     """An application that only passes traffic through, and so needs no model."""
     app = web.Application()
     app.on_response_prepare.append(remove_defaults)
+    open_own_routes(app, PREFIX, gateway.config.proxy.cors_origins)
     add_starting_routes(app)
     app.router.register_resource(_CatchAll(partial(forward, gateway)))
     return app

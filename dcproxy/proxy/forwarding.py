@@ -2,7 +2,7 @@
 
 from time import perf_counter
 
-from aiohttp import web
+from aiohttp import hdrs, web
 from multidict import CIMultiDict
 
 from dcproxy.contracts.search import SearchSource, Skip
@@ -23,7 +23,7 @@ _READING = ("GET", "HEAD", "OPTIONS")
 async def forward(proxy: Gateway, request: web.Request) -> web.StreamResponse:
     start, patience = perf_counter(), proxy.config.listen.silence_seconds
     outcome = Outcome("pass", request.method, request.rel_url.raw_path, CALLER_GONE)
-    reply = None
+    reply, refused = None, False
     with Lease(proxy.buffers) as lease:
         try:
             try:
@@ -39,7 +39,9 @@ async def forward(proxy: Gateway, request: web.Request) -> web.StreamResponse:
                     reply = await proxy.backend.send(message)
             except Refusal as refusal:
                 outcome.refuse(refusal)
-                reply = await _error(proxy, refusal)
+                reply, refused = await _error(proxy, refusal), True
+            if hdrs.ORIGIN in request.headers:
+                reply = await _for_browser(proxy, request, reply, outcome, refused)
             outcome.http_status = reply.status
             reply.headers[STATUS_HEADER] = outcome.status
             if outcome.kind == "search":
@@ -98,6 +100,20 @@ async def _is_search(proxy: Gateway, message: Message, outcome: Outcome) -> bool
     except Exception as error:
         outcome.blame(error)
     return False
+
+
+async def _for_browser(
+    proxy: Gateway, request: web.Request, reply: Reply, outcome: Outcome, refused: bool
+) -> Reply:
+    """The reply to a request that a page has made. A search's preflight counts as that search."""
+    is_search, method = outcome.kind == "search", request.headers.get(hdrs.ACCESS_CONTROL_REQUEST_METHOD)
+    if method and request.method == "OPTIONS":
+        announced = Message(method, outcome.path, "", CIMultiDict())
+        is_search = await _is_search(proxy, announced, Outcome("pass", method, outcome.path))
+    if refused:
+        return await proxy.grants.for_error(request, reply, is_search)
+    proxy.grants.relay(request, reply, is_search)
+    return reply
 
 
 def _take_from_form(message: Message, given: dict[str, str]) -> None:

@@ -1,5 +1,6 @@
 """The routes under /_dcproxy/. openapi.json describes them."""
 
+import re
 from collections.abc import Awaitable, Callable
 from importlib import metadata, resources
 from time import perf_counter
@@ -9,6 +10,8 @@ import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from dcproxy.classify.spreading import spread_ranks
+from dcproxy.contracts.answer import Answer
 from dcproxy.contracts.search import Skip
 from dcproxy.errors import InputError
 from dcproxy.proxy.bodies import check_nesting, decompress
@@ -156,6 +159,12 @@ def _preset(request: web.Request) -> Preset | None:
     return cast(Preset | None, preset)
 
 
+def _spread(request: web.Request) -> int | None:
+    if (given := request.query.get("spread", "").strip()) and not re.fullmatch("[1-9][0-9]{0,8}", given):
+        raise InputError("spread must be a whole number above 0")
+    return int(given) if given else None
+
+
 async def _search(proxy: Proxy, request: web.Request, outcome: Outcome) -> Any:
     query = request.query.get("q", "").strip()
     if not 0 < len(query) <= MAX_QUERY_CHARACTERS:
@@ -164,8 +173,15 @@ async def _search(proxy: Proxy, request: web.Request, outcome: Outcome) -> Any:
     headers = forwarded(request, proxy.config.upstream.preserve_host)
     take_from_headers(headers, {})
     headers["Accept"] = "application/json"
+    if headers.get("Origin") in proxy.config.proxy.cors_origins:
+        del headers["Origin"]  # A backend with a list of its own would refuse an origin that is not on it.
     index, options = request.query.get("index", ""), _options(request)
-    return await plain_search(proxy, query, index, headers, request.query, options, outcome, _preset(request))
+    count, preset = _spread(request), _preset(request)
+    found = await plain_search(proxy, query, index, headers, request.query, options, outcome, preset)
+    if count:
+        answer = msgspec.json.decode(found.answer, type=Answer)
+        found.hits = [found.hits[rank] for rank in spread_ranks(found.hits, answer, count)]
+    return found
 
 
 async def _classify(proxy: Proxy, request: web.Request, outcome: Outcome) -> Any:

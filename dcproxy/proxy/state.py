@@ -13,6 +13,7 @@ from dcproxy.contracts.search import EmbeddedSource
 from dcproxy.proxy.admission import Backoff, Queue
 from dcproxy.proxy.backend import Backend, Embedded, Upstream
 from dcproxy.proxy.buffers import Buffers
+from dcproxy.proxy.cors import BackendGrants
 from dcproxy.proxy.engines import Engines
 from dcproxy.proxy.live import Live
 from dcproxy.proxy.outcome import Outcome
@@ -39,6 +40,7 @@ class Gateway:
         self.backend: Backend = (
             Embedded(source) if isinstance(source, EmbeddedSource) else Upstream(config.upstream)
         )
+        self.grants = BackendGrants(self.backend, config.proxy.cors_origins)
         limits = config.proxy.limits
         self.buffers = Buffers(max(limits.buffered_bytes, 2 * limits.response_bytes))
         self.budget = config.proxy.budget_ms / 1000

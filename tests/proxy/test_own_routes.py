@@ -166,3 +166,16 @@ def test_another_preset_keeps_the_operators_rules(described):
     proxy = described(method={"exclude": ["Animals"]})
     answer = proxy.ask("POST", "classify?preset=paper", SEARCH).json
     assert {hit["path"][0] for hit in answer["hits"]} <= {"Vehicles", "Games"}
+
+
+def test_search_spreads_its_hits_over_the_topics(described):
+    proxy = described()
+    found = proxy.ask("GET", "search?q=jaguar&index=docs&spread=4").json
+    assert [hit["id"] for hit in found["hits"]] == ["0", "3", "6", "1"]
+    assert found["answer"]["window"] == 100
+    topic = found["answer"]["tree"][0]
+    inside = proxy.ask("GET", f"search?q=jaguar&index=docs&spread=2&category={topic['id']}").json["hits"]
+    assert [hit["id"] in hits_under(topic) for hit in inside] == [True, True]
+    for count in ("0", "-1", "1.5", "many", "9" * 5000):
+        refused = proxy.ask("GET", f"search?q=jaguar&index=docs&spread={count}")
+        assert (refused.status, refused.json["error"]) == (400, "spread must be a whole number above 0")

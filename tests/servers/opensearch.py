@@ -41,6 +41,8 @@ class OpenSearch(Server):
             "transport.port": free_port(),
             "discovery.type": "single-node",
             "cluster.routing.allocation.disk.threshold_enabled": False,
+            "http.cors.enabled": True,
+            "http.cors.allow-origin": r"/http:\/\/127\.0\.0\.1:\d+/",
             "path.data": str(self.folder / "data"),
             "path.logs": str(self.folder / "logs"),
         }

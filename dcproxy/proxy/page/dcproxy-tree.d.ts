@@ -51,6 +51,13 @@ export interface Topic {
   hits: HitIds;
 }
 
+/**
+ * `<dcproxy-tree>` shows an answer's topics, and sends `topic-select` with its `topic` when a person chooses one.
+ *
+ * It follows the attributes `multiple` and `selected`, `label` (the tree's accessible name), and `all-label` and
+ * `other-label` (the words for "All results" and "Other"). The CSS property `--dcproxy-accent` colours the selection
+ * and the bars. The font and the text's colour are inherited.
+ */
 export class DcproxyTree extends HTMLElement {
   answer: Answer | null;
   /** Whether a person can choose several topics. It reflects the attribute. */
