@@ -14,13 +14,14 @@ if TYPE_CHECKING:
 
 
 class Caches:
-    """The four tiers. They work in the process at once, and with Redis inside `async with`."""
+    """The tiers. They work in the process at once, and with Redis inside `async with`."""
 
     def __init__(self, settings: CacheSettings, observer: Observer | None = None) -> None:
         self._settings = settings
         self._observer = observer or Observer()
         self.windows = ResultCache("windows", settings.windows, self._observer)
         self.live = ResultCache("live", settings.live, self._observer)
+        self.phrases = ResultCache("phrases", settings.phrases, self._observer)
         self.store = ArrayStore(settings, self._observer)
         self.link: Link | None = None
 
@@ -33,6 +34,7 @@ class Caches:
     async def __aexit__(self, *error: object) -> None:
         await self.windows.close()
         await self.live.close()
+        await self.phrases.close()
         if self.link:
             await self.link.close()
 
@@ -42,7 +44,7 @@ class Caches:
         from dcproxy.cache.shared import Shared
 
         link = Link(address, self._settings.redis, self._observer)
-        for results in (self.windows.tier, self.live.tier):
+        for results in (self.windows.tier, self.live.tier, self.phrases.tier):
             if results.settings.redis:
                 results.shared = Shared(results, link, bytes, bytes)
         for arrays in self.store.tiers.values():

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-TierName = Literal["windows", "live", "models", "rows"]
+TierName = Literal["windows", "live", "phrases", "models", "rows"]
 
 Outcome = Literal["process", "redis", "joined", "miss"]
 """Where a value came from. `joined`: from the work of an identical search that was under way."""

@@ -1,4 +1,4 @@
-"""The caches that the event loop asks: windows with their answers, and a live directory's answers."""
+"""The caches that the event loop asks: windows with their answers, phrases, a live directory's answers."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -48,6 +48,20 @@ class ResultCache:
             flight = self._flights[key] = asyncio.create_task(self._load(key, compute))
             flight.add_done_callback(_heed)
         return await asyncio.shield(flight)
+
+    async def holds(self, key: bytes) -> bool:
+        """Whether this process or Redis has a value."""
+
+        async def nothing() -> bytes:
+            return Uncached()
+
+        return bool(await self.fetch(key, nothing))
+
+    def note(self, keys: list[bytes]) -> None:
+        """Keep keys that have no value, for `holds`."""
+        new = [key for key in keys if self.tier.memory.get(key) is None]
+        if new and self.tier.settings.enabled:
+            self.tier.add(dict.fromkeys(new, b"1"))
 
     def keep(self, key: bytes, value: bytes) -> None:
         if key and self.tier.settings.enabled and not isinstance(value, Uncached):

@@ -1,4 +1,4 @@
-"""What the four caches have in common."""
+"""What the caches have in common."""
 
 from collections.abc import Callable, Sequence
 from typing import Generic, Protocol, TypeVar

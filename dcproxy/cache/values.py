@@ -11,7 +11,7 @@ import numpy as np
 from dcproxy.config.redis import RedisSettings
 from dcproxy.contracts.store import Arrays
 
-FORMAT = "v2"
+FORMAT = "v3"
 
 _CHECKSUM = struct.Struct("<I")
 _EXPIRY = struct.Struct("<d")

@@ -46,6 +46,15 @@ class LiveTierSettings(TierSettings):
     """How long a value is used after it was computed."""
 
 
+class PhraseTierSettings(TierSettings):
+    """The cache of the phrases that callers were shown."""
+
+    memory_mb: float = Field(default=8, ge=0, allow_inf_nan=False)
+    """Megabytes that each worker may keep in its own memory. 0: none."""
+    lifetime_seconds: float = Field(default=3600, ge=0.001, le=31_536_000)
+    """How long a value is used after it was computed."""
+
+
 class CacheSettings(Options):
     """The caches, in the process and in Redis."""
 
@@ -55,6 +64,8 @@ class CacheSettings(Options):
     """Windows with their answers, by search, filters and credentials."""
     live: LiveTierSettings = LiveTierSettings()
     """A live directory's answers, by query."""
+    phrases: PhraseTierSettings = PhraseTierSettings()
+    """The ids of the phrases in recent trees, so that one without hits is empty and not unknown."""
     models: ArrayTierSettings = ArrayTierSettings()
     """Pruned models, by their candidates."""
     rows: RowTierSettings = RowTierSettings()

@@ -10,6 +10,7 @@ from dcproxy.contracts.plugin import ConfigPath, Options, invalid_key
 from dcproxy.contracts.search import FieldPaths, Fields
 
 Mode = Literal["always", "on-request", "never"]
+FacetScope = Literal["search", "topic"]
 
 
 class UpstreamSettings(Options):
@@ -72,6 +73,10 @@ class ProxySettings(Options):
     """`on-request`: only searches with `dc.enabled=true` or another option. `never`: none."""
     window: int = Field(100, ge=1)
     """How many of the top hits are classified."""
+    window_by: Literal["relevance", "request"] = "relevance"
+    """`relevance`: the window ignores the caller's sort and post-filters. `request`: it keeps them."""
+    drill_down_facets: FacetScope = "search"
+    """What the caller's own facets count in a drill-down: the whole `search`, or the chosen `topic`."""
     budget_ms: float = Field(1000, gt=0)
     """The longest that the backend's response is held back for its answer. A late answer is still cached
     for the next search. The backend gets four budgets, and at least 1 s, for the window."""

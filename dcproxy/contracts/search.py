@@ -70,6 +70,8 @@ class Window(Struct, frozen=True):
 
     size: int
     fields: Fields
+    ranked: bool = False
+    """True: the best hits by relevance, without the caller's sort and post-filters."""
 
 
 class Document(Struct, frozen=True, gc=False):
@@ -83,11 +85,13 @@ class Document(Struct, frozen=True, gc=False):
 
 
 class DrillDown(Struct, frozen=True):
-    """The hits of the window that stand under one node, in the window's order. There may be none."""
+    """The hits of the window that stand under the chosen topics, in its order. There may be none."""
 
     window: Window
     keys: list[str]
     ranks: list[int]
+    narrows_facets: bool = False
+    """The caller's own facets and aggregations shall count these hits alone."""
 
 
 class Skip(Exception):
@@ -113,10 +117,14 @@ class SearchRequest(ABC):
     """True if the request does more than search, such as ask a language model. It is then sent only once."""
     has_window: bool = True
     """False if no window request is known to be safe. The caller's own hits are then classified."""
+    is_refined: bool = False
+    """True if the caller sorts or post-filters, so that a `ranked` window is not the start of its hits."""
+    page_end: int = 0
+    """How many hits come before the caller's next page, if that is known."""
 
     @abstractmethod
     def window_request(self, window: Window) -> Request:
-        """A lean request for the window alone, with the caller's filters and order.
+        """A lean request for the window alone, with the caller's filters and, unless it is `ranked`, order.
 
         It keys the cache, so it must be the same for every page of one search. It must have no side effect.
         """
@@ -133,6 +141,10 @@ class SearchRequest(ABC):
     def documents(self, result: bytes) -> list[Document]:
         """The hits of the window's result, or of the caller's. `Skip("backend-error")` if it is an error."""
 
+    def total(self, result: bytes) -> int | None:
+        """The number of matches that a result gives."""
+        return None
+
     def cacheable(self, result: bytes) -> bool:
         """Whether the window's result may be used again: not if it is partial, or belongs to a cursor."""
         return True
@@ -140,6 +152,10 @@ class SearchRequest(ABC):
     @abstractmethod
     def drill_down_request(self, drill_down: DrillDown) -> Request:
         """A request for these hits, with the caller's fields, highlighting and order."""
+
+    def next_attempt(self, drill_down: DrillDown) -> "SearchRequest | None":
+        """The same search with another way to drill down. It is tried after a 400 or a `Skip`."""
+        return None
 
     def drill_down_result(self, result: bytes, drill_down: DrillDown) -> bytes:
         """That request's result as the caller gets it: the caller's page of the hits, and their total."""

@@ -1,28 +1,25 @@
-"""`dc.category`: asks the backend for just the hits under one node of the tree."""
+"""`dc.category`: asks the backend for just the hits under some topics of the window."""
 
 import asyncio
-from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from multidict import CIMultiDict
 
-from dcproxy.contracts.answer import Answer, Node, node_id
-from dcproxy.contracts.search import DrillDown, Skip
-from dcproxy.edits.topics import Edits
+from dcproxy.contracts.answer import CategoryPath
+from dcproxy.contracts.search import DrillDown, SearchRequest, Skip
 from dcproxy.proxy.backend import Reply
-from dcproxy.proxy.buffers import Lease
 from dcproxy.proxy.exchange import Exchange, Pending, arrived, fault_of, too_late, wait_for
-from dcproxy.proxy.outcome import Failure, Refusal
+from dcproxy.proxy.options import RequestOptions
+from dcproxy.proxy.outcome import BackendRefusal, Failure, Outcome, Refusal
 from dcproxy.proxy.plan import Plan
 from dcproxy.proxy.planning import checked
 from dcproxy.proxy.results import LARGE_BYTES, check_label, is_large, result_at, with_answer, with_body
 from dcproxy.proxy.state import Proxy
-from dcproxy.proxy.windows import Classified, fetch_result
+from dcproxy.proxy.topics import ID_LENGTH, Named, category_of, labels, ranks_under, unknown_category
+from dcproxy.proxy.windows import fetch_result
 from dcproxy.wire.splice import replace
 
-OTHER = "other"
-"""The id that stands for the hits under no topic."""
+_MOST_ATTEMPTS = 3
 _NO_ANSWER = b'{"model":"","window":0,"tree":[],"other":{"count":0,"hits":[]},"hits":[]}'
 
 Drilled = list[tuple[Reply, bytes]]
@@ -58,14 +55,16 @@ async def drill_down(exchange: Exchange, plans: list[Plan], pending: list[Pendin
 async def _fetch_all(exchange: Exchange, plans: list[Plan], pending: list[Pending]) -> Drilled:
     await wait_for(pending, exchange.proxy.budget)
     windows = [arrived(window) for window in pending]
-    fetches = [
-        exchange.spawn(
-            _fetch(exchange.proxy, plan, chosen, window.answer, exchange.message.headers, exchange.lease)
-        )
-        for plan, window, chosen in zip(
-            plans, windows, _choose(plans, windows, exchange.options.category), strict=True
-        )
-    ]
+    if not all(window.answer for window in windows):
+        raise Skip("no-text")
+    proxy, options = exchange.proxy, exchange.options
+    narrows_facets, fetches = options.narrows_facets(proxy.config.proxy.drill_down_facets), []
+    chosen = await choose(proxy, plans, [window.answer for window in windows], options, exchange.outcome)
+    for plan, window, ranks in zip(plans, windows, chosen, strict=True):
+        keys = msgspec.msgpack.decode(window.keys, type=list[str])
+        hits = DrillDown(plan.window, [keys[rank] for rank in ranks], ranks, narrows_facets)
+        answer = exchange.in_language(plan, window.answer)
+        fetches.append(exchange.spawn(_attempt(exchange, plan.search, hits, answer)))
     return [await fetch for fetch in fetches]
 
 
@@ -97,64 +96,65 @@ async def _with_chosen(
     return edited
 
 
-def ranks_under(category: str, encoded_answer: bytes, edits: Edits) -> list[int] | None:
-    """The ranks of the hits under a node, or None if the tree has no such node."""
-    answer = msgspec.json.decode(encoded_answer, type=Answer)
-    nodes = {node.id: node for node in _walk(answer.tree)}
-    path = edits.topic(category, (hit.path for hit in answer.hits))
-    if category == OTHER:
-        chosen = set(answer.other.hits)
-    elif node := nodes.get(category) or nodes.get(node_id(path) if path else ""):
-        chosen = {hit for inner in _walk([node]) for hit in inner.hits}
-    elif path:
-        chosen = {hit.id for hit in answer.hits if hit.path[: len(path)] == path}
-    else:
-        return None
-    return [rank for rank, hit in enumerate(answer.hits) if hit.id in chosen]
+async def choose(
+    proxy: Proxy, plans: list[Plan], answers: list[bytes], options: RequestOptions, outcome: Outcome
+) -> list[list[int]]:
+    """The ranks of each window's hits under the chosen topics. A Refusal if an id names nothing."""
+    chosen, named = [], Named()
+    for plan, answer in zip(plans, answers, strict=True):
+        ranks, found = ranks_under(options.topics, answer, plan.profile.engine.edits)
+        chosen.append(ranks)
+        named |= found
+    for topic in options.topics:
+        if topic not in named and not options.from_menu:
+            named[topic] = await _without_hits(proxy, plans, topic)
+    outcome.topics = labels(options.topics, named)
+    return chosen
 
 
-def unknown_category(category: str) -> Refusal:
-    return Refusal(400, "unknown-category", f"dc.category: this search's tree has no node {category[:64]!r}")
+async def _without_hits(proxy: Proxy, plans: list[Plan], topic: str) -> CategoryPath:
+    """The path of a category that no hit has. That of a phrase which the caller was shown is not kept."""
+    if len(topic) == ID_LENGTH and topic.isascii():
+        for plan in plans:
+            if await proxy.caches.phrases.holds(plan.caller + topic.encode()):
+                return ()
+            if path := await asyncio.to_thread(category_of, plan.profile.engine.model.tree, topic):
+                return path
+    raise unknown_category(topic)
 
 
-def _choose(plans: list[Plan], windows: list[Classified], category: str) -> list[DrillDown]:
-    """What the search source needs to fetch each search's hits under a node. A tree without it gives none."""
-    if not all(window.answer for window in windows):
-        raise Skip("no-text")
-    chosen = [_under(plan, window, category) for plan, window in zip(plans, windows, strict=True)]
-    if not any(chosen):
-        raise unknown_category(category)
-    return [each or DrillDown(plan.window, [], []) for plan, each in zip(plans, chosen, strict=True)]
-
-
-def _under(plan: Plan, window: Classified, category: str) -> DrillDown | None:
-    if (ranks := ranks_under(category, window.answer, plan.profile.engine.edits)) is None:
-        return None
-    keys = msgspec.msgpack.decode(window.keys, type=list[str])
-    return DrillDown(plan.window, [keys[rank] for rank in ranks], ranks)
+async def _attempt(
+    exchange: Exchange, search: SearchRequest, chosen: DrillDown, answer: bytes
+) -> tuple[Reply, bytes]:
+    """The first of the source's ways to drill down that works."""
+    for _ in range(_MOST_ATTEMPTS - 1):
+        try:
+            return await _fetch(exchange, search, chosen, answer)
+        except (BackendRefusal, Skip) as fault:
+            if search.has_effects or (isinstance(fault, BackendRefusal) and fault.status != 400):
+                raise
+            if (other := await exchange.proxy.translate(search.next_attempt, chosen)) is None:
+                raise
+            search = other
+    return await _fetch(exchange, search, chosen, answer)
 
 
 async def _fetch(
-    proxy: Proxy, plan: Plan, chosen: DrillDown, answer: bytes, headers: CIMultiDict[str], lease: Lease
+    exchange: Exchange, search: SearchRequest, chosen: DrillDown, answer: bytes
 ) -> tuple[Reply, bytes]:
     """The backend's reply, and the result that the caller gets of it, with the answer."""
-    search = plan.search
+    proxy, headers = exchange.proxy, exchange.message.headers
     request = checked(await proxy.translate(search.drill_down_request, chosen))
-    reply, whole = await fetch_result(proxy, request, headers, lease, "drill-down", search.has_effects)
-    reply.headers.popall(
-        "Content-Encoding", None
-    )  # The source may have asked for one that the caller did not.
+    reply, whole = await fetch_result(
+        proxy, request, headers, exchange.lease, "drill-down", search.has_effects
+    )
+    # The source may have asked for an encoding that the caller did not.
+    reply.headers.popall("Content-Encoding", None)
     result = await proxy.translate(
         lambda: with_answer(search, search.drill_down_result(whole, chosen), answer),
         large=len(whole) > LARGE_BYTES,
     )
     return reply, result
-
-
-def _walk(nodes: list[Node]) -> Iterator[Node]:
-    for node in nodes:
-        yield node
-        yield from _walk(node.children)
 
 
 def _check_accepted(body: bytes, plans: list[Plan]) -> None:

@@ -30,7 +30,8 @@ class Profile:
     def __init__(self, route: Route, config: Config, fields: Fields, engine: Engine) -> None:
         self.patterns = route.index
         self.mode = route.classify or config.proxy.classify
-        self.window = Window(route.window or config.proxy.window, route.fields or fields)
+        ranked = config.proxy.window_by == "relevance"
+        self.window = Window(route.window or config.proxy.window, route.fields or fields, ranked)
         self.engine = engine
         self.presets: dict[Preset, Profile] = {}
         shaping = (config.upstream.url, config.search, config.live, self.window.fields, config.proxy.facets)

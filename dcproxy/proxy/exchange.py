@@ -13,7 +13,7 @@ from dcproxy.proxy.outcome import Failure, Outcome, Refusal
 from dcproxy.proxy.plan import Plan
 from dcproxy.proxy.results import is_large, readable
 from dcproxy.proxy.state import Proxy
-from dcproxy.proxy.windows import Classified
+from dcproxy.proxy.windows import Classified, in_language
 
 T = TypeVar("T")
 Pending = Classified | asyncio.Task[Classified] | None
@@ -68,6 +68,9 @@ class Exchange:
             await reply.fill(limits.response_bytes, self.lease)
             self.outcome.timings["backend"] += perf_counter() - start
         return await self.proxy.translate(readable, reply, limits, self.lease, large=is_large(reply))
+
+    def in_language(self, plan: Plan, answer: bytes) -> bytes:
+        return in_language(self.proxy, plan.profile.engine.model, answer, self.options.language)
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """A task that ends with the caller's request at the latest."""

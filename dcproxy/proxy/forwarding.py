@@ -80,6 +80,8 @@ async def _search(
     resend = isinstance(message.body, bytes) and not proxy.source.moves_cursor(message.path)
     message.delivery = "resend" if resend else "once"
     options = check_options(given)
+    if options.category:
+        outcome.topics = list(options.topics)
     if options.enabled is False:
         outcome.blame(Skip("disabled"))
     elif lease.refused:

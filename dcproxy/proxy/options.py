@@ -5,12 +5,14 @@ from msgspec import Struct
 from multidict import CIMultiDict, istr
 
 from dcproxy.proxy.outcome import Refusal
-from dcproxy.wire.parameters import drop_parameters, read_parameters
+from dcproxy.wire.parameters import drop_parameters, parameter_pairs
 
-NAMES = ("enabled", "query", "window", "category", "explain")
+NAMES = ("enabled", "query", "window", "category", "facets", "language", "explain")
+MAX_TOPICS = 100
 _PARAMETERS = {f"dc.{name}": name for name in NAMES}
-_HEADERS = {istr(f"X-Dcproxy-{name}"): name for name in NAMES}
-_VARY = ", ".join(f"X-Dcproxy-{name.capitalize()}" for name in NAMES)
+# nginx caches nothing whose Vary is longer than 128 bytes, so there is no room for `facets`.
+_HEADERS = {istr(f"X-Dcproxy-{name.capitalize()}"): name for name in NAMES if name != "facets"}
+_VARY = ", ".join(_HEADERS)
 _TRUTH = {
     **dict.fromkeys(("true", "1", "yes", "on", ""), True),
     **dict.fromkeys(("false", "0", "no", "off"), False),
@@ -25,19 +27,37 @@ class RequestOptions(Struct, frozen=True):
     query: str = ""
     window: int | None = None
     category: str = ""
+    """Ids with commas between."""
+    facets: str = ""
+    language: str = ""
     explain: bool = False
     insists: bool = False
     """The caller gave `enabled` itself, and not only another option."""
+    from_menu: bool = False
+    """The topics come from InstantSearch's menu: an unknown one has no hits, and facets count inside them."""
+
+    @property
+    def topics(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, map(str.strip, self.category.split(",")))))
+
+    def narrows_facets(self, by_default: str) -> bool:
+        return self.from_menu or (self.facets or by_default) == "topic"
 
 
 _NO_OPTIONS = RequestOptions()
+
+
+def take(name: str, value: str, given: dict[str, str]) -> None:
+    """Of a repeated option the last holds, but topics add up."""
+    given[name] = f"{given[name]},{value}" if name == "category" and name in given else value
 
 
 def take_from_headers(headers: CIMultiDict[str], given: dict[str, str]) -> None:
     """Move the options from `headers` to `given`."""
     for header, name in _HEADERS.items():
         if header in headers:
-            given[name] = headers.popall(header)[-1].encode(errors="surrogateescape").decode(errors="replace")
+            for value in headers.popall(header):
+                take(name, value.encode(errors="surrogateescape").decode(errors="replace"), given)
 
 
 def vary_by_options(headers: CIMultiDict[str]) -> None:
@@ -54,9 +74,9 @@ def take_from_parameters(query: str, given: dict[str, str]) -> str:
     """Move the options from a URL's query or a form to `given`, and return the rest."""
     if "dc." not in query and "dc%2" not in query:
         return query
-    given.update(
-        {_PARAMETERS[key]: value for key, value in read_parameters(query).items() if key in _PARAMETERS}
-    )
+    for key, value in parameter_pairs(query):
+        if key in _PARAMETERS:
+            take(_PARAMETERS[key], value, given)
     return drop_parameters(query, _PARAMETERS.__contains__)
 
 
@@ -67,10 +87,25 @@ def check_options(given: dict[str, str]) -> RequestOptions:
         enabled=_truth("enabled", given.get("enabled", "true")),
         query=given.get("query", "").strip(),
         window=_size(given["window"].strip()) if "window" in given else None,
-        category=given.get("category", "").strip(),
+        category=_ids(given.get("category", "")),
+        facets=_scope(given.get("facets", "").strip().lower()),
+        language=given.get("language", "").strip()[:100],
         explain=_truth("explain", given.get("explain", "false")),
         insists="enabled" in given,
     )
+
+
+def _ids(value: str) -> str:
+    ids = dict.fromkeys(value.replace(",", " ").split())
+    if len(ids) > MAX_TOPICS:
+        raise Refusal(400, "bad-option", f"dc.category takes at most {MAX_TOPICS} ids")
+    return ",".join(ids)
+
+
+def _scope(value: str) -> str:
+    if value not in ("", "search", "topic"):
+        raise Refusal(400, "bad-option", "dc.facets must be search or topic")
+    return value
 
 
 def _truth(name: str, value: str) -> bool:

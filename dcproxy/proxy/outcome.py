@@ -59,6 +59,8 @@ class Outcome(Struct):
     reason: str = ""
     detail: str = ""
     query: str = ""
+    topics: list[str] = []
+    """What a drill-down chose: each topic's path as `A > B` where it is known, or else its id."""
     timings: dict[Stage, float] = {}
     """Seconds."""
     classified: list[tuple[Engine, Answer]] = []

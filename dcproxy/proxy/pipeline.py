@@ -1,6 +1,7 @@
 """The way of one search. Whatever goes wrong on it, the caller gets the backend's own response."""
 
 import logging
+from contextlib import suppress
 from time import perf_counter
 
 import msgspec
@@ -9,7 +10,8 @@ from dcproxy.contracts.search import Skip
 from dcproxy.proxy.backend import Reply
 from dcproxy.proxy.drill_down import drill_down
 from dcproxy.proxy.exchange import Exchange, Pending, arrived, fault_of, wait_for
-from dcproxy.proxy.outcome import BackendRefusal
+from dcproxy.proxy.outcome import Failure
+from dcproxy.proxy.page_hits import with_page_hits
 from dcproxy.proxy.plan import Plan
 from dcproxy.proxy.planning import plan_searches
 from dcproxy.proxy.results import check_label, is_large, result_at, with_answer, with_body
@@ -41,7 +43,7 @@ class Pipeline(Exchange):
                 return await drill_down(self, plans, pending)
             reply = await self.forward(plans)
             # 5. The answers are added to the backend's response.
-            return await self.or_as_it_is(reply, self._with_answers(reply, plans, pending))
+            return await self.or_as_it_is(reply, self._with_answers(reply, list(plans), pending))
         finally:
             self.outcome.cached &= self.outcome.state == "classified"
             self.end_tasks()
@@ -73,8 +75,11 @@ class Pipeline(Exchange):
             check_label(reply)
             self._check_hope(plans, pending)
         body = await self.read(reply)
+        end = perf_counter() + self.proxy.budget
         if not all(isinstance(window, Classified) for window in pending):
-            await self._await_windows(reply, body, plans, pending)
+            await self._await_windows(reply, body, plans, pending, end)
+        if any(plan.leaves_window for plan in plans):
+            await self._place_pages(reply, body, plans, pending, end)
         edited = await self.proxy.translate(
             self._add_answers, reply, body, plans, pending, large=is_large(reply)
         )
@@ -83,20 +88,36 @@ class Pipeline(Exchange):
         return edited
 
     async def _await_windows(
-        self, reply: Reply, body: bytes, plans: list[Plan], pending: list[Pending]
+        self, reply: Reply, body: bytes, plans: list[Plan], pending: list[Pending], end: float
     ) -> None:
-        """Begin those that the caller's own result holds, and give all of them the budget."""
-        end = perf_counter() + self.proxy.budget
+        """Begin those that the caller's own result holds, and wait for all of them until `end`."""
         for position, plan in enumerate(plans):
             if pending[position] is None:
                 pending[position] = self._begin(plan, await self._result(reply, body, plan))
         await wait_for(pending, end - perf_counter())
         for position, plan in enumerate(plans):
-            # A search pipeline that asks a language model may refuse a window that asks it nothing.
-            if plan.search.has_effects and isinstance(fault_of(pending[position]), BackendRefusal | Skip):
-                own_page = msgspec.structs.replace(plan, key=b"")
+            if isinstance(fault_of(pending[position]), Failure | Skip) and _own_hits_will_do(plan):
+                window = msgspec.structs.replace(plan.window, ranked=False)
+                plans[position] = own_page = msgspec.structs.replace(plan, key=b"", window=window)
                 pending[position] = self._begin(own_page, await self._result(reply, body, plan))
         await wait_for(pending, end - perf_counter())
+
+    async def _place_pages(
+        self, reply: Reply, body: bytes, plans: list[Plan], pending: list[Pending], end: float
+    ) -> None:
+        """Add the hits of each page that its window lacks. If that fails, the window's answer stands."""
+        placing: dict[int, Pending] = {}
+        for position, plan in enumerate(plans):
+            with suppress(Exception):
+                if plan.leaves_window and (window := arrived(pending[position])).answer:
+                    result = await self._result(reply, body, plan)
+                    placing[position] = self.spawn(
+                        with_page_hits(self.proxy, plan, window, result, self.message.headers, self.outcome)
+                    )
+        await wait_for(list(placing.values()), end - perf_counter())
+        for position, placed in placing.items():
+            with suppress(Exception):
+                pending[position] = arrived(placed)
 
     def _check_hope(self, plans: list[Plan], pending: list[Pending]) -> None:
         """Raise why no search can get an answer, if that is known, before the response is held in memory."""
@@ -105,7 +126,7 @@ class Pipeline(Exchange):
             try:
                 if window is None:
                     self.proxy.queue.check(plan.search.index, self.proxy.threads_for(plan.window.size))
-                elif (fault := fault_of(window)) and not plan.search.has_effects:
+                elif (fault := fault_of(window)) and not _own_hits_will_do(plan):
                     raise fault
                 return
             except Exception as error:
@@ -121,7 +142,7 @@ class Pipeline(Exchange):
         for plan, window in zip(plans, pending, strict=True):
             try:
                 result = result_at(edited, plan.search.place)
-                answer = arrived(window).answer or self._lack_text(plan, result)
+                answer = self.in_language(plan, arrived(window).answer or self._lack_text(plan, result))
                 edited = replace(edited, plan.search.place, with_answer(plan.search, result, answer))
             except Exception as error:
                 self.outcome.blame(error)
@@ -140,3 +161,13 @@ class Pipeline(Exchange):
                 extra={"fields": {"index": plan.search.index[:200]}},
             )
         raise Skip("no-text")
+
+
+def _own_hits_will_do(plan: Plan) -> bool:
+    """Whether the caller's own hits stand in for a window that could not be fetched.
+
+    A search pipeline that asks a language model may refuse a window that asks it nothing. And a sorted page
+    as long as a window needs no second request, which a gateway may forbid.
+    """
+    search = plan.search
+    return search.has_effects or (plan.window.ranked and search.is_refined and search.covers(plan.window))

@@ -12,14 +12,14 @@ from multidict import CIMultiDict
 
 from dcproxy.contracts.answer import Hit
 from dcproxy.proxy.buffers import Lease
-from dcproxy.proxy.drill_down import ranks_under, unknown_category
+from dcproxy.proxy.drill_down import choose
 from dcproxy.proxy.engines import Preset
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.outcome import Outcome, Refusal
 from dcproxy.proxy.plan import Plan
 from dcproxy.proxy.planning import checked, plan_search, plan_with_highlights
 from dcproxy.proxy.state import Proxy
-from dcproxy.proxy.windows import Hits, cached_window, fetch_result, read_window
+from dcproxy.proxy.windows import Hits, cached_window, fetch_result, in_language, read_window
 from dcproxy.wire.hits import fields_with_text
 
 
@@ -72,14 +72,13 @@ async def plain_search(
     if preset:
         profile = await proxy.classifying.run(proxy.engines.for_preset, profile, preset)
     # The hits themselves are the key, so that the answer always fits the hits that are shown beside it.
-    key = blake2b(msgspec.msgpack.encode((profile.fingerprint, query, hits, options.explain))).digest()
-    answer = (
-        await cached_window(proxy, replace(plan, key=key, profile=profile), headers, outcome, result)
-    ).answer
+    shown = profile.fingerprint, plan.caller, query, hits, window.total, options.explain
+    plan = replace(plan, key=blake2b(msgspec.msgpack.encode(shown)).digest(), profile=profile)
+    answer = (await cached_window(proxy, plan, headers, outcome, result)).answer
     if options.category:
-        if (ranks := ranks_under(options.category, answer, profile.engine.edits)) is None:
-            raise unknown_category(options.category)
+        [ranks] = await choose(proxy, [plan], [answer], options, outcome)
         hits = [hits[rank] for rank in ranks]
+    answer = in_language(proxy, profile.engine.model, answer, options.language)
     timings = {**outcome.timings, "total": perf_counter() - start}
     milliseconds = {str(stage): round(seconds * 1000, 1) for stage, seconds in timings.items()}
     return Found(query, index, preset, hits, msgspec.Raw(answer), milliseconds, outcome.cached)

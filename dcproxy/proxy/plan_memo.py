@@ -87,4 +87,4 @@ def _size(plan: Plan) -> int:
 
 def _kept(plan: Plan) -> _Kept:
     rest = plan.search, plan.query, plan.explain, plan.window, plan.window_request, plan.covered, plan.key
-    return plan.search.index, plan.profile.fingerprint, partial(Plan, *rest)
+    return plan.search.index, plan.profile.fingerprint, partial(Plan, *rest, plan.caller)

@@ -3,9 +3,10 @@
 from hashlib import blake2b
 
 import msgspec
+from msgspec.structs import replace
 from multidict import CIMultiDict
 
-from dcproxy.contracts.search import Request, SearchRequest, Skip, Window
+from dcproxy.contracts.search import Request, SearchRequest, Skip
 from dcproxy.errors import PluginError
 from dcproxy.proxy.backend import Message
 from dcproxy.proxy.bodies import check_nesting, decompress
@@ -68,10 +69,14 @@ def plan_search(
     profile = proxy.engines.profile(search.index)
     if (options.window or 0) > max(proxy.config.proxy.limits.window, profile.window.size):
         raise Skip("window-too-large")
-    window = Window(options.window or profile.window.size, profile.window.fields)
+    window = replace(profile.window, size=options.window or profile.window.size)
+    if not search.has_window or is_signed(headers):  # Only the caller's own hits can be had.
+        window = replace(window, ranked=False)
     if options.category and not search.has_window:
         raise Skip("unrepeatable")
-    covered = not search.has_window or (not options.category and search.covers(window))
+    covered = not search.has_window or (
+        not options.category and not (window.ranked and search.is_refined) and search.covers(window)
+    )
     if not covered and is_signed(headers):
         raise Skip("signed")
     request = checked(search.window_request(window))
@@ -81,7 +86,8 @@ def plan_search(
     # An explanation quotes the documents, and must not outlive them. A caller's own page is no window.
     if options.explain or not search.has_window:
         key = b""
-    return Plan(search, query, options.explain, window, request, covered, key, profile)
+    digest = blake2b(ascii((caller, search.index)).encode(), digest_size=16).digest()
+    return Plan(search, query, options.explain, window, request, covered, key, digest, profile)
 
 
 def plan_with_highlights(proxy: Proxy, plan: Plan, headers: CIMultiDict[str]) -> Plan | None:

@@ -10,9 +10,11 @@ from msgspec import Struct
 from multidict import CIMultiDict
 
 from dcproxy.cache.results import Uncached
+from dcproxy.classify.translating import translate
 from dcproxy.contracts.answer import Answer, Hit, Search
 from dcproxy.contracts.directory import Listing
 from dcproxy.contracts.search import Request, Skip
+from dcproxy.model.model import Model
 from dcproxy.proxy.backend import Message, Reply
 from dcproxy.proxy.bodies import decompress
 from dcproxy.proxy.buffers import SMALL_BYTES, Lease
@@ -23,6 +25,7 @@ from dcproxy.proxy.plan import Plan
 from dcproxy.proxy.planning import plan_with_highlights
 from dcproxy.proxy.results import is_large, readable, result_at
 from dcproxy.proxy.state import Proxy
+from dcproxy.proxy.topics import walk
 from dcproxy.wire.facets import facet_levels
 from dcproxy.wire.hits import read_hits
 from dcproxy.wire.markup import encodable
@@ -50,6 +53,7 @@ class Hits(Struct):
     hits: list[Hit]
     keys: list[str]
     cacheable: bool
+    total: int | None
 
     @property
     def lack_text(self) -> bool:
@@ -78,7 +82,12 @@ async def cached_window(
     async def compute() -> bytes:
         outcome.cached = False
         with proxy.queue.place(plan.search.index, threads), Lease(proxy.buffers) as lease:
-            own = result if result is not None else await _window_result(proxy, plan, headers, outcome, lease)
+            own, start = result, perf_counter()
+            if own is None:
+                try:
+                    own = await window_result(proxy, plan, headers, lease)
+                finally:
+                    outcome.timings["window"] = perf_counter() - start
             live = await proxy.live.listings(plan.query)
             start = perf_counter()
             value, answer = await threads.run(
@@ -87,6 +96,8 @@ async def cached_window(
         if answer:
             outcome.timings["classify"] = perf_counter() - start
             outcome.classified.append((plan.profile.engine, answer))
+            phrases = [node.id for node in walk(answer.tree) if node.source == "hits"]
+            proxy.caches.phrases.note([plan.caller + phrase.encode() for phrase in phrases])
         return value
 
     return unpack(await cache.fetch(plan.key, compute))
@@ -120,9 +131,7 @@ async def fetch_result(
     return reply, result
 
 
-async def _window_result(
-    proxy: Proxy, plan: Plan, headers: CIMultiDict[str], outcome: Outcome, lease: Lease
-) -> bytes:
+async def window_result(proxy: Proxy, plan: Plan, headers: CIMultiDict[str], lease: Lease) -> bytes:
     """Fetch the window within its deadline, and tell the back-off how the backend coped."""
     backoff, index, start = proxy.backoff, plan.search.index, monotonic()
     backoff.check(index)
@@ -140,8 +149,6 @@ async def _window_result(
         raise
     except Refusal as refusal:
         raise Failure("window", str(refusal)) from None
-    finally:
-        outcome.timings["window"] = monotonic() - start
     if (
         plan.window_request.place
         and len(result) < SMALL_BYTES
@@ -172,7 +179,7 @@ def read_window(proxy: Proxy, plan: Plan, result: bytes) -> Hits:
         documents = search.documents(result)[: window.size]
     hits = read_hits(documents, window.fields, proxy.config.proxy.limits.hit_characters)
     keys = [encodable(str(each.key or each.id or hit.id)) for each, hit in zip(documents, hits, strict=True)]
-    return Hits(hits, keys, search.cacheable(result))
+    return Hits(hits, keys, search.cacheable(result), search.total(result))
 
 
 def _read_and_classify(
@@ -182,8 +189,17 @@ def _read_and_classify(
     window, answer = read_window(proxy, plan, result), None
     if not window.lack_text:
         answer = plan.profile.engine.classify(Search(plan.query, window.hits), plan.explain, live)
+        if type(window.total) is int:
+            answer.total = window.total
     value = msgspec.msgpack.encode((encode_answer(proxy, answer) if answer else b"", window.keys))
     return value if window.cacheable else Uncached(value), answer
+
+
+def in_language(proxy: Proxy, model: Model, encoded: bytes, language: str) -> bytes:
+    """An encoded answer with its labels in the language of `dc.language`, where the model has them."""
+    if not (encoded and language and model.translations.rows(language)):
+        return encoded
+    return encode_answer(proxy, translate(msgspec.json.decode(encoded, type=Answer), model, language))
 
 
 def encode_answer(proxy: Proxy, answer: Answer) -> bytes:

@@ -16,7 +16,16 @@ from dcproxy.wire.lucene import lucene_words
 from dcproxy.wire.markup import plain_text
 from dcproxy.wire.mending import read_json
 from dcproxy.wire.parameters import drop_parameters, parameter_pairs, read_parameters, segment, set_parameters
-from dcproxy.wire.splice import add_member, array_of, items, members, object_of, replace, value_at
+from dcproxy.wire.splice import (
+    add_member,
+    array_of,
+    items,
+    members,
+    object_of,
+    replace,
+    value_at,
+    without_member,
+)
 
 __all__ = [
     "USUAL",
@@ -44,4 +53,5 @@ __all__ = [
     "values_at",
     "wanted_paths",
     "with_highlights",
+    "without_member",
 ]

@@ -63,6 +63,20 @@ def add_member(data: bytes, name: str, value: bytes, place: Place = ()) -> bytes
     return b"".join((before, comma, msgspec.json.encode(name), b":", value, data[len(before) :]))
 
 
+def without_member(data: bytes, name: str, place: Place = ()) -> bytes:
+    """`data` without a member of the object at `place`. It is unchanged if there is none."""
+    if place:
+        inner = value_at(data, place)
+        return data if inner is None else replace(data, place, without_member(inner, name))
+    end = data.find(b"{") + 1
+    for position, (key, span) in enumerate(_all_children(data)):
+        if key == name:
+            rest = data[span.stop :]
+            return data[:end] + (rest if position else rest.lstrip().removeprefix(b","))
+        end = span.stop
+    return data
+
+
 def _all_children(data: bytes) -> list[tuple[str | int, slice]]:
     try:
         return list(_children(data, slice(0, len(data))))

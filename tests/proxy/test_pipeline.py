@@ -50,14 +50,15 @@ def test_ten_hits_come_with_a_tree_over_a_hundred(proxy_with, elastic):
 def test_a_request_that_covers_the_window_needs_no_second_one(proxy_with, elastic):
     covered = proxy_with().send("POST", "/docs/_search", {**JAGUAR, "size": 120})
     assert len(elastic.seen) == 1
-    assert answer_of(covered.json) == answer_of(proxy_with().send(*SEARCH).json)
+    assert answer_of(covered.json)["tree"] == answer_of(proxy_with().send(*SEARCH).json)["tree"]
 
 
 def test_pages_share_one_window(proxy_with, elastic):
     proxy = proxy_with()
     pages = [proxy.send("POST", "/docs/_search", {**JAGUAR, "from": start}) for start in (0, 10, 110)]
-    assert answer_of(pages[0].json) == answer_of(pages[1].json) == answer_of(pages[2].json)
-    assert ["dc-cache" in page.headers["Server-Timing"] for page in pages] == [False, True, True]
+    assert answer_of(pages[0].json) == answer_of(pages[1].json)
+    assert answer_of(pages[0].json)["tree"] == answer_of(pages[2].json)["tree"]
+    assert ["dc-cache" in page.headers["Server-Timing"] for page in pages] == [False, True, False]
     assert len(windows(elastic)) == 1
 
 
@@ -68,7 +69,7 @@ def test_pages_share_one_window(proxy_with, elastic):
         ("/docs/_search", JAGUAR, {"Cookie": "user=2"}, 2),
         ("/docs/_search", JAGUAR, {"X-Some-Gateway-User": "2"}, 2),
         ("/docs/_search", JAGUAR, {"Host": "tenant.test"}, 2),
-        ("/docs/_search", {**JAGUAR, "post_filter": {"term": {"kind": "Games"}}}, {}, 2),
+        ("/docs/_search", {**JAGUAR, "post_filter": {"term": {"kind": "Games"}}}, {}, 1),
         ("/docs/_search?routing=a", JAGUAR, {}, 2),
         ("/docs/_search?dc.explain=true", JAGUAR, {}, 2),
         ("/docs/_search?dc.query=cat", JAGUAR, {}, 2),

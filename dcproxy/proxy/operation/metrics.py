@@ -70,6 +70,8 @@ class Metrics(observer.Observer):
 
     def _declare(self) -> None:
         self._searches = _counter("searches", "Searches, by what became of them.", "state", "reason")
+        self._trees = _counter("trees", "Searches answered with a tree, with no topic chosen.")()
+        self._drill_downs = _counter("drill_downs", "Searches answered for a chosen topic.")()
         self._hits = _counter("hits", "Hits classified.")()
         self._other = _counter("other_hits", "Classified hits that stood under no topic.")()
         self._lookups = _counter(
@@ -95,6 +97,8 @@ class Metrics(observer.Observer):
         self._traffic.add(outcome)
         if outcome.state and outcome.kind != "pass":
             self._searches(outcome.state, outcome.reason).inc()
+        if outcome.state == "classified":
+            (self._drill_downs if outcome.topics else self._trees).inc()
         for engine, answer in outcome.classified:
             self._hits.inc(len(answer.hits))
             self._other.inc(answer.other.count)

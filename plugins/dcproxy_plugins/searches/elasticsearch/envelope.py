@@ -39,6 +39,22 @@ class Envelope(Struct, frozen=True):
         query = drop_parameters(self.request.query, lambda name: name in unwanted or name in _IN_URL)
         return self._request(self.request.method if self.request.body else "POST", query, body)
 
+    def also_showing(self, paths: Sequence[str]) -> "Envelope":
+        """The envelope with a `filter_path` that lets these dotted paths of a result through too."""
+        if not (filters := self.included_paths()):
+            return self
+        prefix = "" if self.header is None else "responses."
+        added = [prefix + path for path in paths if path not in filters]
+        wider = {"filter_path": ",".join([self.parameters["filter_path"], *added])}
+        request = msgspec.structs.replace(self.request, query=set_parameters(self.request.query, wider))
+        return msgspec.structs.replace(self, request=request, parameters=self.parameters | wider)
+
+    def included_paths(self) -> list[str]:
+        """The patterns that the caller's `filter_path` asks for, as paths in one search's result."""
+        filters = map(str.strip, self.parameters.get("filter_path", "").split(","))
+        prefix = "" if self.header is None else "responses."
+        return [each.removeprefix(prefix) for each in filters if each and not each.startswith("-")]
+
     def shows(self, path: str) -> bool:
         """Whether the caller's `filter_path` leaves the value at this dotted path in the search's result."""
         return _passes(self.parameters, path if self.header is None else f"responses.{path}")

@@ -23,6 +23,18 @@ class Hit(Struct, gc=False):
         return f"{self.index}/{self.id}"
 
 
+class _Total(Struct):
+    value: int | None = None
+
+
+class _Counted(Struct):
+    total: _Total | int | None = None
+
+
+class _Count(Struct):
+    hits: _Counted = field(default_factory=_Counted)
+
+
 class _Hits(Struct):
     hits: list[Hit] = []
 
@@ -57,14 +69,19 @@ def read_hits(result: bytes) -> list[Hit]:
     return read_json(result, _Result).hits.hits
 
 
-def narrowed(whole: bytes, drill_down: DrillDown, page: slice) -> bytes:
-    """A result that holds the whole window, cut down to a page of the chosen hits."""
-    keys, ranks = set(drill_down.keys), set(drill_down.ranks)
+def read_total(result: bytes) -> int | None:
+    total = read_json(result, _Count).hits.total
+    return total.value if isinstance(total, _Total) else None if total == -1 else total
+
+
+def narrowed(whole: bytes, drill_down: DrillDown | None, page: slice) -> bytes:
+    """A result that holds the whole window, cut down to a page of the chosen hits. None chooses all."""
+    keys, ranks = (set(drill_down.keys), set(drill_down.ranks)) if drill_down else (set(), set())
     ids = {key.partition("/")[2] for key in keys}
 
     def is_chosen(rank: int, hit: Hit) -> bool:
-        if hit.id is None:
-            return rank in ranks
+        if drill_down is None or hit.id is None:
+            return drill_down is None or rank in ranks
         return hit.key in keys if hit.index else hit.id in ids
 
     written = items(value_at(whole, _HITS) or b"[]")

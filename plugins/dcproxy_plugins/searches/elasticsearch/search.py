@@ -1,6 +1,7 @@
 """One search: its window, its drill-down, and the place of its answer."""
 
 import re
+import sys
 from collections import Counter, defaultdict
 from copy import copy
 from typing import Any, Literal, Self
@@ -10,22 +11,35 @@ from msgspec import Raw
 
 from dcproxy.contracts.search import Document, DrillDown, Request, SearchOptions, SearchRequest, Skip, Window
 from dcproxy.toolkit.searches import add_member, lucene_words, value_at, wanted_paths, with_highlights
+from dcproxy_plugins.searches.elasticsearch.aggregations import (
+    callers_aggregations,
+    inside,
+    showing_inside,
+    taken_out,
+    with_aggregations,
+)
 from dcproxy_plugins.searches.elasticsearch.envelope import Body, Envelope
 from dcproxy_plugins.searches.elasticsearch.query_text import query_text
-from dcproxy_plugins.searches.elasticsearch.results import narrowed, read_hits, read_outline
+from dcproxy_plugins.searches.elasticsearch.results import narrowed, read_hits, read_outline, read_total
 from dcproxy_plugins.searches.elasticsearch.window import (
     KEPT,
     KEPT_EXTENSIONS,
     LEFT_OUT,
     LEFT_OUT_EXTENSIONS,
+    REFINING,
     SHAPES_FIELDS,
     size_limits,
     source_filters,
 )
 
-_WINDOW_PARTS = ("timed_out", "_shards.failed", "hits.hits._index", "hits.hits._id")
+_GROUP = "\0"
+"""In the key of a collapsed hit, it stands before the value of the hit's group."""
+_WINDOW_PARTS = ("timed_out", "_shards.failed", "hits.total", "hits.hits._index", "hits.hits._id")
 _AFTER_THE_FILTER = frozenset(("rescore", "retriever", "rank", "collapse", "search_pipeline"))
 """These work on what a post_filter leaves, so one would change their scores or groups."""
+_USUAL_COUNT = 10_000
+_BY_SCORE = re.compile(r"(?!.*asc)\W*_score\b")
+"""A first sort key, from the URL or as Python prints it, that keeps the order of relevance."""
 _WINDOW = re.compile(rb'"window":(\d+)')
 
 
@@ -44,6 +58,12 @@ class ElasticsearchSearch(SearchRequest):
         self.index, self.place = envelope.index, envelope.place
         self._from, self._size = self._number("from", 0), self._number("size", 10)
         self.wants_hits = self._size != 0
+        order = envelope.parameters.get("sort") or self._value("sort")
+        self._sorted = bool(order) and not _BY_SCORE.match(str(_listed(order)[0]))
+        self.is_refined = bool(order) or "post_filter" in body
+        self.page_end = sys.maxsize if "search_after" in body else self._from + self._size
+        collapse = self._value("collapse")
+        self._collapsed_by: str | None = collapse.get("field") if isinstance(collapse, dict) else None
         self._extensions = (
             msgspec.json.decode(body["ext"], type=dict[str, Raw] | None) or {} if "ext" in body else {}
         )
@@ -61,22 +81,25 @@ class ElasticsearchSearch(SearchRequest):
             self.query = query_text(self._value("query"), retriever, nearest, parts)
 
     def window_request(self, window: Window) -> Request:
-        body: dict[str, Any] = {key: value for key, value in self._body.items() if key in KEPT}
+        unwanted = REFINING if window.ranked else frozenset()
+        kept = KEPT - unwanted
+        body: dict[str, Any] = {key: value for key, value in self._body.items() if key in kept}
         if "collapse" in body and isinstance(collapse := msgspec.json.decode(body["collapse"]), dict):
             body["collapse"] = {key: value for key, value in collapse.items() if key != "inner_hits"}
         if extensions := {name: value for name, value in self._extensions.items() if name in KEPT_EXTENSIONS}:
             body["ext"] = extensions
-        body.update(size=self._allowed(window), track_total_hits=False)
+        body.update(size=self._allowed(window), track_total_hits=self._counts_up_to())
         parts, paths = list(_WINDOW_PARTS), wanted_paths(window.fields)
         if self._options.text_from == "_source":
             parts += source_filters(paths)
         else:
             body.update({"_source": True, self._options.text_from: paths})
+        if self._options.text_from != "_source" or self._collapsed_by:
             parts.append("hits.hits.fields")
         if self._reads_highlights:
             body["highlight"] = self._body["highlight"]
             parts.append("hits.hits.highlight")
-        return self._envelope.lean(body, LEFT_OUT, parts)
+        return self._envelope.lean(body, LEFT_OUT | unwanted, parts)
 
     def with_highlights(self) -> Self | None:
         if "highlight" not in self._body:
@@ -100,8 +123,15 @@ class ElasticsearchSearch(SearchRequest):
             values = hit.source or hit.fields
             if self._reads_highlights:
                 values = with_highlights(values, hit.highlight)
-            documents.append(Document(name, values, hit.key))
+            key = hit.key
+            if self._collapsed_by:
+                group = hit.fields.get(self._collapsed_by) or [None]
+                key += _GROUP + msgspec.json.encode(group[0]).decode()
+            documents.append(Document(name, values, key))
         return documents
+
+    def total(self, result: bytes) -> int | None:
+        return read_total(result)
 
     def cacheable(self, result: bytes) -> bool:
         if "pit" in self._body or "search_after" in self._body:
@@ -115,26 +145,25 @@ class ElasticsearchSearch(SearchRequest):
 
         Where it would not, the whole window is fetched as the caller wants its hits, and narrowed here.
         """
-        if self._narrows():
-            whole = {**self._body, "from": 0, "size": self._allowed(drill_down.window)}
-            return self._envelope.like_callers(whole, ("from", "size"))
-        ids = defaultdict(list)
-        for key in drill_down.keys:
-            index, _, name = key.partition("/")
-            ids[index].append(name)
-        per_index = [
-            {"bool": {"filter": [{"term": {"_index": index}}, {"ids": {"values": names}}]}}
-            for index, names in ids.items()
-        ]
-        filters: list[Any] = [{"bool": {"should": per_index}} if per_index else {"match_none": {}}]
-        if "post_filter" in self._body:
-            filters.append(self._body["post_filter"])
-        return self._envelope.like_callers({**self._body, "post_filter": {"bool": {"filter": filters}}})
+        envelope, body = self._envelope, dict[str, Any](self._body)
+        if drill_down.narrows_facets and (aggregations := callers_aggregations(body)):
+            envelope = showing_inside(envelope)
+            body = with_aggregations(body, inside(aggregations, self._only(drill_down)))
+        if self._by_groups(drill_down) or not self._narrows(drill_down):
+            body["post_filter"] = self._and_post_filter(self._only(drill_down))
+        if self._by_groups(drill_down) or self._narrows(drill_down):
+            whole = {**body, "from": 0, "size": self._allowed(drill_down.window)}
+            return envelope.like_callers(whole, ("from", "size"))
+        return envelope.like_callers(body)
 
     def drill_down_result(self, result: bytes, drill_down: DrillDown) -> bytes:
-        if not self._narrows():
-            return result
-        return narrowed(result, drill_down, slice(self._from, self._from + self._size))
+        page = slice(self._from, self._from + self._size)
+        if self._by_groups(drill_down):
+            result = narrowed(result, None, page)
+        elif self._narrows(drill_down):
+            keys = [key.partition(_GROUP)[0] for key in drill_down.keys]
+            result = narrowed(result, msgspec.structs.replace(drill_down, keys=keys), page)
+        return taken_out(result) if drill_down.narrows_facets else result
 
     def add_answer(self, result: bytes, answer: bytes) -> bytes:
         outline, in_msearch = read_outline(result), self._envelope.header is not None
@@ -152,9 +181,50 @@ class ElasticsearchSearch(SearchRequest):
             raise Skip("name-taken")
         return add_member(result, name.decode(), aggregation, ("aggregations",))
 
-    def _narrows(self) -> bool:
-        """Narrowing needs the hits' ids, and must not show a language model the whole window."""
+    def _only(self, drill_down: DrillDown) -> dict[str, Any]:
+        """A filter for the chosen hits or, where those are collapsed, for their groups."""
+        any_of: list[Any] = []
+        if self._collapsed_by and all(_GROUP in key for key in drill_down.keys):
+            groups = [msgspec.json.decode(key.partition(_GROUP)[2]) for key in drill_down.keys]
+            any_of.append({"terms": {self._collapsed_by: [each for each in groups if each is not None]}})
+            if None in groups:
+                any_of.append({"bool": {"must_not": {"exists": {"field": self._collapsed_by}}}})
+        else:
+            ids = defaultdict(list)
+            for key in drill_down.keys:
+                index, _, name = key.partition("/")
+                ids[index].append(name)
+            for index, names in ids.items():
+                any_of.append({"bool": {"filter": [{"term": {"_index": index}}, {"ids": {"values": names}}]}})
+        return {"bool": {"should": any_of}} if any_of else {"match_none": {}}
+
+    def _and_post_filter(self, only: Any) -> dict[str, Any]:
+        return {"bool": {"filter": [only, *filter(None, [self._body.get("post_filter")])]}}
+
+    def _counts_up_to(self) -> Any:
+        """The caller's `track_total_hits`, in one spelling so that the window's key does not depend on it."""
+        parameters = self._envelope.parameters
+        given = parameters.get("track_total_hits", self._value("track_total_hits"))
+        if given is None:
+            return parameters.get("rest_total_hits_as_int", "false") != "false" or _USUAL_COUNT
+        text = str(given).lower()
+        return int(text) if text.isdecimal() else text in ("true", "")
+
+    def _by_groups(self, drill_down: DrillDown) -> bool:
+        """A sort or a post-filter may choose another hit of a collapsed group than the window has."""
+        refined = drill_down.window.ranked and self.is_refined
+        return (
+            bool(self._collapsed_by)
+            and refined
+            and not self.has_effects
+            and "search_after" not in self._given
+        )
+
+    def _narrows(self, drill_down: DrillDown) -> bool:
+        """Narrowing needs the hits' ids and the window's order. A language model must not see the window."""
         if self.has_effects or "search_after" in self._given or not self._envelope.shows("hits.hits._id"):
+            return False
+        if drill_down.window.ranked and self._sorted:
             return False
         query = self._value("query")
         return not self._given.isdisjoint(_AFTER_THE_FILTER) or (

@@ -17,7 +17,7 @@ from dcproxy.contracts.search import (
     SearchRequest,
     Window,
 )
-from dcproxy.toolkit.searches import add_member, read_parameters, set_parameters
+from dcproxy.toolkit.searches import add_member, read_parameters, set_parameters, value_at
 
 SAMPLE_PAGES = Path(str(files("dcproxy") / "data" / "sample-pages.jsonl"))
 MAX_DEPTH = 10_000
@@ -79,6 +79,7 @@ class _Search(SearchRequest):
         self.offset, self.limit = _number(parameters, "offset", 0), _number(parameters, "limit", 10)
         if self.offset + self.limit > MAX_DEPTH:
             raise ValueError(f"offset and limit may add up to {MAX_DEPTH} at most")
+        self.page_end = self.offset + self.limit
         if len(self.query) > MAX_QUERY_CHARACTERS:
             raise ValueError(f"q is at most {MAX_QUERY_CHARACTERS} characters long")
 
@@ -90,6 +91,9 @@ class _Search(SearchRequest):
 
     def documents(self, result: bytes) -> list[Document]:
         return [Document(hit["id"], hit) for hit in msgspec.json.decode(result)["hits"]]
+
+    def total(self, result: bytes) -> int:
+        return int(value_at(result, ("total",)) or 0)
 
     def drill_down_request(self, drill_down: DrillDown) -> Request:
         return self.window_request(drill_down.window)

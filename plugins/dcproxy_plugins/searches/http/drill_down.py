@@ -1,20 +1,34 @@
 """Narrows a whole window's result to the chosen hits, since not every API can filter by id."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
 
 from dcproxy.contracts.search import DrillDown
-from dcproxy.toolkit.searches import array_of, items, members, object_of, replace, value_at
-from dcproxy_plugins.searches.http.arguments import place_of
+from dcproxy.toolkit.searches import (
+    array_of,
+    items,
+    members,
+    object_of,
+    read_json,
+    replace,
+    value_at,
+    values_at,
+)
+from dcproxy_plugins.searches.http.arguments import member, place_of
 from dcproxy_plugins.searches.http.hits import read_documents
 from dcproxy_plugins.searches.http.options import ResponseShape
 from dcproxy_plugins.searches.http.paging import Paging
 
+Order = list[tuple[str, bool]]
+"""The fields to sort by, each with whether it descends."""
+
 
 class Narrowing:
-    """`unasked` are the fields that were fetched only to tell the hits apart."""
+    """`unasked` are the fields that were fetched only to tell the hits apart, or to put them in `order`."""
 
-    def __init__(self, shape: ResponseShape, paging: Paging, unasked: list[str]) -> None:
-        self._shape, self._paging, self._unasked = shape, paging, unasked
+    def __init__(self, shape: ResponseShape, paging: Paging, unasked: list[str], order: Order) -> None:
+        self._shape, self._paging, self._unasked, self._order = shape, paging, unasked, order
 
     def result(self, whole: bytes, drill_down: DrillDown) -> bytes:
         shape, paging = self._shape, self._paging
@@ -48,7 +62,18 @@ class Narrowing:
 
     def _hits(self, holder: bytes, verdicts: Iterator[bool]) -> list[bytes]:
         hits = items(value_at(holder, place_of(self._shape.hits)) or b"[]")
-        return [self._as_asked(hit) for hit in hits if next(verdicts)]
+        hits = [hit for hit in hits if next(verdicts)]
+        for field, descends in reversed(self._order):
+            hits.sort(key=partial(self._sort_key, field, descends), reverse=descends)
+        return list(map(self._as_asked, hits))
+
+    def _sort_key(self, field: str, descends: bool, hit: bytes) -> tuple[int, Any]:
+        """As Meilisearch sorts in either direction: numbers, then text, then hits without a value."""
+        found = values_at(member(read_json(hit, object), self._shape.document), field)
+        numbers = [each for each in found if type(each) in (int, float)]
+        values = numbers or [str(each).lower() for each in found if isinstance(each, str | bool)]
+        kind = 0 if numbers else 1 if values else 2
+        return (-kind, max(values, default=0)) if descends else (kind, min(values, default=0))
 
     def _as_asked(self, hit: bytes) -> bytes:
         if not self._unasked:

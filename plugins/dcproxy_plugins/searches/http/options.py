@@ -54,6 +54,14 @@ class RequestShape(Options):
     """How many hits the backend gives when no size is asked for."""
     max_size: int | None = Field(None, ge=1)
     """The largest size that the backend accepts. It caps the window."""
+    sort: str = ""
+    """The order of the hits, as a list of `field:asc` and `field:desc`. A window by relevance has none."""
+    filter: str = ""
+    """The filter, which a drill-down adds to."""
+    syntax: Literal["meilisearch", "typesense"] | None = None
+    """The language of `filter` and `facets`. Unset: they are never edited."""
+    facets: str = ""
+    """The list of fields whose values are counted."""
     cursor: FieldPaths = ()
     """Searches that have one of these pass through."""
     select: str = ""

@@ -1,19 +1,27 @@
 """One search of a described API: its window, its hits and its drill-down."""
 
 import re
-from typing import Any
+from copy import copy
+from typing import Any, Literal, Self
 
 import msgspec
 
 from dcproxy.contracts.search import Document, DrillDown, Place, Request, SearchRequest, Skip, Window
 from dcproxy.toolkit.searches import add_member, read_json, value_at, wanted_paths
 from dcproxy_plugins.searches.http.arguments import Arguments, place_of
-from dcproxy_plugins.searches.http.drill_down import Narrowing
+from dcproxy_plugins.searches.http.drill_down import Narrowing, Order
+from dcproxy_plugins.searches.http.filters import both, one_of
 from dcproxy_plugins.searches.http.hits import read_documents
 from dcproxy_plugins.searches.http.options import HttpOptions
 from dcproxy_plugins.searches.http.paging import Paging
 
 _MAX_QUERY_CHARACTERS = 5000
+_DEEP_HITS = 1000
+_SORT_KEY = re.compile(r"\s*([\w.-]+):(asc|desc)\s*", re.IGNORECASE)
+
+Way = Literal["window", "filter", "deep", "resort"]
+"""How a drill-down gets its hits: from the window, by a filter on their ids, from the caller's sorted list
+read far down, or from the window by relevance, which is then sorted here."""
 
 
 class HttpSearch(SearchRequest):
@@ -35,6 +43,9 @@ class HttpSearch(SearchRequest):
         if any(arguments.get(name) for name in self._request.cursor):
             raise Skip("cursor")
         self.wants_hits = self._paging.size != 0
+        self.is_refined = bool(arguments.get(self._request.sort))
+        self.page_end = self._paging.start + self._paging.size if self._response.id else 0
+        self._attempts = 0
         self.has_window = known is None or arguments.names() <= known
         effects = (arguments.get(name) not in (None, False, "false") for name in self._request.effects)
         self.has_effects = not self.has_window or any(effects)
@@ -44,6 +55,8 @@ class HttpSearch(SearchRequest):
     def window_request(self, window: Window) -> Request:
         shape = self._request
         changes = dict.fromkeys((*shape.drop, *shape.effects, shape.deselect)) | shape.in_window
+        if window.ranked:
+            changes[shape.sort] = None
         return self._edited(
             changes | self._paging.of_window(window.size) | self._selecting(self._needed(window))
         )
@@ -56,25 +69,75 @@ class HttpSearch(SearchRequest):
     def documents(self, result: bytes) -> list[Document]:
         return read_documents(result, self._response)
 
+    def total(self, result: bytes) -> int | None:
+        """SearXNG says 0 when its engines give no number."""
+        shape = self._response
+        given = (value_at(result, place_of(path)) or b"" for path in (*shape.total_in_groups, *shape.total))
+        total = next((int(digits) for each in given if (digits := each.strip(b'"')).isdigit()), None)
+        return None if total == 0 and self.documents(result) else total
+
     def cacheable(self, result: bytes) -> bool:
         partial = value_at(result, place_of(self._response.partial)) if self._response.partial else None
         return not read_json(partial or b"null", object)
 
     def drill_down_request(self, drill_down: DrillDown) -> Request:
-        changes = self._paging.of_drill_down(drill_down.window.size)
-        if hidden := self._hidden(list(self._response.id)):
+        way, shape = self._ways(drill_down)[0], self._request
+        changes = self._paging.of_drill_down(max(drill_down.window.size, _DEEP_HITS if way == "deep" else 0))
+        if hidden := self._unasked(way):
             changes |= self._selecting([*(self._selected() or ()), *hidden])
+        if way == "resort":
+            changes[shape.sort] = None
+        elif way == "filter" and shape.syntax:
+            ids = one_of(
+                shape.syntax, self._response.id[0], [key.partition(" ")[2] for key in drill_down.keys]
+            )
+            changes[shape.filter] = both(shape.syntax, self._arguments.get(shape.filter), ids)
         return self._edited(changes)
 
+    def next_attempt(self, drill_down: DrillDown) -> Self | None:
+        if len(self._ways(drill_down)) == 1:
+            return None
+        search = copy(self)
+        search._attempts += 1
+        return search
+
     def drill_down_result(self, result: bytes, drill_down: DrillDown) -> bytes:
-        narrowing = Narrowing(self._response, self._paging, self._hidden(list(self._response.id)))
-        return narrowing.result(result, drill_down)
+        way = self._ways(drill_down)[0]
+        if way == "deep" and not {each.key for each in self.documents(result)}.issuperset(drill_down.keys):
+            raise Skip("not-found")
+        order = self._order() if way == "resort" else []
+        return Narrowing(self._response, self._paging, self._unasked(way), order).result(result, drill_down)
 
     def add_answer(self, result: bytes, answer: bytes) -> bytes:
         paths = filter(None, (self._response.hits, self._response.groups))
         if not any((value_at(result, place_of(path)) or b"").startswith(b"[") for path in paths):
             raise Skip("no-hits-array")
         return add_member(result, "dcproxy", answer)
+
+    def _ways(self, drill_down: DrillDown) -> list[Way]:
+        """Those that are left to try. A filter needs a filterable id, and narrows the facets too."""
+        shape = self._request
+        reordered = drill_down.window.ranked and self.is_refined
+        ways: list[Way] = ["deep", "resort"] if reordered else ["window"]
+        if shape.syntax and shape.filter and len(self._response.id) == 1:
+            if drill_down.narrows_facets if self._arguments.get(shape.facets) else reordered:
+                ways.insert(0, "filter")
+            elif reordered and shape.syntax == "typesense":  # Its ids can always be filtered by.
+                ways[1] = "filter"
+        return ways[self._attempts :]
+
+    def _order(self) -> Order:
+        given = self._arguments.get(self._request.sort)
+        keys = [
+            _SORT_KEY.fullmatch(str(each)) for each in (given.split(",") if isinstance(given, str) else given)
+        ]
+        if not all(keys):
+            raise Skip("unsortable")
+        return [(key[1], key[2].lower() == "desc") for key in keys if key]
+
+    def _unasked(self, way: Way) -> list[str]:
+        sorted_by = [field.partition(".")[0] for field, _ in self._order()] if way == "resort" else []
+        return self._hidden([*self._response.id, *sorted_by])
 
     def _edited(self, changes: dict[str, Any]) -> Request:
         request = self._arguments.edited(changes)

@@ -118,6 +118,7 @@ def _known_names(options: HttpOptions) -> frozenset[str] | None:
     names = (
         *(shape.query, shape.index, shape.offset, shape.page, shape.page_size, shape.select, shape.deselect),
         *(*shape.size, *shape.drop, *shape.effects, *shape.keep, *shape.credentials),
+        *(shape.sort, shape.filter, shape.facets),
         *(*shape.in_window, *shape.require, *options.parameters, options.multi.index),
     )
     return frozenset(name.removeprefix("url:").partition(".")[0] for name in names)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from copy import copy
 from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -13,8 +14,19 @@ from dcproxy.toolkit.searches import drop_parameters, parameter_pairs
 from dcproxy_plugins.searches.solr.lax_json import MAX_CHARACTERS, read_lax_json
 
 _FORM = "application/x-www-form-urlencoded"
-_JSON_KEY = {"q": "query", "rows": "limit", "start": "offset", "fl": "fields", "facet": "facet"}
+_JSON_KEY = {
+    "q": "query",
+    "rows": "limit",
+    "start": "offset",
+    "fl": "fields",
+    "facet": "facet",
+    "sort": "sort",
+}
 _REFERENCE = re.compile(r"\$\{?([\w.-]+)")
+_NAMES = r"""(\[[^\]]*\]|'[^']*'|"[^"]*"|[\w.:-]+(?:,[\w.-]+(?![\w.-]*['"]?:))*)"""
+_EXCLUDED = re.compile(rf"""(?:[!\s]ex=|\bexcludeTags['"]?\s*:\s*){_NAMES}""")
+_TAGGED = re.compile(rf"\s*\{{!(?:[^}}]*\s)?tag={_NAMES}")
+_TAG_NAME = re.compile(r"""[^\s,'"\[\]]+""")
 _MAX_PARAMETERS = 5000
 _MAX_QUERY_STRING = 4000
 """Solr allows 8 kB for the URL and the headers together."""
@@ -41,6 +53,43 @@ class Parameters:
             for each in reversed(self._objects):
                 if isinstance(named := each.get(section), dict) and name in named:
                     yield from named[name] if isinstance(named[name], list) else [named[name]]
+
+    def post_filters(self) -> list[Any]:
+        """The filters whose tags a facet of the request excludes. Other tags may mark access rules."""
+        texts = [text for values in self._given.values() for text in values]
+        found = _EXCLUDED.findall(" ".join([*texts, str(self._body or "")]))
+        if not (excluded := {tag for match in found for tag in _TAG_NAME.findall(match)}):
+            return []
+        filters = [*self._given.get("fq", ()), *map(read_lax_json, self._given.get("json.filter", ()))]
+        for each in self._objects:
+            filters += [*_listed(each.get("filter")), *_listed(each.get("params", {}).get("fq"))]
+        return [each for each in filters if not excluded.isdisjoint(_tags(each))]
+
+    def without_filters(self, filters: list[Any]) -> "Parameters":
+        if not filters:
+            return self
+
+        def kept(pair: str) -> bool:
+            return not any(
+                (name == "fq" and value in filters)
+                or (name == "json.filter" and read_lax_json(value) in filters)
+                for name, value in parameter_pairs(pair)
+            )
+
+        def others(holder: dict[str, Any], key: str) -> dict[str, Any]:
+            rest = [each for each in _listed(holder.get(key)) if each not in filters]
+            return {name: value for name, value in (holder | {key: rest}).items() if name != key or rest}
+
+        other = copy(self)
+        query, other._form = (
+            "&".join(filter(kept, each.split("&"))) for each in (self._request.query, self._form)
+        )
+        other._request = msgspec.structs.replace(self._request, query=query)
+        other._objects = [
+            others(each, "filter") | {"params": others(each.get("params", {}), "fq")}
+            for each in self._objects
+        ]
+        return other
 
     def referred_to(self) -> set[str]:
         """The names that stand after a `$` anywhere in the request."""
@@ -135,9 +184,18 @@ def _with(given: dict[str, Any], added: Mapping[str, str]) -> dict[str, Any]:
     named = {**given["params"], **{name: value for name, value in added.items() if name != "fq"}}
     if "fq" not in added:
         return {**given, "params": named}
-    filters = given.get("filter") or []
-    filters = filters if isinstance(filters, list) else [filters]
-    return {**given, "params": named, "filter": [*filters, added["fq"]]}
+    return {**given, "params": named, "filter": [*_listed(given.get("filter")), added["fq"]]}
+
+
+def _tags(given: Any) -> list[str]:
+    """The tags of a filter in local parameters or in the JSON query language."""
+    if isinstance(given, dict):
+        return [tag for name in given if name.startswith("#") for tag in _TAG_NAME.findall(name[1:])]
+    return _TAG_NAME.findall(tagged[1]) if (tagged := _TAGGED.match(str(given))) else []
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
 
 
 def _joined(first: str, second: str) -> str:

@@ -57,6 +57,25 @@ class Result(Struct, rename="camel"):
         )
 
 
+class _Count(Struct, rename="camel"):
+    num_found: int | None = None
+    matches: int | None = None
+
+
+class _Counts(Struct):
+    response: _Count | None = None
+    grouped: dict[str, _Count] = {}
+
+
+def read_total(result: bytes) -> int | None:
+    counts = read_json(result, _Counts)
+    return (
+        counts.response.num_found
+        if counts.response
+        else next((each.matches for each in counts.grouped.values()), None)
+    )
+
+
 class Outline(Struct, rename="camel"):
     """A result whose hits are not parsed."""
 

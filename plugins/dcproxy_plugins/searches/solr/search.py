@@ -15,7 +15,7 @@ from dcproxy_plugins.searches.solr.clusters import clusters_of
 from dcproxy_plugins.searches.solr.options import SolrOptions
 from dcproxy_plugins.searches.solr.parameters import Parameters
 from dcproxy_plugins.searches.solr.query import query_words
-from dcproxy_plugins.searches.solr.results import Outline, Result, narrowed
+from dcproxy_plugins.searches.solr.results import Outline, Result, narrowed, read_total
 
 _COMPONENTS = ("facet", "hl", "stats", "mlt", "spellcheck", "expand", "clustering", "debug")
 _LEAN = {
@@ -40,6 +40,9 @@ _COLLAPSE = re.compile(r"\{![^}]{0,200}\bcollapse\b|'collapse':")
 _NO_ID = "\0"
 _REGROUPED = "\1"
 """Starts the key of a hit that Solr reranked, collapsed or grouped, perhaps by a handler's defaults."""
+_SORTS = ("sort", "group.sort")
+_DEEP_ROWS = 1000
+"""How far a sorted list is read to find the chosen hits, where a filter would change them."""
 _ON, _OFF = ("true", "on", "yes"), ("false", "off", "no")
 
 
@@ -49,6 +52,11 @@ class SolrSearch(SearchRequest):
         self._options = options
         self._reads_highlights = False
         self.wants_hits = parameters.text("rows") != "0"
+        self._post_filters = parameters.post_filters()
+        self._by_filter = False
+        self.is_refined = bool(self._post_filters) or any(map(parameters.text, _SORTS))
+        start, rows = parameters.text("start") or "0", parameters.text("rows") or "10"
+        self.page_end = int(start) + int(rows) if start.isdecimal() and rows.isdecimal() else 0
         self.index = parameters.text("collection") or index
         self.query = query_words(parameters.get("q"), parameters.text("defType") or "lucene", parameters.get)
 
@@ -65,9 +73,11 @@ class SolrSearch(SearchRequest):
         def unwanted(name: str) -> bool:
             if name in needed or (self._reads_highlights and _HIGHLIGHTING.fullmatch(name)):
                 return False
-            return bool(_NOT_IN_WINDOW.fullmatch(name))
+            return bool(_NOT_IN_WINDOW.fullmatch(name)) or (window.ranked and name in _SORTS)
 
-        return self._parameters.edited(lean, unwanted)
+        return self._parameters.without_filters(self._post_filters if window.ranked else []).edited(
+            lean, unwanted
+        )
 
     def with_highlights(self) -> Self | None:
         if self._parameters.text("hl").lower() in _OFF:
@@ -107,6 +117,9 @@ class SolrSearch(SearchRequest):
             documents.append(Document(name, values, mark + name))
         return documents
 
+    def total(self, result: bytes) -> int | None:
+        return read_total(result)
+
     def cacheable(self, result: bytes) -> bool:
         if b'"partialResults"' not in result and b'"segmentTerminatedEarly"' not in result:
             return True
@@ -122,16 +135,29 @@ class SolrSearch(SearchRequest):
         if _NO_ID in drill_down.keys:
             raise Skip("no-id")
         if self._narrows(drill_down):
-            whole = {"start": "0", "rows": str(drill_down.window.size)}
+            rows = max(drill_down.window.size, _DEEP_ROWS if self._reordered(drill_down) else 0)
+            whole = {"start": "0", "rows": str(rows)}
             return self._parameters.edited(whole, whole.__contains__)
-        field, ids = _quoted(self._options.id), _quoted("\x1f".join(drill_down.keys))
+        field = _quoted(self._options.id)
+        ids = _quoted("\x1f".join(key.removeprefix(_REGROUPED) for key in drill_down.keys))
         only = f'{{!terms cache=false f={field} separator="\\u001f" v={ids}}}'
         return self._parameters.edited({"fq": only}, "minExactCount".__eq__)
+
+    def next_attempt(self, drill_down: DrillDown) -> Self | None:
+        """The filter after all, if the caller's sorted list does not show every chosen hit."""
+        if not (self._narrows(drill_down) and self._reordered(drill_down)):
+            return None
+        search = copy(self)
+        search._by_filter = True
+        return search
 
     def drill_down_result(self, result: bytes, drill_down: DrillDown) -> bytes:
         if self._narrows(drill_down):
             start, rows = int(self._parameters.text("start") or 0), int(self._parameters.text("rows") or 10)
-            return narrowed(result, self._chosen(result, drill_down), slice(start, start + rows))
+            chosen = self._chosen(result, drill_down)
+            if self._reordered(drill_down) and len(chosen) < len(drill_down.keys):
+                raise Skip("not-found")
+            return narrowed(result, chosen, slice(start, start + rows))
         # A handler with an `fq` among its invariants ignores ours, and says nothing.
         if read_json(result, Result).total > len(drill_down.keys):
             raise Skip("filter-ignored")
@@ -150,8 +176,13 @@ class SolrSearch(SearchRequest):
             result = add_member(result, "clusters", msgspec.json.encode(clusters))
         return add_member(result, "dcproxy", answer)
 
+    def _reordered(self, drill_down: DrillDown) -> bool:
+        return drill_down.window.ranked and self.is_refined
+
     def _narrows(self, drill_down: DrillDown) -> bool:
         parameters = self._parameters
+        if self._by_filter or drill_down.narrows_facets:
+            return False
         if parameters.text("expand").lower() in _ON or any(
             key.startswith(_REGROUPED) for key in drill_down.keys
         ):
@@ -164,6 +195,8 @@ class SolrSearch(SearchRequest):
             zip(drill_down.ranks, (key.removeprefix(_REGROUPED) for key in drill_down.keys), strict=True)
         )
         wanted = set(by_rank.values())
+        if self._reordered(drill_down):
+            by_rank.clear()
         ids = (
             values.get(self._options.id, by_rank.get(rank))
             for rank, values in enumerate(read_json(result, Result).docs)

@@ -28,3 +28,9 @@ def model_folder(tmp_path_factory):
 def proxy(jaguars, model_folder):
     with RunningProxy(jaguars.url, model=model_folder) as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def in_callers_order(jaguars, model_folder):
+    with RunningProxy(jaguars.url, model=model_folder, proxy={"window_by": "request"}) as running:
+        yield running

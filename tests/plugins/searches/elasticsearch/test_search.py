@@ -23,8 +23,8 @@ def ids(response):
         {"collapse": {"field": "family"}},
     ],
 )
-def test_drill_down_pages_through_a_nodes_hits_as_the_caller_asked_for_them(jaguars, proxy, extra):
-    body = {**JAGUAR, **extra}
+def test_drill_down_pages_through_a_nodes_hits_as_the_caller_asked_for_them(jaguars, in_callers_order, extra):
+    proxy, body = in_callers_order, {**JAGUAR, **extra}
     window = jaguars.call("POST", SEARCH, {**body, "size": 100})
     answer = answer_of(proxy.send("POST", SEARCH, body).json)
     assert [hit["id"] for hit in answer["hits"]] == ids(window)
@@ -63,7 +63,8 @@ def test_an_unknown_category_is_a_400(proxy):
     assert "no node 'nope'" in got.json["error"]["reason"]
 
 
-def test_the_same_id_in_two_indices_is_two_hits(proxy):
+def test_the_same_id_in_two_indices_is_two_hits(in_callers_order):
+    proxy = in_callers_order
     target, body = "/jaguars,twins/_search", {**JAGUAR, "sort": ["rank", "_index"], "size": 100}
     first = proxy.send("POST", target, body).json
     answer, hits = answer_of(first), first["hits"]["hits"]

@@ -127,7 +127,9 @@ def test_response_processors_find_their_fields(jaguars, model_folder, started, p
     jaguars.load(name, DOCUMENTS)
     jaguars.call("PUT", f"/{name}/_settings", {"index.search.default_pipeline": name})
     search = {"name": "elasticsearch", "text_from": text_from}
-    proxy = started(RunningProxy(jaguars.url, model=model_folder, search=search))
+    proxy = started(
+        RunningProxy(jaguars.url, model=model_folder, search=search, proxy={"window_by": "request"})
+    )
     answer = answer_of(proxy.send("POST", f"/{name}/_search", {**JAGUAR, "sort": ["_doc"]}).json)
     assert (answer["window"], len(answer["tree"]) > 1) == (hits, True)
 

@@ -92,9 +92,8 @@ def test_a_search_gains_the_same_answer_in_every_form_and_page_and_nothing_else(
     requests = [request for paging in PAGINGS for request in forms(search | paging)]
     answers = [last_result(same(server, proxy, request))["dcproxy"] for request in requests]
     assert all(answer == answers[0] for answer in answers)
-    whole = send(
-        server.url, "POST", SEARCH, search | {"limit": 100, "attributesToRetrieve": ["id"]}, AUTHORISED
-    )
+    by_relevance = search | {"limit": 100, "attributesToRetrieve": ["id"], "sort": None}
+    whole = send(server.url, "POST", SEARCH, by_relevance, AUTHORISED)
     assert ids(answers[0]["hits"]) == ids(whole.json["hits"])
     assert len(answers[0]["tree"]) > 1
 
@@ -145,7 +144,7 @@ def test_other_requests_and_errors_are_unchanged(server, proxy, request_):
 
 
 @pytest.mark.parametrize("paging", [{"offset": 2, "limit": 2}, {"page": 2, "hitsPerPage": 2}], ids=str)
-def test_drill_down_keeps_the_callers_fields_highlighting_order_and_paging(proxy, paging):
+def test_drill_down_keeps_the_callers_fields_highlighting_order_and_paging(server, proxy, paging):
     search = {
         "q": "page",
         "sort": ["number:desc"],
@@ -154,7 +153,8 @@ def test_drill_down_keeps_the_callers_fields_highlighting_order_and_paging(proxy
     }
     answer = proxy.send("POST", SEARCH, search, AUTHORISED).json["dcproxy"]
     node, hits = largest_node(answer)
-    expected = [2**63 - 1 - int(hit[1:]) for hit in ids(answer["hits"]) if hit in hits][2:4]
+    in_order = server.call("POST", SEARCH, {"q": "page", "sort": search["sort"], "limit": 100}, AUTHORISED)
+    expected = [hit["big"] for hit in in_order["hits"] if hit["id"] in hits][2:4]
     totals = {"totalHits": len(hits), "totalPages": (len(hits) + 1) // 2}
     totals = totals if "page" in paging else {"estimatedTotalHits": len(hits)}
     for method, target, body, headers in forms(search | paging):

@@ -206,10 +206,10 @@ def test_typesense_gets_nothing_twice_that_is_not_known_to_be_safe(before, name,
 
 def test_an_operator_can_name_more_that_is_safe(before):
     backend, proxy = before(typesense, {"name": "typesense", "request": {"keep": "tenant"}})
-    assert proxy.send("GET", f"{SEARCH}&tenant=a&sort_by=x", None, KEY).json["dcproxy"]["window"] == len(
+    assert proxy.send("GET", f"{SEARCH}&tenant=a&prefix=x", None, KEY).json["dcproxy"]["window"] == len(
         DOCUMENTS
     )
-    assert ["tenant=a&sort_by=x" in seen.target for seen in backend.seen] == [True, True]
+    assert ["tenant=a&prefix=x" in seen.target for seen in backend.seen] == [True, True]
 
 
 def test_meilisearch_personalizes_once(before):

@@ -125,7 +125,7 @@ def test_a_search_gains_the_same_answer_in_every_form_and_nothing_else(server, p
     assert {response.state for response in responses} == {"classified"}
     answer = responses[0].json["dcproxy"]
     assert all(response.json["dcproxy"] == answer for response in responses)
-    whole = {**parameters, "start": 0, "rows": 100, "fl": "id", "group.main": "true"}
+    whole = {**parameters, "start": 0, "rows": 100, "fl": "id", "group.main": "true", "sort": ""}
     assert ids(answer["hits"]) == ids(send(server.url, *get(whole)).json["response"]["docs"])
     assert len(answer["tree"]) > 1
 

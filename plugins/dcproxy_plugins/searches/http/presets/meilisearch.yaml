@@ -7,6 +7,10 @@ request:
   page: page
   page_size: hitsPerPage
   default_size: 20
+  sort: sort
+  filter: filter
+  syntax: meilisearch
+  facets: facets
   select: attributesToRetrieve
   drop:
     - facets

@@ -5,6 +5,10 @@ request:
   offset: offset
   page: page
   max_size: 250
+  sort: sort_by
+  filter: filter_by
+  syntax: typesense
+  facets: facet_by
   select: include_fields
   deselect: exclude_fields
   lists: commas

@@ -1,0 +1,101 @@
+"""A topic as a filter over the window, on the real servers."""
+
+import random
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from dcproxy.contracts.answer import node_id
+from tests.directories import CARS, CATS, SNAKES
+from tests.filtering.shops import PRODUCTS, Asked
+from tests.proxies import hits_under, nodes
+
+
+def topics_of(answer):
+    """Each topic's count and hits, by its id."""
+    found = {node["id"]: (node["count"], hits_under(node)) for node in nodes(answer["tree"])}
+    return found | {"other": (answer["other"]["count"], set(answer["other"]["hits"]))}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_count_is_its_drill_downs_total_under_any_sort_filter_and_page(shop, proxy_for, seed):
+    proxy, rng = proxy_for(shop, method={"topics": "mixed" if seed else "directory"}), random.Random(seed)
+    for asked in (Asked.at_random(rng) for _ in range(5)):
+        found, own = shop.search(proxy, asked), shop.directly(asked)
+        assert replace(found, answer=None) == own
+        unrefined = Asked(asked.words, shelf=asked.shelf, colour="" if shop.post_filters else asked.colour)
+        assert found.answer["tree"] == shop.search(proxy, unrefined).answer["tree"]
+        assert (found.answer["scope"], found.answer["total"]) == ("window", shop.directly(unrefined).total)
+
+        topics = topics_of(found.answer)
+        for chosen in [*([topic] for topic in topics), rng.sample(sorted(topics), min(2, len(topics)))]:
+            drilled = shop.search(proxy, asked, *chosen)
+            hits = {hit for topic in chosen for hit in topics[topic][1]}
+            hits = {hit for hit in hits if asked.colour in ("", PRODUCTS[hit]["colour"])}
+            assert drilled.total == len(hits)
+            if len(chosen) == 1 and asked.colour == unrefined.colour:
+                assert drilled.total == topics[chosen[0]][0]
+            assert drilled.answer["tree"] == found.answer["tree"]
+            assert hits.issuperset(drilled.ids)
+            assert len(drilled.ids) == len(list(hits)[asked.start :][: asked.size])
+            if asked.sort:
+                in_order = sorted(hits, key=lambda hit: PRODUCTS[hit]["price"], reverse=asked.sort == "desc")
+                assert drilled.ids == in_order[asked.start :][: asked.size]
+
+
+@pytest.mark.parametrize("asked", [Asked(sort="asc"), Asked(start=200), Asked(sort="desc", ids_only=True)])
+def test_the_hits_of_the_callers_page_are_placed_but_not_counted(shop, proxy_for, asked):
+    found = shop.search(proxy_for(shop), asked, window=20)
+    placed = {hit["id"]: hit["path"] for hit in found.answer["hits"]}
+    assert placed.keys() >= set(found.ids)
+    assert sum(bool(placed[hit]) for hit in found.ids) >= 7
+    assert len(placed) > found.answer["window"] == 20
+    assert sum(node["count"] for node in found.answer["tree"]) + found.answer["other"]["count"] == 20
+
+
+def test_a_setting_keeps_the_callers_order_in_the_window(shop, proxy_for):
+    proxy = proxy_for(shop, proxy={"window_by": "request", "window": 20})
+    answer = shop.search(proxy, Asked(sort="desc", colour="red")).answer
+    assert [hit["id"] for hit in answer["hits"]] == shop.directly(
+        Asked(sort="desc", colour="red", size=20)
+    ).ids
+
+
+def test_topics_may_be_repeated_or_joined_by_commas(shop, proxy_for):
+    proxy, asked, both = proxy_for(shop), Asked("jaguar", size=300), [node_id(CATS), node_id(CARS)]
+    each = [set(shop.search(proxy, asked, topic).ids) for topic in both]
+    assert all(each)
+    assert set(shop.search(proxy, asked, *both).ids) == each[0] | each[1]
+    assert set(shop.search(proxy, asked, ", ".join(both)).ids) == each[0] | each[1]
+    by_header = {"X-Dcproxy-Category": both[0]}
+    assert set(shop.search(proxy, asked, both[1], headers=by_header).ids) == each[0] | each[1]
+
+
+def test_a_known_topic_without_hits_is_empty_and_an_unknown_one_is_refused(shop, proxy_for):
+    proxy = proxy_for(shop)
+    for asked in (Asked("jaguar"), Asked(colour="red"), Asked("nothingmatches", sort="asc")):
+        found = shop.search(proxy, asked, node_id(SNAKES))
+        assert (found.ids, found.total) == ([], 0)
+    for ids in (["0123456789ab"], [node_id(CATS), "é"]):
+        reply = shop.send(proxy, Asked(), *ids)
+        assert (reply.status, reply.state) == (400, "skipped; reason=unknown-category")
+
+
+def test_a_phrase_that_a_filter_empties_is_known_only_to_who_was_shown_it(shop, proxy_for):
+    proxy = proxy_for(shop, method={"topics": "hits"})
+    phrase = shop.search(proxy, Asked("python")).answer["tree"][0]["id"]
+    emptied = Asked("python", shelf="none")
+    assert shop.search(proxy, emptied, phrase).total == 0
+    assert shop.send(proxy, emptied, phrase, headers={"X-Tenant": "another"}).status == 400
+
+
+def test_the_callers_facets_count_inside_the_topic_on_request(shop, proxy_for):
+    asked, proxy = Asked("jaguar", size=300), proxy_for(shop)
+    found = shop.search(proxy, asked, node_id(CATS), facets="topic")
+    assert found.colours == Counter(hit["colour"] for hit in found.hits) != shop.directly(asked).colours
+    assert found.rest == shop.directly(asked).rest
+    by_setting = proxy_for(shop, proxy={"drill_down_facets": "topic"})
+    assert shop.search(by_setting, asked, node_id(CATS)).colours == found.colours
+    if shop.kind != "solr":
+        assert shop.search(proxy, asked, node_id(CATS)).colours == shop.directly(asked).colours
