@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import click
 from threadpoolctl import threadpool_limits
 
-from benchmarks.speed import classifying, memory, scaling, serving, window
+from benchmarks.speed import classifying, memory, scaling, serving, starting, window
 from benchmarks.speed.load import WrongResponses
 from benchmarks.speed.report import hardware, table
 from benchmarks.speed.workspace import LISTINGS_PER_CATEGORY, Workspace, data_option, progress, work_option
@@ -20,6 +20,7 @@ from tests.servers import NotInstalled
 
 PARTS = {
     "classify": classifying.measure,
+    "start": starting.measure,
     "categories": scaling.measure_categories,
     "hits": scaling.measure_hits,
     "search": serving.measure_search,

@@ -1,4 +1,4 @@
-"""Classifying real lists, against Carrot2 and against the paper preset."""
+"""Classifying real lists that the process has never seen, against Carrot2's library."""
 
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -12,39 +12,36 @@ from benchmarks.speed.jvm import warm_up
 from benchmarks.speed.report import Row
 from benchmarks.speed.rounds import classify_all, take_turns
 from benchmarks.speed.workspace import REAL, open_engine, progress
-from dcproxy.contracts.answer import Hit, Search
 
-ROUNDS = 6
-LISTS_PER_ROUND = 130
-"""STC and ours pass over a short file several times in a round. Lingo, which is slow, passes once."""
-MOST = {"ambient": {"STC": 1, "Lingo": 0.1}, "web-directory": {"STC": 2, "Lingo": 0.2}}
+ROUNDS = 4
+WARMING_LISTS = 20
+MOST_AGAINST_STC = 1.5
 
 
 def measure(workspace):
-    searches = {name: workspace.searches(name) for name in REAL}
+    searches, carrot2 = {name: workspace.searches(name) for name in REAL}, workspace.carrot2
     for name in REAL:
-        workspace.solr.load_lists(name, searches[name])
+        carrot2.load(name, searches[name][WARMING_LISTS:])
     progress("Warming Carrot2")
     for algorithm in ALGORITHMS:
-        warm_up(workspace.solr, partial(_cluster_lists, workspace.solr, searches, algorithm))
+        warm_up(carrot2, partial(_cluster_lists, carrot2, algorithm))
     for name in REAL:
         yield from _rows(name, _times(workspace, name, searches[name]))
 
 
-def _cluster_lists(solr, searches, algorithm):
-    for name, lists in searches.items():
-        solr.cluster_all(name, lists, algorithm)
+def _cluster_lists(carrot2, algorithm):
+    for name in REAL:
+        carrot2.cluster_all(name, algorithm)
 
 
 def _times(workspace, name, searches):
-    model, passes = workspace.model(name), -(-LISTS_PER_ROUND // len(searches))
-    contestants = {}
+    model, lists = workspace.model(name), searches[WARMING_LISTS:]
+    contestants = {"unseen": partial(unseen, model, searches)}
     for preset in ("default", "paper"):
-        classify_all(engine := open_engine(model, preset), searches)
-        contestants[preset] = partial(classify_all, engine, searches, passes)
-    contestants["STC"] = partial(workspace.solr.cluster_all, name, searches, "STC", passes)
-    contestants["Lingo"] = partial(workspace.solr.cluster_all, name, searches, "Lingo")
-    contestants["first pass"] = partial(first_pass, model, searches)
+        classify_all(engine := open_engine(model, preset), lists)
+        contestants[preset] = partial(classify_all, engine, lists)
+    for algorithm in ALGORITHMS:
+        contestants[algorithm] = partial(workspace.carrot2.cluster_all, name, algorithm)
     times = take_turns(contestants, ROUNDS)
     for each, samples in times.items():
         medians = " ".join(f"{np.median(part):.2f}" for part in np.array_split(samples, ROUNDS))
@@ -53,25 +50,22 @@ def _times(workspace, name, searches):
 
 
 def _rows(name, times):
-    medians = {each: np.median(samples) for each, samples in times.items()}
-    for each, state in (("default", "steady state"), ("first pass", "first pass")):
-        label, ours, has_target = f"`{name}`, {state}", medians[each], each == "default"
-        for algorithm in ALGORITHMS:
-            most = MOST[name][algorithm] if has_target else None
-            yield Row(f"{label}, against {algorithm}", ours, medians[algorithm], "ms", most)
-        slowest = np.percentile(times[each], 99)
-        yield Row(f"{label}: 99th percentile against median", slowest, ours, "ms", 3 if has_target else None)
+    medians, label = {each: np.median(samples) for each, samples in times.items()}, f"Unseen `{name}` lists"
+    yield Row(f"{label}, against STC", medians["unseen"], medians["STC"], "ms", MOST_AGAINST_STC)
+    yield Row(f"{label}, against Lingo", medians["unseen"], medians["Lingo"], "ms")
+    slowest = np.percentile(times["unseen"], 99)
+    yield Row(f"{label}: 99th percentile against median", slowest, medians["unseen"], "ms", 3)
+    yield Row(f"`{name}` lists seen before, against STC", medians["default"], medians["STC"], "ms")
     yield Row(f"`{name}`: paper preset against default", medians["paper"], medians["default"], "ms", 1)
 
 
-def first_pass(model, searches):
-    """Each list's milliseconds in a new process, which has seen only the words of the lists before it."""
+def unseen(model, searches):
+    """Each list's milliseconds in a new process, after the first few, which warm it."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(_classify_once, model, searches).result()
+        return pool.submit(_classify_once, model, searches).result()[WARMING_LISTS:]
 
 
 def _classify_once(model, searches):
     engine = open_engine(model)
     with threadpool_limits(1):
-        engine.classify(Search("start", [Hit("1", "start", "one", ""), Hit("2", "start", "two", "")]))
         return classify_all(engine, searches)

@@ -5,7 +5,7 @@ from statistics import median
 
 from msgspec.structs import replace
 
-from benchmarks.speed.classifying import first_pass
+from benchmarks.speed.classifying import unseen
 from benchmarks.speed.report import Row
 from benchmarks.speed.rounds import classify_all, take_turns
 from benchmarks.speed.workspace import GENERATED, REAL, open_engine
@@ -21,9 +21,9 @@ def measure_categories(workspace):
     cases = {name: (workspace.model(name), workspace.searches(name, SEARCHES)) for name in GENERATED}
     measure = f"{GENERATED['large']:,} categories against {GENERATED['small']:,}"
     times = _medians({name: (model, lists[:STEADY_SEARCHES]) for name, (model, lists) in cases.items()})
-    yield Row(f"{measure}, steady state", times["large"], times["small"], "ms", most=2)
-    first = take_turns({name: partial(first_pass, *case) for name, case in cases.items()}, 2)
-    yield Row(f"{measure}, first pass", median(first["large"]), median(first["small"]), "ms")
+    yield Row(f"{measure}, lists seen before", times["large"], times["small"], "ms", most=2)
+    first = take_turns({name: partial(unseen, *case) for name, case in cases.items()}, 2)
+    yield Row(f"{measure}, unseen lists", median(first["large"]), median(first["small"]), "ms")
 
 
 def measure_hits(workspace):

@@ -10,7 +10,7 @@ import click
 import msgspec
 
 from benchmarks.generate import CATEGORIES, VOCABULARY, Directory, Size
-from benchmarks.speed.carrot2 import ClusteringSolr
+from benchmarks.speed.carrot2 import ClusteringSolr, Library
 from dcproxy.classify.engine import Engine
 from dcproxy.config.method import MethodSettings
 from dcproxy.config.registry import Registry
@@ -43,7 +43,8 @@ def progress(message):
 
 def open_engine(folder, preset="default"):
     """An engine without a store, so that it keeps no pruned model and no count row."""
-    return Engine(Model(folder), MethodSettings(preset=preset), Registry())
+    model = Model(folder, starter=folder.parent.name == "ambient")
+    return Engine(model, MethodSettings(preset=preset), Registry())
 
 
 class Workspace:
@@ -59,7 +60,7 @@ class Workspace:
 
     def model(self, name):
         """The model's folder. `ambient` has no directory of its own, and takes the starter directory."""
-        folder = self._folder(name) / "model"
+        folder = self.folder(name) / "model"
         try:
             open_engine(folder)
         except ModelError:
@@ -72,6 +73,10 @@ class Workspace:
     def documents(self):
         lines = read_json_lines(self._data / "web-directory/documents.jsonl.gz")
         return [{key: value[key] for key in ("id", "url", "title", "description")} for _, value in lines]
+
+    @cached_property
+    def carrot2(self):
+        return self._stack.enter_context(Library(self._work))
 
     @cached_property
     def solr(self):
@@ -91,13 +96,13 @@ class Workspace:
             return self._generated(name, "directory")
         return "starter" if name == "ambient" else self._data / name / "directory.jsonl.gz"
 
-    def _folder(self, name):
-        folder = self._work / (name if name in REAL else f"{name}-{self._listings_per_category:g}")
+    def folder(self, name):
+        folder = self._work / (f"{name}-{self._listings_per_category:g}" if name in GENERATED else name)
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
     def _generated(self, name, kind):
-        folder, categories = self._folder(name), GENERATED[name]
+        folder, categories = self.folder(name), GENERATED[name]
         if not (folder / "searches.jsonl").exists():
             listings = round(categories * self._listings_per_category)
             progress(f"Generating {listings:,} listings in {categories:,} categories")

@@ -1,6 +1,7 @@
 """Builds and opens the model that the settings describe, or the starter directory's."""
 
 import inspect
+import os
 import tempfile
 from collections.abc import Iterable
 from hashlib import sha256
@@ -24,7 +25,12 @@ _PACKAGE = Path(__file__).parents[1]
 
 
 def open_model(folder: Path | None, registry: Registry) -> Model:
-    """The model in `folder`. For None, the starter directory, built once into the user's cache folder."""
+    """The model in `folder`. For None, the starter directory, built once into the user's cache folder.
+
+    DCPROXY_STARTER names a folder where the starter directory is built already, as in the image.
+    """
+    if (ready := os.environ.get("DCPROXY_STARTER")) and folder in (None, Path(ready)):
+        return Model(Path(ready), registry, starter=True)
     if folder is not None:
         return Model(folder, registry)
     cached = user_cache_path("dcproxy") / f"starter-{_starter_key(registry)}"

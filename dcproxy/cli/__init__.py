@@ -1,5 +1,7 @@
 """The `dcproxy` command. Each subcommand is a module here, imported only when it runs."""
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -46,6 +48,10 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Loading the libraries makes many objects and little garbage. Searching them for cycles, as they
+        # load and again at the exit, would take a third of a short command's time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

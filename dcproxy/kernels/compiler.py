@@ -6,6 +6,7 @@ until the kernel's own file changes, so a kernel must not use functions or const
 numba compiles neither `:=` nor `zip(strict=True)`.
 """
 
+import os
 from collections.abc import Callable
 from functools import cache, wraps
 from typing import Annotated, Any, TypeVar, cast, get_type_hints
@@ -75,16 +76,26 @@ def _kernel(function: _Function, checked: bool, offline: bool = False) -> _Funct
     return cast(_Function, call)
 
 
-def _numba_type(dtype: DTypeLike, dimensions: int, written: str = "") -> Any:
+@cache
+def _numba() -> Any:
+    """Imported on first use, because that is slow."""
     import numba
 
+    if folder := os.environ.get("DCPROXY_KERNELS"):
+        from dcproxy.kernels.prebuilt import keep_kernels_in
+
+        keep_kernels_in(folder)
+    return numba
+
+
+def _numba_type(dtype: DTypeLike, dimensions: int, written: str = "") -> Any:
+    numba = _numba()
     element = numba.from_dtype(np.dtype(dtype))
     return numba.types.Array(element, dimensions, "C", readonly=not written) if dimensions else element
 
 
 def _compile(function: Callable[..., Any], signature: tuple[Any, ...], checked: bool) -> Any:
-    import numba
-
+    numba = _numba()
     try:
         return numba.njit(signature, cache=True, boundscheck=checked, **_OPTIONS)(function)
     except (RuntimeError, OSError):  # No folder for the cache can be written.

@@ -9,9 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from dcproxy.building.loading import open_model
 from dcproxy.cli.serve import serve
 from dcproxy.config.load import load_config
 from dcproxy.config.registry import Registry
+from tests.directories import make_model
 from tests.servers import Nginx, find_program, free_port
 from tests.servers.programs import CHECKOUT
 
@@ -88,3 +90,16 @@ def test_the_balancer_passes_over_a_stopped_instance_and_keeps_the_path(started)
     balancer = started(Nginx.balancing([free_port(), instance.port]))
     for _ in range(4):
         assert balancer.fetch("POST", "/a%2Fb//_search?q=%2B", {"size": 1})[2] == b"/a%2Fb//_search?q=%2B"
+
+
+def test_the_images_starter_model_gets_phrases_and_any_other_does_not(tmp_path, monkeypatch):
+    variables = dict(pair.split("=") for line in instructions("ENV") for pair in line.split())
+    monkeypatch.setenv("DCPROXY_UPSTREAM", "http://opensearch:9200")
+    config = load_config(DEPLOY / "container.yaml", Registry())
+    assert str(config.model) == variables["DCPROXY_STARTER"]
+    assert f"build starter --out {config.model} " in instructions("RUN")[-1]
+    for name in ("starter", "own"):
+        make_model(tmp_path / name)
+    monkeypatch.setenv("DCPROXY_STARTER", str(tmp_path / "starter"))
+    folders = None, tmp_path / "starter", tmp_path / "own"
+    assert [open_model(folder, Registry()).starter for folder in folders] == [True, True, False]

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -44,3 +45,18 @@ def test_code_is_cached_where_a_folder_can_be_written_and_runs_where_none_can(tm
     command = [sys.executable, tmp_path / "module.py"]
     assert subprocess.run(command, env=environment, capture_output=True, check=True).stdout.strip() == b"6"
     assert any(tmp_path.rglob("*.nbc")) == writable
+
+
+def test_kernels_that_an_image_ships_are_read_from_a_folder_that_cannot_be_written(tmp_path):
+    (tmp_path / "module.py").write_text(MODULE)
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    environment |= {"DCPROXY_KERNELS": str(tmp_path / "kernels"), "NUMBA_DEBUG_CACHE": "1"}
+    # File modes do not bind root, so numba's own test of a folder is made to fail.
+    read_only = "import tempfile; tempfile.TemporaryFile = lambda dir: open(dir, 'w')"
+    for before, expected in [("", "data saved"), (read_only, "data loaded")]:
+        command = [sys.executable, "-c", f"{before}\nimport module"]
+        output = subprocess.check_output(command, env=environment, cwd=tmp_path, text=True)
+        assert expected in output
+        assert output.endswith("6\n")
+    [index] = (tmp_path / "kernels").rglob("*.nbi")
+    assert re.search(rb"x86-64-v3|generic", index.read_bytes())
