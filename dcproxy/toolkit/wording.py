@@ -4,6 +4,7 @@ from dcproxy.kernels.compiler import Bytes, Hashes
 from dcproxy.text.languages import COMMON_WORD, FUNCTION_WORD, LANGUAGES
 from dcproxy.text.likeness import read_likeness
 from dcproxy.text.tokens import CAPITAL, GLUED, NUMBER, OPENS, UNSPACED, tokenise
+from dcproxy.text.vague import vague_roots
 from dcproxy.text.wording import Wording, read_wording
 
 __all__ = [
@@ -21,4 +22,5 @@ __all__ = [
     "read_likeness",
     "read_wording",
     "tokenise",
+    "vague_roots",
 ]

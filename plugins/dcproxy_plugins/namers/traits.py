@@ -1,11 +1,7 @@
 """What each word of a list can do for a name."""
 
-from functools import cache
-from importlib.resources import files
-
 import numpy as np
 
-from dcproxy.contracts.given import Keys
 from dcproxy.toolkit.method import Ints, kernel
 from dcproxy.toolkit.wording import (
     CAPITAL,
@@ -16,7 +12,7 @@ from dcproxy.toolkit.wording import (
     Bytes,
     Hashes,
     Wording,
-    tokenise,
+    vague_roots,
 )
 
 # A word's rank, from worst to best. Kernels in other files are compiled with these values.
@@ -26,7 +22,7 @@ FURNITURE, FUNCTION, FILLER, ASKED, VAGUE, COMMON, TELLING = range(7)
 
 def word_ranks(wording: Wording, shared: Ints) -> Bytes:
     """(words,) Words that are not `shared` with another hit can be in no name, and are ranked roughly."""
-    tokens, lists = wording.tokens, _lists()
+    tokens, lists = wording.tokens, vague_roots()
     codes = {"en", *(LANGUAGES[language] for language in set(wording.languages.tolist()))}
     vague = np.sort(np.concatenate([lists[code] for code in codes if code in lists]))
     # A word that ends in a hyphen, as in "Lehr- und Arbeitsbuch", counts as no more than a letter.
@@ -44,13 +40,6 @@ def word_ranks(wording: Wording, shared: Ints) -> Bytes:
         vague,
         lists["web"],
     )
-
-
-@cache
-def _lists() -> dict[str, Keys]:
-    lines = files(__package__).joinpath("vague.txt").read_text("utf-8").splitlines()
-    pairs = (line.split(" ", 1) for line in lines if not line.startswith("#"))
-    return {code: np.sort(tokenise([words], cut=False).roots) for code, words in pairs}
 
 
 @kernel
