@@ -1,6 +1,7 @@
 """The manual covers every setting, hook and command, and its links and examples hold."""
 
 import re
+import shlex
 import subprocess
 import sys
 
@@ -95,3 +96,12 @@ def test_yaml_examples_load(example, tmp_path, monkeypatch):
 def test_the_python_example_runs(capsys):
     exec(blocks(DOCS / "python.md", "python")[0], {})
     assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == ["Animals", "Vehicles"]
+
+
+@each_page
+def test_the_commands_shown_take_their_flags(page):
+    for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
+        if line.startswith("dcproxy "):
+            _, name, *words = shlex.split(line.partition(" | ")[0], comments=True)
+            flags = {flag for each in main.get_command(click.Context(main), name).params for flag in each.opts}
+            assert {word for word in words if word.startswith("--")} <= flags, line
