@@ -103,5 +103,7 @@ def test_the_commands_shown_take_their_flags(page):
     for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
         if line.startswith("dcproxy "):
             _, name, *words = shlex.split(line.partition(" | ")[0], comments=True)
-            flags = {flag for each in main.get_command(click.Context(main), name).params for flag in each.opts}
+            flags = {
+                flag for each in main.get_command(click.Context(main), name).params for flag in each.opts
+            }
             assert {word for word in words if word.startswith("--")} <= flags, line
