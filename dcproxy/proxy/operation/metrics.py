@@ -75,11 +75,24 @@ class Metrics(observer.Observer):
         self._hits = _counter("hits", "Hits classified.")()
         self._other = _counter("other_hits", "Classified hits that stood under no topic.")()
         self._lookups = _counter(
-            "cache_lookups", "Keys looked up, by where they were found.", "tier", "outcome"
+            "cache_lookups",
+            "Keys found in the process or in redis, joined to an equal search, or a miss.",
+            "tier",
+            "outcome",
         )
-        self._faults = _counter("redis_faults", "Redis reads and writes that did not succeed.", "fault")
-        self._live = _counter("live", "Searches, by what the live directory did for them.", "outcome")
-        self._reloads = _counter("reloads", "Reloads by a worker.", "what", "result")
+        self._faults = _counter(
+            "redis_faults",
+            "Failed reads and writes: timeout, connection, denied, full, error, corrupt or dropped.",
+            "fault",
+        )
+        self._live = _counter(
+            "live",
+            "Searches for which the live directory answered, was late, limited or paused, or failed.",
+            "outcome",
+        )
+        self._reloads = _counter(
+            "reloads", "A model or certificate that a worker loaded or refused.", "what", "result"
+        )
         self._refused = _gauge("reload_refused", "1 while the newest files are refused.", "what")
         self._breaker = _gauge("redis_breaker_open", "1 while any worker leaves Redis alone.")
 

@@ -64,7 +64,9 @@ class TrafficCollector(Collector):
         for kind, start in _COUNTERS.items():
             for code in np.flatnonzero(cells[start : start + _CODES]):
                 requests.add_metric([str(code), kind], cells[start + code])
-        stages = HistogramMetricFamily("dcproxy_stage_seconds", "Time by stage.", labels=["kind", "stage"])
+        stages = HistogramMetricFamily(
+            "dcproxy_stage_seconds", "Time of backend, window, classify and total.", labels=["kind", "stage"]
+        )
         for labels, start in _HISTOGRAMS.items():
             if (counts := cells[start : start + _SUM].cumsum())[-1]:
                 buckets = list(zip([*map(str, BUCKETS), "+Inf"], counts, strict=True))

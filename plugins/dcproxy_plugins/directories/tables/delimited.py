@@ -41,6 +41,9 @@ class Csv(TableSource):
     or path; a `path`, its parent's or its own; a column of codes for each level; or a `code` that starts
     with its parent's. As in NACE and NAICS, a letter heads the numbers below it, and `31-33` those in its
     range. A row that has no name, or is marked obsolete or retired, is skipped and its children move up.
+
+    A listing's title is `title`, `name`, `product name` or `headline`. Its text is `description`,
+    `summary`, `body`, `text`, `content` or `abstract`, and its URL is `url`, `link` or `website`.
     """
 
     name = "csv"

@@ -33,6 +33,9 @@ class Elasticsearch(SearchSource):
     The window keeps the caller's query, filters, sort, rescoring, `collapse`, search pipeline and URL
     parameters. It has no aggregations, total or `ext.generative_qa_parameters`, and has highlights only if
     the hits have no other text.
+
+    The answer's aggregation has the window's size as its `doc_count`. In an `_msearch` without `typed_keys`
+    it also has an empty `buckets`, which Searchkit reads from every aggregation.
     """
 
     name = "elasticsearch"
