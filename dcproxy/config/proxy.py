@@ -130,3 +130,5 @@ class Route(Options):
     """Replaces `model`."""
     method: MethodSettings | None = None
     """Replaces `method`."""
+    tags: bool = True
+    """False: these indices hold no tags, so their searches use the window although `tags` is set."""

@@ -36,7 +36,7 @@ class Config(Options):
     routes: tuple[Route, ...] = ()
     """Other settings for particular indices or collections."""
     tags: TagSettings | None = None
-    """The field of the index that `dcproxy tag` writes each document's topics into."""
+    """The field that `dcproxy tag` writes topics into. Searches then count and filter by it."""
     live: DirectoryChoice | None = None
     """A live directory to ask beside each search."""
     listen: ListenSettings = ListenSettings()

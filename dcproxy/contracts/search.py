@@ -6,7 +6,7 @@ multi-search's. `dcproxy.toolkit.searches` edits results and URLs without writin
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
 from msgspec import Struct
@@ -94,6 +94,43 @@ class DrillDown(Struct, frozen=True):
     """The caller's own facets and aggregations shall count these hits alone."""
 
 
+class Condition(Struct, frozen=True):
+    """The documents that any of the first four members takes in, less those of `unless`."""
+
+    tags: list[str] = []
+    ids: list[str] = []
+    any_of: list["Condition"] = []
+    everything: bool = False
+    unless: "Condition | None" = None
+
+
+class TagFacet(Struct, frozen=True):
+    """What the proxy wants of a search over stored tags: the count of each value of `field`."""
+
+    field: str
+    size: int
+    """The field has at most this many different values."""
+    pinned: list[list[str]] = []
+    """Lists of hits' ids. Each list's matches are counted together, and left out of all other counts."""
+    only: Condition | None = None
+    """A drill-down's filter. It narrows the hits, and not these counts."""
+    narrows_facets: bool = False
+    """The filter shall narrow the caller's own facets and aggregations too."""
+    counts_alone: bool = False
+    """No hits are needed."""
+
+
+class TagCounts(Struct):
+    """What a result says about a `TagFacet`."""
+
+    counts: Mapping[str, int]
+    total: int
+    """The matches that were counted, untagged ones included."""
+    documents: list[Document]
+    """The caller's page. Each hit's values have the field, if the backend shows it."""
+    pinned: list[int] = []
+
+
 class Skip(Exception):
     """Raised by a source to leave a search as it is. The reason, such as `scroll`, goes into a header."""
 
@@ -121,6 +158,9 @@ class SearchRequest(ABC):
     """True if the caller sorts or post-filters, so that a `ranked` window is not the start of its hits."""
     page_end: int = 0
     """How many hits come before the caller's next page, if that is known."""
+    counts_tags: Literal["", "beside-filter", "inside-filter"] = ""
+    """Whether `with_tags` works. `inside-filter`: the backend's filter narrows every facet, so a drill-down
+    takes a second request, and no hits are pinned."""
 
     @abstractmethod
     def window_request(self, window: Window) -> Request:
@@ -160,6 +200,21 @@ class SearchRequest(ABC):
     def drill_down_result(self, result: bytes, drill_down: DrillDown) -> bytes:
         """That request's result as the caller gets it: the caller's page of the hits, and their total."""
         return result
+
+    def with_tags(self, request: Request, facet: TagFacet) -> Request:
+        """`request` with the facet in this search. It is the caller's, but other searches may be edited."""
+        raise NotImplementedError
+
+    def read_tags(self, result: bytes, facet: TagFacet, unfiltered: bytes | None) -> tuple[bytes, TagCounts]:
+        """The result without what `with_tags` asked for, and the counts. `unfiltered` is the second result.
+
+        After `Skip("tags-refused")` or `Skip("facet-cut")`, the search is sent again without the facet.
+        """
+        raise NotImplementedError
+
+    def tag_fault(self, error: bytes, facet: TagFacet) -> str:
+        """One of those two reasons if the body of an error blames the facet, or else nothing."""
+        return "tags-refused" if facet.field.encode() in error else ""
 
     @abstractmethod
     def add_answer(self, result: bytes, answer: bytes) -> bytes:

@@ -13,14 +13,13 @@ from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.outcome import BackendRefusal, Failure, Outcome, Refusal
 from dcproxy.proxy.plan import Plan
 from dcproxy.proxy.planning import checked
-from dcproxy.proxy.results import LARGE_BYTES, check_label, is_large, result_at, with_answer, with_body
+from dcproxy.proxy.results import LARGE_BYTES, check_accepted, check_label, is_large, with_answer, with_body
 from dcproxy.proxy.state import Proxy
 from dcproxy.proxy.topics import ID_LENGTH, Named, category_of, labels, ranks_under, unknown_category
 from dcproxy.proxy.windows import fetch_result
 from dcproxy.wire.splice import replace
 
 _MOST_ATTEMPTS = 3
-_NO_ANSWER = b'{"model":"","window":0,"tree":[],"other":{"count":0,"hits":[]},"hits":[]}'
 
 Drilled = list[tuple[Reply, bytes]]
 
@@ -80,7 +79,7 @@ async def _with_chosen(
     if isinstance(fault := drilling.exception(), Refusal) and fault.status < 500:
         # Send the backend's error first: our 400 would tell a refused caller what the cached tree holds.
         await exchange.proxy.translate(
-            _check_accepted, await exchange.read(reply), plans, large=is_large(reply)
+            check_accepted, await exchange.read(reply), [plan.search for plan in plans], large=is_large(reply)
         )
     elif isinstance(fault, Refusal):
         raise Failure("drill-down", str(fault))
@@ -155,12 +154,6 @@ async def _fetch(
         large=len(whole) > LARGE_BYTES,
     )
     return reply, result
-
-
-def _check_accepted(body: bytes, plans: list[Plan]) -> None:
-    """Skip unless the backend accepted every search."""
-    for plan in plans:
-        plan.search.add_answer(result_at(body, plan.search.place), _NO_ANSWER)
 
 
 def _succeeded(task: asyncio.Task[Any]) -> bool:

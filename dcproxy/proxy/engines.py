@@ -19,6 +19,7 @@ from dcproxy.contracts.store import Store
 from dcproxy.edits.file import EditList, read_edits
 from dcproxy.edits.follower import read_or_last_good
 from dcproxy.model.model import Model
+from dcproxy.proxy.tag_tree import TagTree
 
 Preset = Literal["default", "paper"]
 _EVERY_INDEX = Route(index=("*",))
@@ -33,6 +34,8 @@ class Profile:
         ranked = config.proxy.window_by == "relevance"
         self.window = Window(route.window or config.proxy.window, route.fields or fields, ranked)
         self.engine = engine
+        tagged = config.tags if route.tags and (route.model or config.model) else None
+        self.tags = TagTree(engine, tagged.field) if tagged else None
         self.presets: dict[Preset, Profile] = {}
         shaping = (config.upstream.url, config.search, config.live, self.window.fields, config.proxy.facets)
         settings = repr((*shaping, config.proxy.limits.hit_characters)).encode()

@@ -1,7 +1,7 @@
 """One caller's request while it is under way: what the pipeline and the drill-down both work on."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from time import perf_counter
 from typing import Any, TypeVar
 
@@ -10,7 +10,7 @@ from dcproxy.proxy.buffers import Lease
 from dcproxy.proxy.headers import retry_after
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.outcome import Failure, Outcome, Refusal
-from dcproxy.proxy.plan import Plan
+from dcproxy.proxy.plan import Plan, Plans
 from dcproxy.proxy.results import is_large, readable
 from dcproxy.proxy.state import Proxy
 from dcproxy.proxy.windows import Classified, in_language
@@ -35,10 +35,10 @@ class Exchange:
         self.lease = lease
         self._tasks: list[asyncio.Task[Any]] = []
 
-    async def forward(self, plans: list[Plan]) -> Reply:
+    async def forward(self, plans: Plans, message: Message | None = None) -> Reply:
         """Send the caller's own request. If a window took its turn at a rate limit, it gets another."""
-        proxy, start = self.proxy, perf_counter()
-        reply = await proxy.backend.send(self.message)
+        proxy, start, message = self.proxy, perf_counter(), message or self.message
+        reply = await proxy.backend.send(message)
         if reply.status == 429:
             pause = retry_after(reply.headers)
             for plan in plans:
@@ -46,7 +46,7 @@ class Exchange:
             if pause <= proxy.budget and proxy.backoff.owes_a_retry():
                 reply.close()
                 await asyncio.sleep(pause or min(_RETRY_SECONDS, proxy.budget))
-                reply = await proxy.backend.send(self.message)
+                reply = await proxy.backend.send(message)
         self.outcome.timings["backend"] = perf_counter() - start
         return reply
 
@@ -84,7 +84,7 @@ class Exchange:
         self._tasks.clear()
 
 
-async def wait_for(pending: list[Pending], seconds: float) -> None:
+async def wait_for(pending: Sequence[object], seconds: float) -> None:
     if waiting := [task for task in pending if isinstance(task, asyncio.Task) and not task.done()]:
         await asyncio.wait(waiting, timeout=seconds)
 

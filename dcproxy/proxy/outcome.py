@@ -66,6 +66,11 @@ class Outcome(Struct):
     classified: list[tuple[Engine, Answer]] = []
     """The answers that were computed for this request, not those from a cache."""
     cached: bool = False
+    matches: int = 0
+    """The matches that were counted from stored tags, and those of them that have none."""
+    untagged: int = 0
+    without_tags: str = ""
+    """Why the window took the place of stored tags."""
     fields_found: str = ""
     """Where the hits do have text, when they have none to classify."""
 
@@ -83,6 +88,10 @@ class Outcome(Struct):
 
     def succeed(self) -> None:
         self.state, self.reason, self.detail, self.fields_found = "classified", "", "", ""
+
+    def forget(self) -> None:
+        """The search starts again in another way."""
+        self.state, self.reason, self.detail, self.matches, self.untagged = "", "", "", 0, 0
 
     def refuse(self, refusal: Refusal) -> None:
         """A caller's mistake is a skip, and its message, which may quote the caller, is not logged."""

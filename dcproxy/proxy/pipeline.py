@@ -3,6 +3,7 @@
 import logging
 from contextlib import suppress
 from time import perf_counter
+from typing import cast
 
 import msgspec
 
@@ -12,27 +13,48 @@ from dcproxy.proxy.drill_down import drill_down
 from dcproxy.proxy.exchange import Exchange, Pending, arrived, fault_of, wait_for
 from dcproxy.proxy.outcome import Failure
 from dcproxy.proxy.page_hits import with_page_hits
-from dcproxy.proxy.plan import Plan
+from dcproxy.proxy.plan import Plan, Plans, TagPlan
 from dcproxy.proxy.planning import plan_searches
 from dcproxy.proxy.results import check_label, is_large, result_at, with_answer, with_body
+from dcproxy.proxy.tagged import NoTags, note_fault, tagged_search
 from dcproxy.proxy.windows import Classified, classified_window, unpack
 from dcproxy.wire.hits import fields_with_text
 from dcproxy.wire.splice import replace
 
 logger = logging.getLogger("dcproxy.proxy")
 _LARGE_REQUEST_BYTES = 1 << 15
-_MAX_WARNINGS = 100
 
 
 class Pipeline(Exchange):
-    async def run(self) -> Reply:
+    async def run(self, by_tags: bool = True) -> Reply:
         # 1. The search source reads the request.
         try:
-            plans = await self._plans()
+            plans = await self._plans(by_tags)
         except Exception as error:
             self.outcome.blame(error)
             return await self.proxy.backend.send(self.message)
-        self.outcome.query, self.outcome.cached = plans[0].query, True
+        self.outcome.query = plans[0].query
+        if isinstance(plans[0], TagPlan):
+            return await self._by_tags(cast(list[TagPlan], plans))
+        return await self._by_window(cast(list[Plan], plans))
+
+    async def _by_tags(self, plans: list[TagPlan]) -> Reply:
+        """Where stored tags do not work, the search starts again and takes the window."""
+        fault = NoTags("tags-refused", [])
+        if not any(self.proxy.tags_refused.get(plan.caller) for plan in plans):
+            try:
+                return await tagged_search(self, plans)
+            except NoTags as raised:
+                fault = NoTags(raised.reason, raised.plans)  # Its traceback would keep the response.
+                self.outcome.forget()
+            finally:
+                self.end_tasks()
+        reply = await self.run(by_tags=False)
+        note_fault(self, fault, reply)
+        return reply
+
+    async def _by_window(self, plans: list[Plan]) -> Reply:
+        self.outcome.cached = True
         if any(plan.search.has_effects for plan in plans):
             self.message.delivery = "once"
         try:
@@ -48,17 +70,17 @@ class Pipeline(Exchange):
             self.outcome.cached &= self.outcome.state == "classified"
             self.end_tasks()
 
-    async def _plans(self) -> list[Plan]:
-        proxy, memo, message = self.proxy, self.proxy.plans, self.message
-        if not (key := memo.key(message, self.options)):
+    async def _plans(self, by_tags: bool) -> Plans:
+        proxy, memo, message, options = self.proxy, self.proxy.plans, self.message, self.options
+        if not (key := memo.key(message, options, by_tags)):
             body = message.body
             large = "Content-Encoding" in message.headers or (
                 isinstance(body, bytes) and len(body) > _LARGE_REQUEST_BYTES
             )
-            return await proxy.translate(plan_searches, proxy, message, self.options, large=large)
+            return await proxy.translate(plan_searches, proxy, message, options, by_tags, large=large)
         if not (plans := memo.recall(key)):
             message = memo.untraced(message)
-            plans = await proxy.translate(plan_searches, proxy, message, self.options)
+            plans = await proxy.translate(plan_searches, proxy, message, options, by_tags)
             memo.keep(key, message, plans)
         return plans
 
@@ -153,8 +175,7 @@ class Pipeline(Exchange):
         found = fields_with_text(plan.search.documents(result))
         if not self.outcome.state:
             self.outcome.fields_found = found
-        if plan.search.index not in self.proxy.warned and len(self.proxy.warned) < _MAX_WARNINGS:
-            self.proxy.warned.add(plan.search.index)
+        if self.proxy.first_warning(f"no-text {plan.search.index}"):
             logger.warning(
                 "the hits have no text to classify; set search.fields. Fields with text: %s",
                 found or "none",

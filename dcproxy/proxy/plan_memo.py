@@ -10,10 +10,10 @@ from dcproxy.cache.memory import Memory
 from dcproxy.config.root import Config
 from dcproxy.contracts.search import SearchSource
 from dcproxy.proxy.backend import Message
-from dcproxy.proxy.engines import Engines, Profile
+from dcproxy.proxy.engines import Engines
 from dcproxy.proxy.headers import TRACING
 from dcproxy.proxy.options import RequestOptions
-from dcproxy.proxy.plan import Plan
+from dcproxy.proxy.plan import Plan, Plans, TagPlan
 
 CAPACITY_BYTES = 16_000_000
 """Plans are charged for the worst case, so usual ones take about a third of this."""
@@ -25,7 +25,7 @@ _PARSED = 50
 _WIDEST = 4
 """The most bytes that a character takes."""
 
-_Kept = tuple[str, bytes, Callable[[Profile], Plan]]
+_Kept = tuple[str, bytes, Callable[..., Plan | TagPlan]]
 """A plan's index, its profile's fingerprint, and the rest. The profile would keep a replaced model mapped."""
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -41,7 +41,7 @@ class PlanMemo:
         self._unread = TRACING - {name.lower() for name in config.proxy.credential_headers or ()}
         self._memory: Memory[list[_Kept]] = Memory(CAPACITY_BYTES)
 
-    def key(self, message: Message, options: RequestOptions) -> bytes | None:
+    def key(self, message: Message, options: RequestOptions, by_tags: bool = True) -> bytes | None:
         """The whole request but for its tracing headers. None if its plans are not to be remembered."""
         body = message.body
         if not self._enabled or not isinstance(body, bytes) or len(body) > MAX_REQUEST_BYTES:
@@ -49,7 +49,8 @@ class PlanMemo:
         if body and "Content-Encoding" in message.headers:  # Its size says nothing about its plans'.
             return None
         try:
-            key = _encode((message.method, message.path, message.query, body, self._read(message), options))
+            asked = message.method, message.path, message.query, body, self._read(message)
+            key = _encode((asked, options, by_tags))
         except (UnicodeError, OverflowError):
             return None
         return key if len(key) <= MAX_REQUEST_BYTES else None
@@ -58,17 +59,17 @@ class PlanMemo:
         """The request to plan from. It has only what the key has, so a plan holds no more of a caller."""
         return msgspec.structs.replace(message, headers=CIMultiDict(self._read(message)))
 
-    def recall(self, key: bytes) -> list[Plan]:
+    def recall(self, key: bytes) -> Plans:
         """No plans if the request is new, or if a model has changed since."""
         plans = []
         for index, fingerprint, plan_with in self._memory.get(key) or ():
             profile = self._engines.profile(index)
             if profile.fingerprint != fingerprint:
                 return []
-            plans.append(plan_with(profile))
+            plans.append(plan_with(profile=profile))
         return plans
 
-    def keep(self, key: bytes, message: Message, plans: list[Plan]) -> None:
+    def keep(self, key: bytes, message: Message, plans: Plans) -> None:
         parsed = len(message.query) * len(plans)  # Each search may hold its own reading of the URL.
         parsed += len(message.body) if isinstance(message.body, bytes) else 0
         size = _PARSED * parsed + _WIDEST * len(key) + _HEADER_BYTES * len(message.headers)
@@ -79,12 +80,14 @@ class PlanMemo:
         return [(low, value) for name, value in headers if (low := name.lower()) not in unread]
 
 
-def _size(plan: Plan) -> int:
-    search, request = plan.search, plan.window_request
+def _size(plan: Plan | TagPlan) -> int:
+    """A tagged request is charged once more for its twin without filters, and once for its conditions."""
+    search, request = plan.search, plan.window_request if isinstance(plan, Plan) else plan.request
     texts = plan.query, search.query, search.index, request.path, request.query
-    return _PLAN_BYTES + _WIDEST * sum(map(len, texts)) + len(request.body)
+    copies = 1 if isinstance(plan, Plan) else 3
+    return _PLAN_BYTES + _WIDEST * sum(map(len, texts)) + copies * len(request.body)
 
 
-def _kept(plan: Plan) -> _Kept:
-    rest = plan.search, plan.query, plan.explain, plan.window, plan.window_request, plan.covered, plan.key
-    return plan.search.index, plan.profile.fingerprint, partial(Plan, *rest, plan.caller)
+def _kept(plan: Plan | TagPlan) -> _Kept:
+    without_profile = msgspec.structs.replace(plan, profile=None)
+    return plan.search.index, plan.profile.fingerprint, partial(msgspec.structs.replace, without_profile)

@@ -10,18 +10,27 @@ from dcproxy.contracts.search import Request, SearchRequest, Skip
 from dcproxy.errors import PluginError
 from dcproxy.proxy.backend import Message
 from dcproxy.proxy.bodies import check_nesting, decompress
+from dcproxy.proxy.engines import Profile
 from dcproxy.proxy.headers import credentials, is_signed
 from dcproxy.proxy.options import RequestOptions
-from dcproxy.proxy.plan import Plan
+from dcproxy.proxy.plan import Plan, Plans, TagPlan
 from dcproxy.proxy.state import Proxy
+from dcproxy.proxy.topics import Named, labels, shown_category
 
 MAX_QUERY_CHARACTERS = 1000
 
 
-def plan_searches(proxy: Proxy, message: Message, options: RequestOptions) -> list[Plan]:
+def plan_searches(proxy: Proxy, message: Message, options: RequestOptions, by_tags: bool = True) -> Plans:
     """A plan for each search that gets an answer. Skip, with the first one's reason, if none does."""
+    request, searches = _read(proxy, message)
+    if (
+        by_tags
+        and proxy.config.tags
+        and (tagged := _plan_by_tags(proxy, message, request, searches, options))
+    ):
+        return tagged
     plans, skips = [], []
-    for search in _read(proxy, message):
+    for search in searches:
         try:
             plans.append(_plan(proxy, search, message, options))
         except Skip as skip:
@@ -36,28 +45,71 @@ def plan_searches(proxy: Proxy, message: Message, options: RequestOptions) -> li
     return plans
 
 
-def _read(proxy: Proxy, message: Message) -> list[SearchRequest]:
+def _read(proxy: Proxy, message: Message) -> tuple[Request, list[SearchRequest]]:
     limits = proxy.config.proxy.limits
     if not isinstance(message.body, bytes):
         raise Skip("too-large")
     body = decompress(message.body, message.headers.get("Content-Encoding", ""), limits.request_bytes)
     check_nesting(body, limits.nesting)
+    request = Request(message.method, message.path, message.query, body, message.headers)
     try:
-        return proxy.source.read(Request(message.method, message.path, message.query, body, message.headers))
+        return request, proxy.source.read(request)
     except RecursionError:
         raise Skip("too-deep") from None
     except (ValueError, OverflowError):
         raise Skip("unreadable") from None
 
 
-def _plan(proxy: Proxy, search: SearchRequest, message: Message, options: RequestOptions) -> Plan:
-    profile = proxy.engines.profile(search.index)
+def _unwanted(search: SearchRequest, profile: Profile, options: RequestOptions) -> Skip | None:
+    """Why a search is to get no answer."""
     if not (search.wants_hits or options.insists):
-        raise Skip("no-hits-wanted")
+        return Skip("no-hits-wanted")
     if profile.mode == "never":
-        raise Skip("disabled")
-    if profile.mode == "on-request" and not options.enabled:
-        raise Skip("not-requested")
+        return Skip("disabled")
+    return Skip("not-requested") if profile.mode == "on-request" and not options.enabled else None
+
+
+def _plan_by_tags(
+    proxy: Proxy, message: Message, request: Request, searches: list[SearchRequest], options: RequestOptions
+) -> list[TagPlan]:
+    """No plans unless the request may be edited, and tags serve every search that gets an answer."""
+    if is_signed(message.headers) or any(each.has_effects or not each.has_window for each in searches):
+        return []
+    profiles = ((search, proxy.engines.profile(search.index)) for search in searches)
+    wanted = [pair for pair in profiles if not _unwanted(*pair, options)][
+        : proxy.config.proxy.limits.searches
+    ]
+    narrows_facets = options.narrows_facets(proxy.config.proxy.drill_down_facets)
+    caller, topics = credentials(message.headers, proxy.config.proxy.credential_headers), options.topics
+    parts, named, filtered = [], Named(), request
+    for search, profile in wanted:
+        if not (profile.tags and search.counts_tags):
+            return []
+        found = {
+            each: path for each in topics if (path := shown_category(profile.engine.edits, each)) is not None
+        }
+        named |= found
+        chosen, with_pins = list(found.values()), search.counts_tags == "beside-filter"
+        facet = profile.tags.facet(chosen if topics else None, narrows_facets, with_pins)
+        filtered = checked(search.with_tags(filtered, facet))
+        query = search.query[:MAX_QUERY_CHARACTERS]
+        parts.append((search, query, facet, chosen, _caller_key(caller, search), profile))
+    unfiltered = None
+    for search, _, facet, *_ in parts:
+        if topics and search.counts_tags == "inside-filter":
+            counts_alone = replace(facet, only=None, counts_alone=True)
+            unfiltered = checked(search.with_tags(unfiltered or request, counts_alone))
+    unknown = "" if options.from_menu else next((each for each in topics if each not in named), "")
+    return [TagPlan(*part, filtered, unfiltered, labels(topics, named), unknown) for part in parts]
+
+
+def _caller_key(caller: list[tuple[str, str]], search: SearchRequest) -> bytes:
+    return blake2b(ascii((caller, search.index)).encode(), digest_size=16).digest()
+
+
+def _plan(proxy: Proxy, search: SearchRequest, message: Message, options: RequestOptions) -> Plan:
+    if skip := _unwanted(search, proxy.engines.profile(search.index), options):
+        raise skip
     if not (query := (options.query or search.query)[:MAX_QUERY_CHARACTERS].strip()):
         raise Skip("no-query")
     return plan_search(proxy, search, query, message.headers, options)
@@ -86,8 +138,9 @@ def plan_search(
     # An explanation quotes the documents, and must not outlive them. A caller's own page is no window.
     if options.explain or not search.has_window:
         key = b""
-    digest = blake2b(ascii((caller, search.index)).encode(), digest_size=16).digest()
-    return Plan(search, query, options.explain, window, request, covered, key, digest, profile)
+    return Plan(
+        search, query, options.explain, window, request, covered, key, _caller_key(caller, search), profile
+    )
 
 
 def plan_with_highlights(proxy: Proxy, plan: Plan, headers: CIMultiDict[str]) -> Plan | None:

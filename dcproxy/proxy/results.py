@@ -17,6 +17,7 @@ LARGE_BYTES = 1 << 18
 _USUAL_PACKING = 20
 """Search results seldom unpack to more than this many times their size."""
 _ANSWER_START = 16
+_NO_ANSWER = b'{"model":"","window":0,"tree":[],"other":{"count":0,"hits":[]},"hits":[]}'
 
 
 def check_label(reply: Reply) -> None:
@@ -69,6 +70,12 @@ def result_at(body: bytes, place: Place) -> bytes:
     if result is None:
         raise Skip("format")
     return result
+
+
+def check_accepted(body: bytes, searches: list[SearchRequest]) -> None:
+    """Skip unless the backend accepted every search."""
+    for search in searches:
+        search.add_answer(result_at(body, search.place), _NO_ANSWER)
 
 
 def with_answer(search: SearchRequest, result: bytes, answer: bytes) -> bytes:

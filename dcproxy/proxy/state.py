@@ -6,6 +6,7 @@ from typing import Any, Self, TypeVar
 from aiohttp import web
 
 from dcproxy.cache.caches import Caches
+from dcproxy.cache.memory import Memory
 from dcproxy.cache.observer import Observer
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
@@ -29,6 +30,7 @@ _LEAST_PATIENCE = 1.0
 """Seconds. Work that overruns a shorter budget still ends in the cache, for the next caller."""
 _BUDGETS_FOR_A_WINDOW = 4
 _LEAST_LARGE_WINDOW = 200
+_MAX_WARNINGS = 100
 
 
 class Gateway:
@@ -89,13 +91,22 @@ class Proxy(Gateway):
         self.backoff = Backoff()
         self.classifying = Threads(config.proxy.threads, max(self.budget, _LEAST_PATIENCE))
         self._classifying_large = Threads(1, self.deadline)
-        self.warned: set[str] = set()
+        self._warned: set[str] = set()
+        self.tags_refused: Memory[bool] = Memory(1 << 20)
+        """The callers, each with an index, for whom the backend has lately refused the facet of tags."""
         self.ready = True
         self.healthy: Callable[[], bool] = lambda: True
 
     @property
     def queued(self) -> int:
         return self.queue.length
+
+    def first_warning(self, about: str) -> bool:
+        """Whether this is still to be logged. Callers choose the indices, so the number is limited."""
+        is_new = about[:300] not in self._warned and len(self._warned) < _MAX_WARNINGS
+        if is_new:
+            self._warned.add(about[:300])
+        return is_new
 
     def threads_for(self, hits: int) -> Threads:
         """Unusually large windows have a thread of their own, so that ordinary ones never wait for them."""

@@ -21,8 +21,8 @@ def read_hits(documents: list[Document], fields: Fields, characters: int) -> lis
     urls = [encodable(url[:characters]).strip() for url in chosen_texts(values, fields.url, USUAL.url)]
     if fields.category:
         carried = [carried_category(each, fields.category) for each in values]
-        return list(map(Hit, _unique_ids(documents), titles, snippets, urls, carried))
-    return list(map(Hit, _unique_ids(documents), titles, snippets, urls))
+        return list(map(Hit, unique_ids(documents), titles, snippets, urls, carried))
+    return list(map(Hit, unique_ids(documents), titles, snippets, urls))
 
 
 def fields_with_text(documents: list[Document]) -> str:
@@ -31,7 +31,7 @@ def fields_with_text(documents: list[Document]) -> str:
     return ", ".join(_UNSAFE_IN_HEADER.sub("?", path[:60]) for path in list(paths)[:_MAX_FIELDS_NAMED])
 
 
-def _unique_ids(documents: list[Document]) -> list[str]:
+def unique_ids(documents: list[Document]) -> list[str]:
     names = [
         encodable(str(rank if document.id is None else document.id))
         for rank, document in enumerate(documents)

@@ -2,6 +2,7 @@ import pytest
 
 from tests.directories import make_model
 from tests.filtering.shops import PRODUCTS, SHOPS
+from tests.indexes import FIELD
 from tests.proxies import RunningProxy
 
 
@@ -20,9 +21,12 @@ def shop_on(request, tmp_path_factory, model):
             shop = SHOPS[kind](request.getfixturevalue(kind), tmp_path_factory.mktemp(kind), model)
             shop.stock(list(PRODUCTS.values()))
             shop.tag()
+            stamp = shop.documents()["p0"][FIELD][-1]
             for product in PRODUCTS.values():
                 if product["price"] < 12:
                     shop.replace(product)
+                elif product["title"] == "Qwzx":
+                    shop.replace(product | {FIELD: [stamp]})
             shop.documents()
             shops[kind] = shop
         return shops[kind]

@@ -26,9 +26,9 @@ def planned(monkeypatch):
     """The requests that were read rather than recalled."""
     messages = []
 
-    def plan(proxy, message, options):
+    def plan(proxy, message, *options):
         messages.append(message)
-        return plan_searches(proxy, message, options)
+        return plan_searches(proxy, message, *options)
 
     monkeypatch.setattr(pipeline, "plan_searches", plan)
     return messages

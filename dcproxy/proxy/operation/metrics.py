@@ -74,6 +74,9 @@ class Metrics(observer.Observer):
         self._drill_downs = _counter("drill_downs", "Searches answered for a chosen topic.")()
         self._hits = _counter("hits", "Hits classified.")()
         self._other = _counter("other_hits", "Classified hits that stood under no topic.")()
+        self._matches = _counter("tag_matches", "Matches counted from stored tags.")()
+        self._untagged = _counter("untagged_matches", "Those of them that were never tagged.")()
+        self._without_tags = _counter("tag_fallbacks", "Searches that could not use stored tags.", "reason")
         self._lookups = _counter(
             "cache_lookups",
             "Keys found in the process or in redis, joined to an equal search, or a miss.",
@@ -100,6 +103,8 @@ class Metrics(observer.Observer):
         """A rate misses the first increase of a series that was absent before."""
         for fault in get_args(observer.Fault):
             self._faults(fault)
+        for reason in ("tags-refused", "facet-cut"):
+            self._without_tags(reason)
         for outcome in OUTCOMES:
             self._live(outcome)
 
@@ -112,6 +117,12 @@ class Metrics(observer.Observer):
             self._searches(outcome.state, outcome.reason).inc()
         if outcome.state == "classified":
             (self._drill_downs if outcome.topics else self._trees).inc()
+        if outcome.matches:
+            self._matches.inc(outcome.matches)
+        if outcome.untagged:
+            self._untagged.inc(outcome.untagged)
+        if outcome.without_tags:
+            self._without_tags(outcome.without_tags).inc()
         for engine, answer in outcome.classified:
             self._hits.inc(len(answer.hits))
             self._other.inc(answer.other.count)

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from dcproxy.contracts.search import Place, Request, Skip
-from dcproxy.toolkit.searches import drop_parameters, set_parameters
+from dcproxy.toolkit.searches import drop_parameters, read_parameters, set_parameters
 from dcproxy_plugins.searches.elasticsearch.template import Template
 
 Body = dict[str, Raw]
@@ -19,6 +19,8 @@ Body = dict[str, Raw]
 _decode_body = msgspec.json.Decoder(Body).decode
 _STRING_OR_COMMENT = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _IN_URL = ("source", "source_content_type")
+_MAX_QUERY_STRING = 3500
+"""The server allows 4 kB for the request line."""
 _MAX_SEARCHES = 100
 """How many searches of an `_msearch` are looked at."""
 
@@ -38,6 +40,22 @@ class Envelope(Struct, frozen=True):
         """The caller's request with this one search as its body, less the `unwanted` URL parameters."""
         query = drop_parameters(self.request.query, lambda name: name in unwanted or name in _IN_URL)
         return self._request(self.request.method if self.request.body else "POST", query, body)
+
+    def within(self, request: Request) -> "Envelope":
+        """The envelope in a later version of its request."""
+        if request is self.request:
+            return self
+        return msgspec.structs.replace(self, request=request, parameters=read_parameters(request.query))
+
+    def with_search(self, body: Mapping[str, Any]) -> Request:
+        """The whole request, with this body in the place of the search's own."""
+        request = self.request
+        if self.header is None:
+            return self.like_callers(body) if request.body else self._in_url(request.query, body)
+        lines = request.body.split(b"\n")
+        at = 2 * int(self.place[1]) + 1 + _starts_empty(request.body)
+        lines[at] = msgspec.json.encode(self.template.around(body) if self.template else body)
+        return Request(request.method, request.path, request.query, b"\n".join(lines))
 
     def also_showing(self, paths: Sequence[str]) -> "Envelope":
         """The envelope with a `filter_path` that lets these dotted paths of a result through too."""
@@ -59,6 +77,14 @@ class Envelope(Struct, frozen=True):
         """Whether the caller's `filter_path` leaves the value at this dotted path in the search's result."""
         return _passes(self.parameters, path if self.header is None else f"responses.{path}")
 
+    def hides(self, part: str) -> bool:
+        """Whether the caller's `filter_path` may exclude something under this part of the result."""
+        filters = self.parameters.get("filter_path", "").split(",")
+        excluded = (
+            each.strip()[1:].removeprefix("responses.") for each in filters if each.strip()[:1] == "-"
+        )
+        return any(fnmatchcase(part, each.partition(".")[0]) for each in excluded)
+
     def lean(self, body: Mapping[str, Any], unwanted: Collection[str], parts: Sequence[str]) -> Request:
         """A request without the `unwanted` URL parameters, whose result has only these `parts`."""
         if self.header is not None:
@@ -67,9 +93,14 @@ class Envelope(Struct, frozen=True):
         query = f"{kept}{'&' if kept else ''}filter_path={','.join(parts)}"
         if self.request.body or "source" in self.parameters:
             return self._request(self.request.method if self.request.body else "POST", query, body)
-        # A caller who sends no body may stand behind a gateway that allows nothing else.
+        return self._in_url(query, body)
+
+    def _in_url(self, query: str, body: Mapping[str, Any]) -> Request:
+        """A caller who sends no body may stand behind a gateway that allows nothing else."""
         source = {"source": msgspec.json.encode(body).decode(), "source_content_type": "application/json"}
-        return Request(self.request.method, self.request.path, set_parameters(query, source))
+        if self.template or len(longer := set_parameters(query, source)) > _MAX_QUERY_STRING:
+            return self._request("POST", drop_parameters(query, _IN_URL.__contains__), body)
+        return Request(self.request.method, self.request.path, longer)
 
     def _request(self, method: str, query: str, body: Mapping[str, Any]) -> Request:
         content, headers = msgspec.json.encode(self.template.around(body) if self.template else body), {}
@@ -104,13 +135,18 @@ def _searches(request: Request, parameters: dict[str, str], path: str) -> Iterat
     if not _passes(parameters, "responses.status"):
         raise Skip("filter-path")
     lines = content.split(b"\n", 2 * _MAX_SEARCHES + 1)[:-1]
-    if content.count(b"\n") % 2 and not lines[0]:  # Before version 8, a first empty line is passed over.
+    if _starts_empty(content):
         del lines[0]
     for position, (header, body) in enumerate(zip(lines[::2], lines[1::2], strict=False)):
         header = header.strip() or b"{}"
         named = msgspec.json.decode(_read(header).get("index", b"null"), type=str | list[str] | None) or index
         indices = named if isinstance(named, str) else ",".join(named)
         yield Envelope(request, parameters, indices, header, ("responses", position)), _read(body)
+
+
+def _starts_empty(content: bytes) -> bool:
+    """Before version 8, a first empty line of an `_msearch` is passed over."""
+    return content.startswith(b"\n") and content.count(b"\n") % 2 == 1
 
 
 def _passes(parameters: dict[str, str], path: str) -> bool:

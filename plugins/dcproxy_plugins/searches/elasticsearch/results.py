@@ -45,6 +45,7 @@ class _Result(Struct):
 
 class _Shards(Struct):
     failed: int = 0
+    failures: Raw = Raw()
 
 
 class Outline(Struct):
@@ -55,6 +56,12 @@ class Outline(Struct):
     hits: Raw = Raw()
     timed_out: bool | None = None
     shards: _Shards = field(default_factory=_Shards, name="_shards")
+
+
+def read_faults(result: bytes) -> bytes:
+    """The JSON of the result's error and of its shards' failures."""
+    outline = read_json(result, Outline)
+    return bytes(outline.error) + bytes(outline.shards.failures)
 
 
 def read_outline(result: bytes) -> Outline:

@@ -9,8 +9,19 @@ from typing import Any, Literal, Self
 import msgspec
 from msgspec import Raw
 
-from dcproxy.contracts.search import Document, DrillDown, Request, SearchOptions, SearchRequest, Skip, Window
+from dcproxy.contracts.search import (
+    Document,
+    DrillDown,
+    Request,
+    SearchOptions,
+    SearchRequest,
+    Skip,
+    TagCounts,
+    TagFacet,
+    Window,
+)
 from dcproxy.toolkit.searches import add_member, lucene_words, value_at, wanted_paths, with_highlights
+from dcproxy_plugins.searches.elasticsearch import tags
 from dcproxy_plugins.searches.elasticsearch.aggregations import (
     callers_aggregations,
     inside,
@@ -20,7 +31,13 @@ from dcproxy_plugins.searches.elasticsearch.aggregations import (
 )
 from dcproxy_plugins.searches.elasticsearch.envelope import Body, Envelope
 from dcproxy_plugins.searches.elasticsearch.query_text import query_text
-from dcproxy_plugins.searches.elasticsearch.results import narrowed, read_hits, read_outline, read_total
+from dcproxy_plugins.searches.elasticsearch.results import (
+    narrowed,
+    read_faults,
+    read_hits,
+    read_outline,
+    read_total,
+)
 from dcproxy_plugins.searches.elasticsearch.window import (
     KEPT,
     KEPT_EXTENSIONS,
@@ -71,6 +88,8 @@ class ElasticsearchSearch(SearchRequest):
         self.has_window = not (
             body.keys() - KEPT - LEFT_OUT or self._extensions.keys() - KEPT_EXTENSIONS - LEFT_OUT_EXTENSIONS
         )
+        if envelope.request.body or envelope.header is None:
+            self.counts_tags = "" if envelope.hides("aggregations") else "beside-filter"
         retriever = self._value("retriever")
         self._size_limits = list(size_limits(retriever, self._value("rank"), self._value("rescore")))
         if "q" in envelope.parameters:
@@ -164,6 +183,45 @@ class ElasticsearchSearch(SearchRequest):
             keys = [key.partition(_GROUP)[0] for key in drill_down.keys]
             result = narrowed(result, msgspec.structs.replace(drill_down, keys=keys), page)
         return taken_out(result) if drill_down.narrows_facets else result
+
+    def with_tags(self, request: Request, facet: TagFacet) -> Request:
+        envelope, body = self._envelope.within(request), dict[str, Any](self._body)
+        aggregations: dict[str, Any] = callers_aggregations(body)
+        if facet.only:
+            only = tags.query_for(facet.only, facet.field)
+            body["post_filter"] = self._and_post_filter(only)
+            if facet.narrows_facets and aggregations:
+                envelope, aggregations = showing_inside(envelope), inside(aggregations, only)
+        if self._hides_tags(facet):
+            body["docvalue_fields"] = [*_listed(self._value("docvalue_fields")), facet.field]
+        aggregations |= tags.aggregations_for(facet, self._body.get("post_filter"))
+        return envelope.also_showing(tags.PARTS).with_search(with_aggregations(body, aggregations))
+
+    def read_tags(self, result: bytes, facet: TagFacet, unfiltered: bytes | None) -> tuple[bytes, TagCounts]:
+        # One index of several may fail for the facet, and lose its hits.
+        if reason := self.tag_fault(read_faults(result), facet):
+            raise Skip(reason)
+        documents = self.documents(result)
+        result, found = tags.take_counts(result)
+        if self._hides_tags(facet):
+            pairs = zip(documents, read_hits(result), strict=True)
+            documents = [Document(each.id, hit.fields) for each, hit in pairs]
+            result = tags.without_doc_values(result, facet.field)
+        found.documents = documents
+        return taken_out(result) if facet.narrows_facets else result, found
+
+    def tag_fault(self, error: bytes, facet: TagFacet) -> str:
+        if b"too_many_buckets" in error:
+            return "facet-cut"
+        return "tags-refused" if facet.field.encode() in error or tags.NAME.encode() in error else ""
+
+    def _hides_tags(self, facet: TagFacet) -> bool:
+        """Whether the hits need the field's doc values, which the caller has not asked for."""
+        if "filter_path" in self._given or self._given.isdisjoint(SHAPES_FIELDS):
+            return False
+        names = ("fields", "docvalue_fields", "stored_fields")
+        asked = str([self._envelope.parameters.get(name) or self._value(name) for name in names])
+        return "*" not in asked and facet.field not in asked
 
     def add_answer(self, result: bytes, answer: bytes) -> bytes:
         outline, in_msearch = read_outline(result), self._envelope.header is not None

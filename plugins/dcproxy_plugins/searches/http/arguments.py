@@ -66,6 +66,16 @@ class Arguments:
             body, place = _changed(batch.body, [(batch.searches, [body])]), (*batch.results, 0)
         return Request(request.method, request.path, query, msgspec.json.encode(body), _label(request), place)
 
+    def edited_within(self, request: Request, position: int, changes: Mapping[str, Any]) -> Request:
+        """A later version of the whole multi-search, with these values in the search at `position`."""
+        assert self._batch
+        whole = read_body(request) or {}
+        own = [(name, value) for name, value in changes.items() if name]
+        member(whole, self._batch.searches)[position] = _changed(self._body or {}, own)
+        return Request(
+            request.method, request.path, request.query, msgspec.json.encode(whole), _label(request)
+        )
+
 
 def read_body(request: Request) -> dict[str, Any] | None:
     """The JSON object, under whatever label. None for a form or no body; a ValueError for anything else."""

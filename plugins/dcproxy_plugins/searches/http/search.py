@@ -6,8 +6,19 @@ from typing import Any, Literal, Self
 
 import msgspec
 
-from dcproxy.contracts.search import Document, DrillDown, Place, Request, SearchRequest, Skip, Window
+from dcproxy.contracts.search import (
+    Document,
+    DrillDown,
+    Place,
+    Request,
+    SearchRequest,
+    Skip,
+    TagCounts,
+    TagFacet,
+    Window,
+)
 from dcproxy.toolkit.searches import add_member, read_json, value_at, wanted_paths
+from dcproxy_plugins.searches.http import tags
 from dcproxy_plugins.searches.http.arguments import Arguments, place_of
 from dcproxy_plugins.searches.http.drill_down import Narrowing, Order
 from dcproxy_plugins.searches.http.filters import both, one_of
@@ -49,6 +60,7 @@ class HttpSearch(SearchRequest):
         self.has_window = known is None or arguments.names() <= known
         effects = (arguments.get(name) not in (None, False, "false") for name in self._request.effects)
         self.has_effects = not self.has_window or any(effects)
+        self.counts_tags = "inside-filter" if self._request.syntax == "meilisearch" else ""
         self.query = _words(query, self._request.ignore) if isinstance(query, str) else ""
         self.index, self.place = index if isinstance(index, str) else "", place
 
@@ -108,6 +120,31 @@ class HttpSearch(SearchRequest):
         order = self._order() if way == "resort" else []
         return Narrowing(self._response, self._paging, self._unasked(way), order).result(result, drill_down)
 
+    def with_tags(self, request: Request, facet: TagFacet) -> Request:
+        shape, asked = self._request, self._listed(self._request.facets)
+        changes: dict[str, Any] = (
+            {} if {"*", facet.field} & {*asked} else {shape.facets: [*asked, facet.field]}
+        )
+        if facet.only:
+            only = tags.filter_for(facet.only, facet.field)
+            changes[shape.filter] = both("meilisearch", self._arguments.get(shape.filter), f"({only})")
+        if facet.counts_alone:
+            changes |= self._paging.of_drill_down(0) | {shape.sort: None}
+        elif self._hidden([facet.field]):
+            changes |= self._selecting([*(self._selected() or ()), facet.field])
+        if self.place:
+            return self._arguments.edited_within(request, int(self.place[-1]), changes)
+        return self._edited(changes)
+
+    def read_tags(self, result: bytes, facet: TagFacet, unfiltered: bytes | None) -> tuple[bytes, TagCounts]:
+        found = TagCounts(*tags.read_counts(unfiltered or result, facet.field), self.documents(result))
+        if unfiltered and not facet.narrows_facets:
+            result = tags.with_facets_of(result, unfiltered)
+        if {"*", facet.field}.isdisjoint(self._listed(self._request.facets)):
+            has_facets = self._arguments.get(self._request.facets) is not None
+            result = tags.without_facet(result, facet.field, has_facets)
+        return tags.without_field(result, facet.field) if self._hidden([facet.field]) else result, found
+
     def add_answer(self, result: bytes, answer: bytes) -> bytes:
         paths = filter(None, (self._response.hits, self._response.groups))
         if not any((value_at(result, place_of(path)) or b"").startswith(b"[") for path in paths):
@@ -153,6 +190,10 @@ class HttpSearch(SearchRequest):
             given = given.split(",")
         names = [str(name).strip() for name in given] if isinstance(given, list) else ["*"]
         return None if "*" in names else names
+
+    def _listed(self, name: str) -> list[str]:
+        given = self._arguments.get(name) or []
+        return [str(each).strip() for each in (given.split(",") if isinstance(given, str) else given)]
 
     def _hidden(self, fields: list[str]) -> list[str]:
         selected = self._selected()

@@ -105,6 +105,27 @@ class Parameters:
         value = self.get(name)
         return "" if value is None else str(value).strip()
 
+    def with_json(self, added: dict[str, Any]) -> Request:
+        """The request with one more JSON request, which Solr merges into the caller's."""
+        request = self._request
+        parameter = _encoded((("json", msgspec.json.encode(added).decode()),))
+        if not self._form and len(request.query) + len(parameter) <= _MAX_QUERY_STRING:
+            return Request(request.method, request.path, _joined(request.query, parameter), request.body)
+        if self._body is None:
+            form, label = _joined(self._form, parameter).encode(), f"{_FORM}; charset=utf-8"
+            return Request("POST", request.path, request.query, form, {"Content-Type": label})
+        body = dict(self._body)
+        for name, value in added.items():
+            body[name] = body.get(name, {}) | value if name == "facet" else [*_listed(body.get(name)), *value]
+        content = msgspec.json.encode(body)
+        return Request(
+            request.method, request.path, request.query, content, {"Content-Type": "application/json"}
+        )
+
+    def has_json_facets(self) -> bool:
+        in_json = any("facet" in each for each in self._objects)
+        return in_json or any(name.startswith("json.facet") for name in self._given)
+
     def edited(self, added: Mapping[str, str], unwanted: Callable[[str], bool] = lambda _: False) -> Request:
         """The request without the unwanted parameters, wherever they stand, and with further ones."""
         keys = {key for name, key in _JSON_KEY.items() if unwanted(name)}

@@ -1,5 +1,6 @@
 """The words that a Solr query searches for: no fields, operators, ranges, functions or negated clauses."""
 
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
@@ -115,3 +116,14 @@ class QueryReader:
         else:
             return " NOT " if part[0] in ("_val_:", "filter") else part[0]
         return '"{}"'.format(re.sub(r'["\\]', " ", " ".join(pieces)))
+
+
+def terms_query(field: str, values: list[str], cached: bool = True) -> str:
+    """A query for the documents that have any of these values."""
+    joined, cache = quoted("\x1f".join(values)), "" if cached else " cache=false"
+    return f'{{!terms{cache} f={quoted(field)} separator="\\u001f" v={joined}}}'
+
+
+def quoted(text: str) -> str:
+    """Local parameters share JSON's escapes. A bare `$` could start a macro."""
+    return json.dumps(text).replace("$", "\\u0024")

@@ -1,6 +1,5 @@
 """One Solr search: its window, its hits and its drill-down."""
 
-import json
 import re
 from collections.abc import Callable
 from copy import copy
@@ -9,12 +8,22 @@ from typing import Any, Self
 import msgspec
 
 from dcproxy.contracts.answer import Answer
-from dcproxy.contracts.search import Document, DrillDown, Request, SearchRequest, Skip, Window
-from dcproxy.toolkit.searches import add_member, read_json, wanted_paths, with_highlights
+from dcproxy.contracts.search import (
+    Document,
+    DrillDown,
+    Request,
+    SearchRequest,
+    Skip,
+    TagCounts,
+    TagFacet,
+    Window,
+)
+from dcproxy.toolkit.searches import add_member, read_json, value_at, wanted_paths, with_highlights
+from dcproxy_plugins.searches.solr import tags
 from dcproxy_plugins.searches.solr.clusters import clusters_of
 from dcproxy_plugins.searches.solr.options import SolrOptions
 from dcproxy_plugins.searches.solr.parameters import Parameters
-from dcproxy_plugins.searches.solr.query import query_words
+from dcproxy_plugins.searches.solr.query import query_words, terms_query
 from dcproxy_plugins.searches.solr.results import Outline, Result, narrowed, read_total
 
 _COMPONENTS = ("facet", "hl", "stats", "mlt", "spellcheck", "expand", "clustering", "debug")
@@ -47,6 +56,8 @@ _ON, _OFF = ("true", "on", "yes"), ("false", "off", "no")
 
 
 class SolrSearch(SearchRequest):
+    counts_tags = "beside-filter"
+
     def __init__(self, parameters: Parameters, index: str, options: SolrOptions) -> None:
         self._parameters = parameters
         self._options = options
@@ -138,9 +149,8 @@ class SolrSearch(SearchRequest):
             rows = max(drill_down.window.size, _DEEP_ROWS if self._reordered(drill_down) else 0)
             whole = {"start": "0", "rows": str(rows)}
             return self._parameters.edited(whole, whole.__contains__)
-        field = _quoted(self._options.id)
-        ids = _quoted("\x1f".join(key.removeprefix(_REGROUPED) for key in drill_down.keys))
-        only = f'{{!terms cache=false f={field} separator="\\u001f" v={ids}}}'
+        ids = [key.removeprefix(_REGROUPED) for key in drill_down.keys]
+        only = terms_query(self._options.id, ids, cached=False)
         return self._parameters.edited({"fq": only}, "minExactCount".__eq__)
 
     def next_attempt(self, drill_down: DrillDown) -> Self | None:
@@ -162,6 +172,29 @@ class SolrSearch(SearchRequest):
         if read_json(result, Result).total > len(drill_down.keys):
             raise Skip("filter-ignored")
         return result
+
+    def with_tags(self, request: Request, facet: TagFacet) -> Request:
+        added = tags.json_request(facet, self._options.id)
+        return self._parameters.with_json(
+            added | {"fields": [facet.field]} if self._hides_tags(facet) else added
+        )
+
+    def read_tags(self, result: bytes, facet: TagFacet, unfiltered: bytes | None) -> tuple[bytes, TagCounts]:
+        documents = self.documents(result)
+        result, found = tags.take_counts(result, facet, self._parameters.has_json_facets())
+        found.documents = documents
+        return tags.without_field(result, facet.field) if self._hides_tags(facet) else result, found
+
+    def tag_fault(self, error: bytes, facet: TagFacet) -> str:
+        """An error repeats the request's parameters too, so only its message counts."""
+        return super().tag_fault(value_at(error, ("error", "msg")) or b"", facet)
+
+    def _hides_tags(self, facet: TagFacet) -> bool:
+        """Whether the field must be added to the caller's `fl`. It is not where it would stand in groups."""
+        listed = self._field_list()
+        if not listed or "*" in listed or facet.field in listed or listed.strip() == "score":
+            return False
+        return not any(self._parameters.text(name).lower() in _ON for name in ("group", "expand"))
 
     def add_answer(self, result: bytes, answer: bytes) -> bytes:
         outline = read_json(result, Outline)
@@ -213,8 +246,3 @@ def _regroups(parameter: Callable[[str], Any]) -> bool:
     group = parameter("group")
     groups = any(str(each).lower() in _ON for each in (group if isinstance(group, list) else [group]))
     return groups or bool(parameter("rq")) or bool(_COLLAPSE.search(str(parameter("fq"))))
-
-
-def _quoted(text: str) -> str:
-    """Local parameters share JSON's escapes. A bare `$` could start a macro."""
-    return json.dumps(text).replace("$", "\\u0024")

@@ -1,0 +1,93 @@
+"""Stored tags: the aggregation that counts them, the filter by them, and what a result says of them."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+from dcproxy.contracts.search import Condition, Skip, TagCounts, TagFacet
+from dcproxy.toolkit.searches import array_of, items, read_json, replace, value_at, without_member
+
+NAME = "dcproxy_tags"
+_PINS = "dcproxy_pins"
+PARTS = [f"aggregations.*{NAME}", f"aggregations.*{_PINS}", "_shards.failures"]
+"""What a `filter_path` must let through."""
+_HITS = ("hits", "hits")
+
+
+class _Bucket(Struct, gc=False):
+    doc_count: int
+    key: str = ""
+
+
+class _Buckets(Struct):
+    buckets: list[_Bucket]
+    sum_other_doc_count: int = 0
+
+
+class _Counted(Struct):
+    """`typed_keys` puts an aggregation's type before its name."""
+
+    doc_count: int
+    tags: _Buckets | None = None
+    typed_tags: _Buckets | None = msgspec.field(default=None, name="sterms#tags")
+
+
+class _Result(Struct):
+    aggregations: dict[str, Raw] = {}
+
+
+def query_for(condition: Condition, field: str) -> dict[str, Any]:
+    any_of: list[Any] = [query_for(each, field) for each in condition.any_of]
+    any_of += [{"terms": {field: condition.tags}}] if condition.tags else []
+    any_of += [{"ids": {"values": condition.ids}}] if condition.ids else []
+    any_of += [{"match_all": {}}] if condition.everything else []
+    query = {"bool": {"should": any_of}} if len(any_of) > 1 else any_of[0] if any_of else {"match_none": {}}
+    if condition.unless is None:
+        return query
+    return {"bool": {"filter": query, "must_not": query_for(condition.unless, field)}}
+
+
+def aggregations_for(facet: TagFacet, post_filter: Raw | None) -> dict[str, Any]:
+    """They stand inside the caller's post-filter, so that a topic's count is its drill-down's total."""
+    shown: Any = post_filter or {"match_all": {}}
+    terms = {"tags": {"terms": {"field": facet.field, "size": facet.size}}}
+    if not facet.pinned:
+        return {NAME: {"filter": shown, "aggs": terms}}
+    pinned = {"ids": {"values": [hit for hits in facet.pinned for hit in hits]}}
+    groups = [{"bool": {"filter": [shown, {"ids": {"values": hits}}]}} for hits in facet.pinned]
+    return {
+        NAME: {"filter": {"bool": {"filter": shown, "must_not": pinned}}, "aggs": terms},
+        _PINS: {"filters": {"filters": groups}},
+    }
+
+
+def take_counts(result: bytes) -> tuple[bytes, TagCounts]:
+    """The result without our aggregations, and their counts."""
+    found = read_json(result, _Result).aggregations
+    ours = {name.rpartition("#")[2]: name for name in found if name.endswith((NAME, _PINS))}
+    if NAME not in ours:  # No shard was searched, or a search pipeline dropped it.
+        raise Skip("no-facet")
+    counted = read_json(bytes(found[ours[NAME]]), _Counted)
+    terms = counted.tags or counted.typed_tags or _Buckets([])
+    if terms.sum_other_doc_count:
+        raise Skip("facet-cut")
+    pins = read_json(bytes(found[ours[_PINS]]), _Buckets).buckets if _PINS in ours else []
+    if len(found) == len(ours):
+        result = without_member(result, "aggregations")
+    else:
+        for name in ours.values():
+            result = without_member(result, name, ("aggregations",))
+    counts = {bucket.key: bucket.doc_count for bucket in terms.buckets}
+    return result, TagCounts(counts, counted.doc_count, [], [bucket.doc_count for bucket in pins])
+
+
+def without_doc_values(result: bytes, field: str) -> bytes:
+    """The result without the tags that only the proxy asked for."""
+
+    def as_asked(hit: bytes) -> bytes:
+        hit = without_member(hit, field, ("fields",))
+        emptied = (value_at(hit, ("fields",)) or b"").split() in ([b"{}"], [b"{", b"}"])
+        return without_member(hit, "fields") if emptied else hit
+
+    return replace(result, _HITS, array_of(map(as_asked, items(value_at(result, _HITS) or b"[]"))))
