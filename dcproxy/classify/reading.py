@@ -55,7 +55,7 @@ class Reading:
 
     @cached_property
     def in_query(self) -> Mask:
-        found: Mask = np.isin(self.terms.keys, self._query.keys)
+        found: Mask = (self._query.keys[:, None] == self.terms.keys).any(axis=0)
         return found
 
     @cached_property

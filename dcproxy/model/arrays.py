@@ -9,7 +9,7 @@ from scipy import sparse
 
 from dcproxy.contracts.store import Arrays
 from dcproxy.kernels.compiler import Hashes, Ints, kernel
-from dcproxy.text.words import fingerprint
+from dcproxy.text.words import fingerprints
 
 
 def pack_matrix(name: str, matrix: sparse.csr_array) -> Arrays:
@@ -96,6 +96,5 @@ class Lookup:
         """The number of each string, or -1."""
         if not len(self._keys):
             return np.full(len(strings), -1, np.int32)
-        keys = np.frombuffer(b"".join(map(fingerprint, strings)), "<u8")
-        places = find_keys(self._keys, keys)
+        places = find_keys(self._keys, fingerprints(strings))
         return np.where(places < len(self._keys), self._values.take(places, mode="clip"), np.int32(-1))

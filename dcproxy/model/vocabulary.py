@@ -1,7 +1,7 @@
 """A model's words and their ids."""
 
 from collections.abc import Sequence
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +35,7 @@ class Vocabulary:
 
     def ids(self, tokens: Sequence[str]) -> NDArray[np.int32]:
         """Each token's word id, or -1."""
-        return self._lookup.find(list(map(self.words.word, tokens)))
+        return self._lookup.find(self.words.words(tokens))
 
     def count(self, texts: Sequence[str]) -> tuple[NDArray[np.int32], sparse.csr_array]:
         """The ids of the texts' known words, ascending, and (texts, words) how often each text holds them."""
@@ -45,9 +45,8 @@ class Vocabulary:
         counts.sum_duplicates()
         return words, counts
 
-    def _known_words(self, chunks: list[str]) -> list[bytes]:
+    def _known_words(self, chunks: list[str]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         tokens = list(map(self.words.tokens, chunks))
         ids = self.ids(list(chain.from_iterable(tokens)))
         bounds = np.concatenate([[0], (ids >= 0).cumsum()])[list(accumulate(map(len, tokens), initial=0))]
-        known = ids[ids >= 0].tobytes()
-        return [known[start:end] for start, end in pairwise((bounds * ids.itemsize).tolist())]
+        return ids[ids >= 0], bounds

@@ -3,7 +3,6 @@
 import secrets
 import threading
 from collections.abc import Callable, Sequence
-from itertools import accumulate
 from typing import Annotated, Any
 
 import numpy as np
@@ -24,11 +23,12 @@ _Slots = Annotated[NDArray[Any], _SLOT, 1]
 class ChunkReader:
     """Remembers what `encode` gives for the chunks seen lately, by a 63-bit digest. Threads may share it.
 
-    `encode` turns each chunk into a multiple of four bytes. `joiners` are the signs that a chunk may hold.
+    `encode` gives the chunks' numbers end to end, and (chunks + 1,) where each chunk's begin.
+    `joiners` are the signs that a chunk may hold.
     """
 
     def __init__(
-        self, encode: Callable[[list[str]], list[bytes]], joiners: str, capacity: int = CAPACITY
+        self, encode: Callable[[list[str]], tuple[Ints, Ints]], joiners: str, capacity: int = CAPACITY
     ) -> None:
         self._encode, self._capacity = encode, capacity
         self._in_chunk = np.array(
@@ -43,16 +43,16 @@ class ChunkReader:
         text = "\0".join([*texts, ""])
         if text.count("\0") != len(texts) or max(map(len, texts), default=0) > MAX_CHARACTERS:
             text = "".join([each[:MAX_CHARACTERS].replace("\0", " ") + "\0" for each in texts])
-        encoded = text.encode(errors="replace")
-        digests, firsts, ends, starts = _split(np.frombuffer(encoded, np.uint8), self._in_chunk, self._seed)
+        encoded = np.frombuffer(text.encode(errors="replace"), np.uint8)
+        digests, firsts, ends, starts = _split(encoded, self._in_chunk, self._seed)
         with self._lock:
             if len(digests) > self._room or len(self._values) > self._capacity * _BYTES_PER_CHUNK:
                 self._forget(max(self._capacity, len(digests)))
             room, self._room = self._room, -1  # If encoding fails, the claimed slots are forgotten too.
             places, new = _claim(digests, self._slots)
             if len(new):
-                spans = zip(firsts[new].tolist(), ends[new].tolist(), strict=True)
-                self._remember(places[new], [encoded[first:end].decode() for first, end in spans])
+                chunks = _joined(encoded, firsts, ends, new).tobytes().decode().split("\0")
+                self._remember(places[new], chunks)
             self._room = room - len(new)
             return _gather(places, starts, self._slots, np.frombuffer(self._values, np.int32))
 
@@ -61,10 +61,10 @@ class ChunkReader:
         self._room = room
 
     def _remember(self, places: Ints, chunks: list[str]) -> None:
-        values = self._encode(chunks)
-        bounds = np.fromiter(accumulate(map(len, values), initial=len(self._values)), np.int64) // 4
+        values, starts = self._encode(chunks)
+        bounds = starts + len(self._values) // 4
         self._slots["start"][places], self._slots["end"][places] = bounds[:-1], bounds[1:]
-        self._values += b"".join(values)
+        self._values += values.tobytes()
 
 
 @kernel
@@ -109,6 +109,18 @@ def _claim(digests: Hashes, slots: Annotated[_Slots, WRITTEN]) -> tuple[Ints, In
                 count += 1
         places[chunk] = place
     return places, new[:count]
+
+
+@kernel
+def _joined(text: Bytes, firsts: Ints, ends: Ints, chosen: Ints) -> Bytes:
+    """The chosen chunks, with a zero byte between each two."""
+    joined, size = np.zeros(len(text), np.uint8), 0
+    for chunk in chosen:
+        for position in range(firsts[chunk], ends[chunk]):
+            joined[size] = text[position]
+            size += 1
+        size += 1
+    return joined[: size - 1]
 
 
 @kernel

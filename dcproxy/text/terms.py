@@ -7,6 +7,7 @@ its fingerprint, so words that no directory holds still connect the hits of a se
 import re
 import secrets
 from collections.abc import Sequence
+from itertools import accumulate, chain, compress
 from urllib.parse import unquote
 
 import numpy as np
@@ -14,20 +15,28 @@ from scipy import sparse
 
 from dcproxy.contracts.answer import Hit
 from dcproxy.contracts.given import Terms
+from dcproxy.kernels.compiler import Ints
 from dcproxy.text.chunks import CAPACITY, ChunkReader
-from dcproxy.text.token_table import RECORD, WIDTH, pack_record, sum_terms, sum_vectors
+from dcproxy.text.token_table import (
+    CODE,
+    FAINT,
+    GRAM,
+    OTHER_SCRIPT,
+    RECORD,
+    UNSPACED_WORD,
+    WIDTH,
+    make_records,
+    sum_terms,
+    sum_vectors,
+)
 from dcproxy.text.vectors import WordVectors
-from dcproxy.text.words import MAX_TOKEN_LENGTH, Words, fingerprint
+from dcproxy.text.words import Words, fingerprints
 
 # A field with more terms than this counts for no more in all, so a long snippet cannot drown its title.
 FULL_FIELD = 15
 URL_WEIGHT = 0.7
 
-# A plain word has this many letters for each piece.
-_PLAIN_LETTERS = 3
-_MAX_PIECES = 6
 _AFTER_LATIN = "\u0370"
-_FAINT = 0.1
 _SALT = secrets.randbits(62) | 1
 # What web pages call themselves, whatever they are about.
 _FURNITURE = frozenset(
@@ -66,50 +75,65 @@ class TermReader:
         return Terms(keys, sparse.csr_array(weights, shape=(len(titles), len(keys))), vectors, plain)
 
     def _split(self, text: str) -> list[str]:
-        tokens = self._words.runs(text)
         rest = text[1:]
         if rest.islower() or text.isupper() or rest.isdigit() or (parted := _HUMPS.sub(" ", text)) == text:
-            return tokens
+            return [text.lower()] if text.isascii() and text.isalnum() else self._words.runs(text)
+        tokens = self._words.runs(text)
         whole = set(tokens)
         return tokens + [part for part in self._words.runs(parted) if part not in whole]
 
-    def _split_url(self, url: str) -> list[str]:
-        runs = [run for run in self._split(unquote(url)) if run not in _URL_NOISE]
-        return [token for run in runs for token in self._words.grams(run) or [run]]
-
-    def _encode_text(self, chunks: list[str]) -> list[bytes]:
-        return [b"".join(map(self._encode_token, self._split(chunk))) for chunk in chunks]
-
-    def _encode_url(self, chunks: list[str]) -> list[bytes]:
-        """A URL is mostly names and codes, so it gives terms but adds nothing to the vector."""
-        by_chunk = (filter(None, map(self._words.word, self._split_url(chunk))) for chunk in chunks)
-        return [
-            b"".join([pack_record(fingerprint(word), 1, 0, 0, 0) for word in words]) for words in by_chunk
+    def _encode_text(self, chunks: list[str]) -> tuple[Ints, Ints]:
+        tokens, kinds, bounds = self._tokens(chunks)
+        words, cut = self._words.words(tokens), self._vectors.pieces
+        pieces = [
+            cut(token) if kind == UNSPACED_WORD or (word and kind != GRAM) else ()
+            for token, word, kind in zip(tokens, words, kinds, strict=True)
         ]
-
-    def _encode_token(self, token: str) -> bytes:
-        """Numbers, codes and words of very many pieces have vectors that mean little."""
-        if grams := self._words.grams(token):
-            return self._encode_grams(token, grams)
-        if not (word := self._words.word(token)):
-            return b""
-        pieces, scales = self._vectors.pieces(token), self._vectors.scales
-        count, letters = _FAINT if token in _FURNITURE else 1.0, token.isalpha()
-        plain = letters and len(token) >= _PLAIN_LETTERS * min(len(pieces), _MAX_PIECES + 1)
-        if (
-            self._words.any_script and token[0] >= _AFTER_LATIN
-        ):  # A vowel may be a mark, and a piece a letter.
-            plain = letters = token[0].isalpha()
-        weight = count if letters and len(pieces) <= _MAX_PIECES else _FAINT
-        records = pack_record(fingerprint(word), count, plain, pieces[0], weight * scales[pieces[0]])
-        for piece in pieces[1 : _MAX_PIECES + 1]:
-            records += pack_record(b"", 0, 0, piece, weight * scales[piece])
-        return records
-
-    def _encode_grams(self, token: str, grams: list[str]) -> bytes:
-        """A word of a script without spaces gives its n-grams as terms, and its vector as a whole."""
-        terms = [pack_record(fingerprint(gram), 1, 1, 0, 0) for gram in filter(self._words.word, grams)]
-        pieces = self._vectors.pieces(token)[:MAX_TOKEN_LENGTH] if terms else []
-        return b"".join(
-            terms + [pack_record(b"", 0, 0, piece, self._vectors.scales[piece]) for piece in pieces]
+        records, starts = make_records(
+            fingerprints(words),
+            np.frombuffer(kinds, np.uint8),
+            np.where(list(map(_FURNITURE.__contains__, tokens)), FAINT, 1),
+            np.fromiter(map(len, tokens), np.int32),
+            np.fromiter(chain.from_iterable(pieces), np.int32),
+            np.fromiter(map(len, pieces), np.int32),
+            self._vectors.scales,
         )
+        return records.view(np.int32), starts[bounds] * WIDTH
+
+    def _tokens(self, chunks: list[str]) -> tuple[list[str], bytearray, list[int]]:
+        """The chunks' tokens, the kind of each, and where each chunk's begin."""
+        tokens: list[str] = []
+        kinds, bounds = bytearray(), [0]
+        for chunk in chunks:
+            for token in self._split(chunk):
+                if token.isascii():
+                    kinds.append(token.isalpha())  # False is CODE, and True is LETTERS.
+                elif grams := self._words.grams(token):
+                    if not (grams := list(filter(self._words.word, grams))):
+                        continue
+                    tokens += grams
+                    kinds.extend([GRAM] * len(grams) + [UNSPACED_WORD])
+                elif self._words.any_script and token[0] >= _AFTER_LATIN:
+                    kinds.append(OTHER_SCRIPT if token[0].isalpha() else CODE)
+                else:
+                    kinds.append(token.isalpha())
+                tokens.append(token)
+            bounds.append(len(tokens))
+        return tokens, kinds, bounds
+
+    def _encode_url(self, chunks: list[str]) -> tuple[Ints, Ints]:
+        """A URL is mostly names and codes, so it gives terms but adds nothing to the vector."""
+        by_chunk = list(map(self._split_url, chunks))
+        words = self._words.words(list(chain.from_iterable(by_chunk)))
+        kept = list(map(bool, words))
+        records = np.zeros(sum(kept), RECORD)
+        records["key"], records["count"] = fingerprints(compress(words, kept)), 1
+        starts = np.cumsum([0, *kept])[list(accumulate(map(len, by_chunk), initial=0))]
+        return records.view(np.int32), starts * WIDTH
+
+    def _split_url(self, chunk: str) -> list[str]:
+        text = unquote(chunk) if "%" in chunk else chunk
+        runs = [run for run in self._split(text) if run not in _URL_NOISE]
+        if text.isascii():
+            return runs
+        return [token for run in runs for token in self._words.grams(run) or [run]]

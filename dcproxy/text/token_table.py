@@ -4,7 +4,6 @@ A token has one record for each of its pieces. The first also carries what conce
 others have the key 0. Records lie field by field: every text's title, then every description, and so on.
 """
 
-import struct
 from typing import Annotated, Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from dcproxy.kernels.compiler import (
     ByteRows,
+    Bytes,
     Flags,
     FloatRows,
     Floats,
@@ -23,9 +23,48 @@ from dcproxy.kernels.compiler import (
 
 RECORD = np.dtype([("key", "<u8"), ("count", "<f4"), ("plain", "<i4"), ("piece", "<i4"), ("weight", "<f4")])
 WIDTH = RECORD.itemsize // 4
-pack_record = struct.Struct("<8sfiif").pack
 
 Records = Annotated[NDArray[Any], RECORD, 1]
+
+# The kinds of token. Numbers and codes have vectors that mean little.
+CODE, LETTERS = range(2)
+OTHER_SCRIPT = 2
+"""A word in a script where a vowel may be a mark and a piece a letter, so its length tells nothing."""
+GRAM = 3
+"""An n-gram of a script without spaces: a term with no vector."""
+UNSPACED_WORD = 4
+"""A whole word of such a script: a vector, and no term."""
+FAINT = 0.1
+"""The weight of what says little."""
+# A plain word has this many letters for each piece.
+_PLAIN_LETTERS = 3
+_MAX_PIECES, _MAX_UNSPACED_PIECES = 6, 64
+
+
+@kernel
+def make_records(
+    keys: Hashes, kinds: Bytes, counts: Floats, lengths: Ints, pieces: Ints, sizes: Ints, scales: Floats
+) -> tuple[Records, Ints]:
+    """The tokens' records, and where each token's begin. `sizes` tells how many `pieces` are each token's."""
+    records, starts = np.zeros(len(keys) + len(pieces), RECORD), np.zeros(len(keys) + 1, np.int32)
+    end = first = 0
+    for token, kind in enumerate(kinds):
+        size, start = sizes[token], end
+        weight = counts[token] if kind != CODE and size <= _MAX_PIECES else FAINT
+        if kind == UNSPACED_WORD:
+            weight, size = 1.0, min(size, _MAX_UNSPACED_PIECES)
+        else:
+            size = min(size, _MAX_PIECES + 1)
+        for piece in pieces[first : first + size]:
+            records[end].piece, records[end].weight = piece, weight * scales[piece]
+            end += 1
+        end += kind == GRAM
+        if kind != UNSPACED_WORD and end > start:
+            records[start].key, records[start].count = keys[token], counts[token]
+            long_enough = lengths[token] >= _PLAIN_LETTERS * size
+            records[start].plain = long_enough if kind == LETTERS else kind != CODE
+        first, starts[token + 1] = first + sizes[token], end
+    return records[:end], starts
 
 
 @kernel

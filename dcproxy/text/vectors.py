@@ -45,7 +45,7 @@ class WordVectors:
         """`arrays` come from `pack`. `dimensions` counts only without them."""
         self.table: NDArray[np.int8] = arrays["table"] if arrays else np.zeros((1, dimensions), np.int8)
         """(pieces, dimensions) In bytes, so that a window's rows fit the processor's cache."""
-        self.scales: list[float] = arrays["scales"].tolist() if arrays else [0.0]
+        self.scales: Vectors = arrays["scales"] if arrays else np.zeros(1, np.float32)
         """(pieces,) The factor on each row."""
         tokenizer = arrays["tokenizer"].tobytes().decode() if arrays else ""
         self._tokenizer = Tokenizer.from_str(tokenizer).compile() if tokenizer else None
@@ -71,7 +71,7 @@ class WordVectors:
                 if len(word) > 2 and word.isascii() and word.isalpha() and word.islower():
                     rows += [row] * (self.pieces(word) == [row])
         rows.sort()
-        vectors: Vectors = self.table[rows] * np.array(self.scales, np.float32)[rows, None]
+        vectors: Vectors = self.table[rows] * self.scales[rows, None]
         return vectors
 
 

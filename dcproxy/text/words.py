@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 import numpy as np
 import Stemmer
 import tantivy
+from numpy.typing import NDArray
 from xxhash import xxh3_64_digest
 
 from dcproxy.config.words import WordSettings
@@ -34,6 +35,11 @@ _STOP_WORDS_IN_TANTIVY = (
 def fingerprint(text: str) -> bytes:
     """Eight bytes that stand for a string."""
     return xxh3_64_digest(text.encode(errors="replace"))
+
+
+def fingerprints(texts: Iterable[str]) -> NDArray[np.uint64]:
+    """Each text's `fingerprint`, as a number."""
+    return np.frombuffer(b"".join([xxh3_64_digest(text.encode(errors="replace")) for text in texts]), "<u8")
 
 
 class Words:
@@ -80,6 +86,14 @@ class Words:
         for stemmer in self._stemmers:
             token = stemmer.stemWord(token)
         return token
+
+    def words(self, tokens: Sequence[str]) -> list[str]:
+        """`word` for many tokens, in less time."""
+        left_out = self._is_stop_word
+        words = ["" if len(token) > MAX_TOKEN_LENGTH or left_out(token) else token for token in tokens]
+        for stemmer in self._stemmers:
+            words = stemmer.stemWords(words)
+        return words
 
     def spaced(self, texts: Sequence[str]) -> Sequence[str]:
         """The texts, with spaces between the words of scripts that have none."""

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from dcproxy.model.arrays import find_keys, fingerprint
+from dcproxy.model.arrays import find_keys
+from dcproxy.text.words import fingerprint
 
 
 @pytest.mark.parametrize("size", [0, 1, 2, 50, 5000])

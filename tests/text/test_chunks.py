@@ -10,7 +10,7 @@ from dcproxy.text.chunks import ChunkReader
 
 
 def code_points(chunks):
-    return [chunk.encode("utf-32-le") for chunk in chunks]
+    return np.frombuffer("".join(chunks).encode("utf-32-le"), np.int32), np.cumsum([0, *map(len, chunks)])
 
 
 def read(reader, texts):

@@ -20,7 +20,8 @@ class _Spellings(WordVectors):
     def __init__(self) -> None:
         super().__init__()
         bits = np.unpackbits(np.frombuffer(shake_128().digest(_ROWS * _DIMENSIONS // 8), np.uint8))
-        self.table, self.scales = bits.view(np.int8).reshape(_ROWS, _DIMENSIONS) * 2 - 1, [1.0] * _ROWS
+        self.table = bits.view(np.int8).reshape(_ROWS, _DIMENSIONS) * 2 - 1
+        self.scales = np.ones(_ROWS, np.float32)
 
     def pieces(self, token: str) -> list[int]:
         runs = [token[start : start + _RUN] for start in range(0, max(len(token) - _RUN, 0) + 1, 3)]

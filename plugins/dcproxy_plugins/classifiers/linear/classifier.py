@@ -1,7 +1,7 @@
 """The linear classifier at query time."""
 
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -134,9 +134,11 @@ class Linear(Classifier):
     def _own_scores(self, reading: Reading, places: Ids) -> Scores:
         """(hits, places) x · own[c]"""
         views, own = reading.once(self._views), self._weights.own
-        scores: Scores = np.sum(
-            [view.shares[places] * scores_at(view.rows, own, places) for view in views], axis=0
-        )
+        scores = np.zeros(places.shape, np.float32)
+        for _, alike in groupby(views, lambda view: id(view.rows)):  # Listings and names share their rows.
+            first, *others = alike
+            shares = sum((view.shares[places] for view in others), first.shares[places])
+            scores += shares * scores_at(first.rows, own, places)
         return scores
 
     def _other_scores(self, reading: Reading, places: Ids) -> Scores:
@@ -148,13 +150,16 @@ class Linear(Classifier):
         if self._wording:
             scores += scores_at(reading.once(self._wording.read), weights.wording, places)
         for view in views:
-            scores += view.shares[places] * weights.vector_scores(view.vectors, places)
+            shares = view.shares[places]
+            scores += shares * weights.vector_scores(view.vectors, places * (shares > 0))
         return scores
 
     def _qualifier_penalties(self, reading: Reading, places: Ids) -> Scores:
         """(hits, places) For a name of which the hit holds only a qualifier."""
         terms, table = reading.terms, self._weights.qualifiers
         missed = scores_at(reading.once(self._views)[-1].rows, table, places) > 0
+        if not missed.any():
+            return np.zeros(places.shape)
         asked = scores_at(self._features.rows(terms.keys, terms.weights, reading.in_query), table, places) > 0
         return np.where(missed, np.where(asked, _QUERY_QUALIFIER_PENALTY, _QUALIFIER_PENALTY), 0.0)
 

@@ -10,6 +10,7 @@ from scipy import sparse
 from dcproxy.contracts.given import Ids, Keys, Mask, Scores, Vectors
 from dcproxy.toolkit.method import FloatRows, Floats, IntRows, Ints, find_keys, kernel, unit_rows
 
+_CELLS_IN_A_CACHE_LINE = 16
 _NO_PATHS = np.zeros((0, 0), np.int32)
 
 
@@ -65,25 +66,35 @@ def _path_scores(
     categories: IntRows,
     paths: IntRows,
 ) -> FloatRows:
-    """Without paths, a category's own cell is read. Only cells that are read are cleared first."""
+    """Without paths, a category's own cell is read. Only cells that are read are cleared first.
+
+    Most of the time is spent waiting for memory. So a row's weights are first all touched in a loop whose
+    loads do not depend on each other. Unsigned indices save the test for a negative one.
+    """
     scores, sums = np.zeros(categories.shape, np.float32), np.zeros(width, np.float32)
+    firsts, ends = np.empty(len(features), np.uint32), np.empty(len(features), np.uint32)
+    for entry, feature in enumerate(features):
+        firsts[entry], ends[entry] = starts[feature], starts[feature + 1]
     for row in range(len(categories)):
-        for category in categories[row]:
-            sums[np.uint32(category)] = 0
-            if len(paths):
-                for step in paths[category]:
-                    sums[np.uint32(step)] = 0
-        for entry in range(row_starts[row], row_starts[row + 1]):
-            factor, first, end = inputs[entry], starts[features[entry]], starts[features[entry] + 1]
-            for column, weight in zip(columns[first:end], weights[first:end]):  # noqa: B905
-                sums[np.uint32(column)] += factor * weight
+        entries, touched = range(row_starts[row], row_starts[row + 1]), np.float32(0)
+        for entry in entries:
+            for cell in range(np.int64(firsts[entry]), np.int64(ends[entry]), _CELLS_IN_A_CACHE_LINE):
+                touched += weights[np.uint32(cell)] + np.float32(columns[np.uint32(cell)])
+        sums[0] = touched
+        for place in range(categories.shape[1]):
+            category = np.uint32(categories[row, place])
+            sums[category] = 0
+            for depth in range(paths.shape[1]):
+                sums[np.uint32(paths[category, depth])] = 0
+        for entry in entries:
+            factor = inputs[entry]
+            for cell in range(firsts[entry], ends[entry]):
+                sums[np.uint32(columns[cell])] += factor * weights[cell]
         sums[0] = 0
-        for place, category in enumerate(categories[row]):
-            if len(paths):
-                score = np.float32(0)
-                for step in paths[category]:
-                    score += sums[np.uint32(step)]
-                scores[row, place] = score
-            else:
-                scores[row, place] = sums[category]
+        for place in range(categories.shape[1]):
+            category = np.uint32(categories[row, place])
+            score = np.float32(0) if len(paths) else sums[category]
+            for depth in range(paths.shape[1]):
+                score += sums[np.uint32(paths[category, depth])]
+            scores[row, place] = score
     return scores

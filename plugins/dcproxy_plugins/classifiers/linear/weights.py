@@ -105,9 +105,12 @@ def nearest(scores: Scores, landmarks: Ids, limit: int, found: Ids, allowed: Mas
 
 @kernel
 def vector_scores(vectors: FloatRows, places: IntRows, table: ByteRows, scales: Floats) -> FloatRows:
-    scores = np.empty(places.shape, np.float32)
+    """The root, which marks an empty place, scores 0."""
+    scores = np.zeros(places.shape, np.float32)
     for row in range(len(places)):
         for place in range(places.shape[1]):
+            if not places[row, place]:
+                continue
             vector, chosen, score = vectors[row], table[places[row, place]], np.float32(0)
             for dimension in range(min(len(vector), len(chosen))):
                 score += vector[dimension] * np.float32(chosen[dimension])
