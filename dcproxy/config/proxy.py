@@ -53,6 +53,8 @@ class Limits(Options):
     """The largest search request that is read, after decompression."""
     response_bytes: int = Field(16 << 20, ge=1)
     """The largest search response that is read, after decompression."""
+    write_bytes: int = Field(4 << 20, ge=1)
+    """The largest write that is tagged, after decompression. It needs ten times that of `buffered_bytes`."""
     buffered_bytes: int = Field(64 << 20, ge=1)
     """The most that a worker holds of all bodies over 64 KiB. Those over 1 MiB may fill three quarters. At
     least twice `response_bytes` is used."""

@@ -17,3 +17,5 @@ class TagSettings(Options):
     """Let `dcproxy tag` refresh the index (Solr: a soft commit) before and after its work."""
     accept: FieldPaths = ()
     """Risks for which `dcproxy tag` shall not refuse an index. Each refusal gives the name to put here."""
+    on_write: bool = False
+    """Let the proxy tag documents that pass through it, in indices that `dcproxy tag` has set up."""

@@ -20,6 +20,7 @@ from dcproxy.edits.file import EditList, read_edits
 from dcproxy.edits.follower import read_or_last_good
 from dcproxy.model.model import Model
 from dcproxy.proxy.tag_tree import TagTree
+from dcproxy.tagging.values import Tagger
 
 Preset = Literal["default", "paper"]
 _EVERY_INDEX = Route(index=("*",))
@@ -36,6 +37,8 @@ class Profile:
         self.engine = engine
         tagged = config.tags if route.tags and (route.model or config.model) else None
         self.tags = TagTree(engine, tagged.field) if tagged else None
+        characters, on_write = config.proxy.limits.hit_characters, tagged and tagged.on_write
+        self.tagger = Tagger(engine, self.window.fields, characters) if on_write else None
         self.presets: dict[Preset, Profile] = {}
         shaping = (config.upstream.url, config.search, config.live, self.window.fields, config.proxy.facets)
         settings = repr((*shaping, config.proxy.limits.hit_characters)).encode()

@@ -1,6 +1,7 @@
 """Handles every request that belongs to the backend."""
 
 from time import perf_counter
+from typing import TypeGuard
 
 from aiohttp import hdrs, web
 from multidict import CIMultiDict
@@ -14,6 +15,7 @@ from dcproxy.proxy.outcome import STATUS_HEADER, Outcome, Refusal
 from dcproxy.proxy.pipeline import Pipeline
 from dcproxy.proxy.relay import receive, respond
 from dcproxy.proxy.state import Gateway, Proxy
+from dcproxy.proxy.writes import is_to_be_tagged, send_write
 
 CALLER_GONE = 499
 """The status that is logged for a caller who left before the response."""
@@ -31,6 +33,10 @@ async def forward(proxy: Gateway, request: web.Request) -> web.StreamResponse:
                 message = _message(proxy, request, given)
                 if await _is_search(proxy, message, outcome):
                     reply = await _search(proxy, request, message, given, outcome, lease)
+                elif _tags_writes(proxy) and is_to_be_tagged(proxy, message):
+                    limit = proxy.config.proxy.limits.write_bytes
+                    message.body = await receive(request, limit, patience, lease)
+                    reply = await send_write(proxy, message, outcome, lease)
                 else:
                     if request.body_exists:
                         message.body = await receive(request, SMALL_BYTES, patience)
@@ -54,6 +60,10 @@ async def forward(proxy: Gateway, request: web.Request) -> web.StreamResponse:
                 reply.close()
             outcome.timings["total"] = perf_counter() - start
             proxy.report(outcome)
+
+
+def _tags_writes(proxy: Gateway) -> TypeGuard[Proxy]:
+    return bool(proxy.config.tags and proxy.config.tags.on_write) and isinstance(proxy, Proxy)
 
 
 def _message(proxy: Gateway, request: web.Request, given: dict[str, str]) -> Message:

@@ -55,7 +55,7 @@ class Outcome(Struct):
     method: str
     path: str
     http_status: int = 0
-    state: Literal["classified", "skipped", "failed", ""] = ""
+    state: Literal["classified", "tagged", "skipped", "failed", ""] = ""
     reason: str = ""
     detail: str = ""
     query: str = ""
@@ -69,6 +69,8 @@ class Outcome(Struct):
     matches: int = 0
     """The matches that were counted from stored tags, and those of them that have none."""
     untagged: int = 0
+    tagged: int = 0
+    """The documents of a write that were given tags."""
     without_tags: str = ""
     """Why the window took the place of stored tags."""
     fields_found: str = ""
@@ -90,7 +92,7 @@ class Outcome(Struct):
         self.state, self.reason, self.detail, self.fields_found = "classified", "", "", ""
 
     def forget(self) -> None:
-        """The search starts again in another way."""
+        """The request starts again in another way."""
         self.state, self.reason, self.detail, self.matches, self.untagged = "", "", "", 0, 0
 
     def refuse(self, refusal: Refusal) -> None:

@@ -35,7 +35,7 @@ def readable(reply: Reply, limits: Limits, lease: Lease) -> bytes:
         raise Skip("overloaded" if lease.refused else "too-large")
     body, encoding = reply.body, reply.headers.get(CONTENT_ENCODING, "")
     if encoding:
-        body = _unpacked(body, encoding, limits.response_bytes, lease)
+        body = unpacked(body, encoding, limits.response_bytes, lease)
     elif len(body) > limits.response_bytes:
         raise Skip("too-large")
     if not body[:64].lstrip().startswith(b"{"):  # Solr labels JSONP as JSON.
@@ -43,7 +43,7 @@ def readable(reply: Reply, limits: Limits, lease: Lease) -> bytes:
     return body
 
 
-def _unpacked(packed: bytes, encoding: str, limit: int, lease: Lease) -> bytes:
+def unpacked(packed: bytes, encoding: str, limit: int, lease: Lease) -> bytes:
     """Room is taken before it is used: first for the usual size, and if that is too little, for the limit."""
     for room in (min(_USUAL_PACKING * len(packed), limit), limit):
         if not lease.take(room):

@@ -91,9 +91,11 @@ class Proxy(Gateway):
         self.backoff = Backoff()
         self.classifying = Threads(config.proxy.threads, max(self.budget, _LEAST_PATIENCE))
         self._classifying_large = Threads(1, self.deadline)
+        self.tagging = Threads(1, max(self.budget, _LEAST_PATIENCE))
+        """Writes have a thread of their own, so that no search waits for them."""
         self._warned: set[str] = set()
         self.tags_refused: Memory[bool] = Memory(1 << 20)
-        """The callers, each with an index, for whom the backend has lately refused the facet of tags."""
+        """The callers, each with an index, for whom the backend has lately refused the field of tags."""
         self.ready = True
         self.healthy: Callable[[], bool] = lambda: True
 
@@ -122,6 +124,7 @@ class Proxy(Gateway):
         await self.caches.__aexit__(*error)
         await super().__aexit__(*error)
         self.classifying.close()
+        self.tagging.close()
         self._classifying_large.close()
 
 

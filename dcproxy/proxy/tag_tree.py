@@ -55,7 +55,7 @@ class TagTree:
         stamped = sum(count for value, count in found.counts.items() if value.startswith(STAMP_PREFIX))
         untagged = max(found.total - stamped, 0)
         total = max(found.total, stamped) + sum(found.pinned)
-        placements = self._placements(found, untagged)
+        placements = self._placements(found) if untagged == found.total or self._shows_tags(found) else []
         branches = _branches(counts, self._engine.method.max_groups, chosen)
         hits = defaultdict(list)
         for each in placements:
@@ -87,11 +87,12 @@ class TagTree:
                 counts[path[:depth]] = counts.get(path[:depth], 0) + count
         return counts
 
-    def _placements(self, found: TagCounts, untagged: int) -> list[Placement]:
-        """None at all if the hits have tags that the backend does not show."""
+    def _shows_tags(self, found: TagCounts) -> bool:
+        """If no hit does, the backend may be hiding the field, and `other` would be a wrong place."""
+        return any(self.field in each.values for each in found.documents)
+
+    def _placements(self, found: TagCounts) -> list[Placement]:
         tags = [stored_values(each.values, self.field) for each in found.documents]
-        if not any(tags) and len(tags) > untagged + sum(found.pinned):
-            return []
         placements, pins = [], self._pins if found.pinned else {}
         for hit, values in zip(unique_ids(found.documents), tags, strict=True):
             path = pins[hit] if hit in pins else self._edits.shown(self._deepest(values))

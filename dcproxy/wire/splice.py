@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
+from typing import Any
 
 import msgspec
 from msgspec import Raw
@@ -10,6 +12,7 @@ from dcproxy.contracts.search import Place
 from dcproxy.wire.mending import mended
 
 _members = msgspec.json.Decoder(dict[str, Raw]).decode
+_object = msgspec.json.Decoder(dict[str, Any]).decode
 _items = msgspec.json.Decoder(list[Raw]).decode
 _BEFORE_MEMBER = re.compile(rb'\s*[{,]\s*"(?:[^"\\]|\\.)*"\s*:\s*')
 _BEFORE_ITEM = re.compile(rb"\s*[\[,]\s*")
@@ -31,6 +34,22 @@ def items(array: bytes) -> list[bytes]:
 def members(data: bytes) -> dict[str, bytes]:
     """The bytes of each member of an object."""
     return {str(name): data[span] for name, span in _all_children(data)}
+
+
+def pieces_of(data: bytes) -> tuple[list[bytes], list[tuple[int, dict[str, Any]]]]:
+    """`data` in pieces, and each object in it with the number of its piece.
+
+    `data` is an array of objects, one object, or one object to a line.
+    """
+    if data.lstrip().startswith(b"["):
+        edges = [0, *(at for _, span in _all_children(data) for at in (span.start, span.stop)), len(data)]
+        pieces = [data[start:stop] for start, stop in pairwise(edges)]
+        return pieces, [(at, _object(pieces[at])) for at in range(1, len(pieces), 2)]
+    try:
+        return [data], [(0, _object(data))]
+    except ValueError:
+        pieces = data.splitlines(keepends=True)
+        return pieces, [(at, _object(line)) for at, line in enumerate(pieces) if line.strip()]
 
 
 def array_of(values: Iterable[bytes]) -> bytes:

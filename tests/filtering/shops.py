@@ -149,6 +149,7 @@ class SolrShop(Shop, SolrIndex):
 
 class MeilisearchShop(Shop, MeilisearchIndex):
     post_filters = False
+    SETTINGS = "filterableAttributes", "sortableAttributes", "searchableAttributes", "rankingRules"
 
     def stock(self, documents):
         rules = ["sort", "words", "typo", "proximity", "attribute", "exactness"]

@@ -76,6 +76,7 @@ class Metrics(observer.Observer):
         self._other = _counter("other_hits", "Classified hits that stood under no topic.")()
         self._matches = _counter("tag_matches", "Matches counted from stored tags.")()
         self._untagged = _counter("untagged_matches", "Those of them that were never tagged.")()
+        self._tagged = _counter("tagged_documents", "Documents tagged on their way into the index.")()
         self._without_tags = _counter("tag_fallbacks", "Searches that could not use stored tags.", "reason")
         self._lookups = _counter(
             "cache_lookups",
@@ -121,6 +122,8 @@ class Metrics(observer.Observer):
             self._matches.inc(outcome.matches)
         if outcome.untagged:
             self._untagged.inc(outcome.untagged)
+        if outcome.tagged:
+            self._tagged.inc(outcome.tagged)
         if outcome.without_tags:
             self._without_tags(outcome.without_tags).inc()
         for engine, answer in outcome.classified:

@@ -12,6 +12,7 @@ from dcproxy.toolkit.searches import USUAL, read_parameters
 from dcproxy_plugins.searches.elasticsearch.detection import detect_options, index_fields, list_indexes
 from dcproxy_plugins.searches.elasticsearch.envelope import unwrap
 from dcproxy_plugins.searches.elasticsearch.search import ElasticsearchOptions, ElasticsearchSearch
+from dcproxy_plugins.searches.elasticsearch.writes import ElasticsearchWrites
 from dcproxy_plugins.searches.probing import Fetch
 
 _SEARCH = re.compile(
@@ -21,7 +22,7 @@ _NOT_JSON = re.compile(r"cbor|smile|yaml", re.IGNORECASE)
 _ERROR_TYPES = {400: "illegal_argument_exception", 504: "timeout_exception"}
 
 
-class Elasticsearch(SearchSource):
+class Elasticsearch(SearchSource, ElasticsearchWrites):
     """Elasticsearch and OpenSearch: `_search` and `_msearch`.
 
     A search may come by GET or POST, with a body, `?q=` or `?source=`, with comments, compressed, or as an

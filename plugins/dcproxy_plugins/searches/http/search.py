@@ -137,7 +137,7 @@ class HttpSearch(SearchRequest):
         return self._edited(changes)
 
     def read_tags(self, result: bytes, facet: TagFacet, unfiltered: bytes | None) -> tuple[bytes, TagCounts]:
-        found = TagCounts(*tags.read_counts(unfiltered or result, facet.field), self.documents(result))
+        found = tags.read_counts(unfiltered or result, facet.field, self.documents(result))
         if unfiltered and not facet.narrows_facets:
             result = tags.with_facets_of(result, unfiltered)
         if {"*", facet.field}.isdisjoint(self._listed(self._request.facets)):

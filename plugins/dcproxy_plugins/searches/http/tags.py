@@ -1,13 +1,16 @@
 """Stored tags in Meilisearch: the filter by them, and what a result says of them."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
-from dcproxy.contracts.search import Condition, Skip
+from dcproxy.contracts.search import Condition, Document, Skip, TagCounts
 from dcproxy.contracts.tags import STAMP_PREFIX
-from dcproxy.toolkit.searches import array_of, items, read_json, replace, value_at, without_member
+from dcproxy.toolkit.searches import array_of, items, read_json, replace, value_at, values_at, without_member
 from dcproxy_plugins.searches.http.filters import one_of
 
 _DISTRIBUTION, _STATS = "facetDistribution", "facetStats"
+_USUAL_LIMIT = 100
 
 
 class _Result(Struct, rename="camel"):
@@ -25,14 +28,25 @@ def filter_for(condition: Condition, field: str) -> str:
     return f"(({found}) AND NOT ({filter_for(condition.unless, field)}))" if condition.unless else found
 
 
-def read_counts(result: bytes, field: str) -> tuple[dict[str, int], int]:
-    """Each value's count, and the number of matches, which stops at the index's `maxTotalHits`."""
+def read_counts(result: bytes, field: str, page: list[Document]) -> TagCounts:
+    """The total stops at the index's `maxTotalHits`."""
     parsed = read_json(result, _Result)
-    counts = parsed.facet_distribution.get(field, {})
-    # Values are cut off in alphabetical order, in which the stamps come last.
-    if counts and not max(counts).startswith(STAMP_PREFIX):
+    counts, total = parsed.facet_distribution.get(field, {}), parsed.total_hits or parsed.estimated_total_hits
+    if _is_cut(counts, total, (tag for each in page for tag in values_at(each.values, field))):
         raise Skip("facet-cut")
-    return counts, parsed.total_hits or parsed.estimated_total_hits
+    return TagCounts(counts, total, page)
+
+
+def _is_cut(counts: dict[str, int], total: int, on_page: Iterable[str]) -> bool:
+    """Meilisearch does not say when it has stopped counting at `maxValuesPerFacet`, but it leaves signs.
+
+    It goes through the values in alphabetical order, in which the stamps come last, or else through the
+    documents, so that some seem untagged. The limit is 100 unless it was changed, usually to a multiple.
+    """
+    stamped = sum(count for value, count in counts.items() if value.startswith(STAMP_PREFIX))
+    if counts and (not stamped or (stamped < total and len(counts) % _USUAL_LIMIT == 0)):
+        return True
+    return stamped < total and any(tag not in counts for tag in on_page)
 
 
 def with_facets_of(result: bytes, other: bytes) -> bytes:

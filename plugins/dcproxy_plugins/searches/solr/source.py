@@ -14,11 +14,12 @@ from dcproxy_plugins.searches.solr.detection import collection_fields, detect_so
 from dcproxy_plugins.searches.solr.options import SolrOptions
 from dcproxy_plugins.searches.solr.parameters import Parameters
 from dcproxy_plugins.searches.solr.search import SolrSearch
+from dcproxy_plugins.searches.solr.writes import SolrWrites
 
 _DISMAX_SYNTAX = re.compile(r'["{}]|(?<!\S)[-+]+|\b(?:AND|OR|NOT)\b')
 
 
-class Solr(SearchSource):
+class Solr(SearchSource, SolrWrites):
     """Apache Solr, on one node or as SolrCloud.
 
     A search may be a GET, a form or JSON, on `/solr/NAME/` or a v2 path. Its words come from the standard,

@@ -1,0 +1,171 @@
+"""`tags.on_write`: tags documents on their way into the index. If that fails, the write goes as it came."""
+
+import asyncio
+from collections import defaultdict
+from contextlib import suppress
+from time import monotonic
+
+import msgspec
+from multidict import CIMultiDict
+
+from dcproxy.contracts.answer import Hit
+from dcproxy.contracts.search import Fields, Request, Skip
+from dcproxy.contracts.writes import Incoming, Write, WriteSource
+from dcproxy.proxy.backend import Message, Reply
+from dcproxy.proxy.bodies import check_nesting, compress
+from dcproxy.proxy.buffers import Lease
+from dcproxy.proxy.engines import Profile
+from dcproxy.proxy.exchange import too_late
+from dcproxy.proxy.headers import ABOUT_THE_BYTES, credentials, is_signed
+from dcproxy.proxy.outcome import BackendRefusal, Outcome
+from dcproxy.proxy.planning import checked
+from dcproxy.proxy.results import unpacked
+from dcproxy.proxy.state import Proxy
+from dcproxy.proxy.windows import fetch_result
+from dcproxy.tagging.values import Tagger, is_own_value, stored_values
+from dcproxy.wire.fields import values_at
+from dcproxy.wire.splice import add_member, without_member
+
+_MOST_INDICES = 10
+_BATCH = 100
+_PAUSE_SECONDS = 10
+"""How long an index that is not set up is left alone. One that is gets asked at each write, since an
+index that is made anew would refuse the field, or guess a wrong type for it."""
+_SHARE_OF_BUDGET = 0.7
+"""No batch is begun after this, so that a long write gets the tags that are ready."""
+_COPIES = 8
+"""About how many times its size a write takes in memory while it is parsed and edited."""
+
+
+def is_to_be_tagged(proxy: Proxy, message: Message) -> bool:
+    source = proxy.source
+    with suppress(Exception):
+        if isinstance(source, WriteSource):
+            index = source.written_index(message.method, message.path)
+            return index is not None and bool(not index or proxy.engines.profile(index).tagger)
+    return False
+
+
+async def send_write(proxy: Proxy, message: Message, outcome: Outcome, lease: Lease) -> Reply:
+    outcome.forget()
+    try:
+        async with asyncio.timeout(proxy.budget):
+            tagged, count = await _tagged(proxy, message, lease)
+    except Exception as error:
+        outcome.blame(too_late() if isinstance(error, TimeoutError) else error)
+        return await proxy.backend.send(message)
+    reply = await proxy.backend.send(tagged)
+    if reply.status == 413:  # Only then is it sure that nothing was written.
+        reply.close()
+        outcome.blame(Skip("too-large"))
+        return await proxy.backend.send(message)
+    outcome.state, outcome.tagged = "tagged", count
+    return reply
+
+
+async def _tagged(proxy: Proxy, message: Message, lease: Lease) -> tuple[Message, int]:
+    """The write with its tags, and how many documents have them."""
+    end, source, headers = monotonic() + _SHARE_OF_BUDGET * proxy.budget, proxy.source, message.headers
+    assert isinstance(source, WriteSource)
+    if not isinstance(message.body, bytes):
+        raise Skip("overloaded" if lease.refused else "too-large")
+    if is_signed(headers) or any(name in headers for name in ABOUT_THE_BYTES[1:]):
+        raise Skip("signed")
+    if proxy.tagging.behind:
+        raise Skip("overloaded")
+    request = Request(message.method, message.path, message.query, message.body, headers)
+    with Lease(proxy.buffers) as working:
+        write = await proxy.tagging.run(_read, proxy, source, request, working)
+        indices = list(dict.fromkeys(each.index for each in write.documents))[:_MOST_INDICES]
+        if not indices:
+            raise Skip("no-text")
+        ready = await asyncio.gather(
+            *(_profile(proxy, source, request, headers, each, lease) for each in indices)
+        )
+        if not (profiles := {index: each for index, each in zip(indices, ready, strict=True) if each}):
+            raise Skip("not-set-up")
+        encoding = headers.get("Content-Encoding", "")
+        body, count = await proxy.tagging.run(_with_tags, write, profiles, encoding, end)
+    if not lease.take(len(body)):
+        raise Skip("overloaded")
+    headers = headers.copy()
+    headers["Content-Length"] = str(len(body))
+    return msgspec.structs.replace(message, headers=headers, body=body), count
+
+
+def _read(proxy: Proxy, source: WriteSource, request: Request, lease: Lease) -> Write:
+    limits, body = proxy.config.proxy.limits, request.body
+    if encoding := request.headers.get("Content-Encoding", ""):
+        body = unpacked(body, encoding, limits.write_bytes, lease)
+    if not lease.take(_COPIES * len(body)):
+        raise Skip("overloaded")
+    check_nesting(body, limits.nesting)
+    try:
+        return source.read_write(msgspec.structs.replace(request, body=body))
+    except ValueError:
+        raise Skip("unreadable") from None
+
+
+async def _profile(
+    proxy: Proxy, source: WriteSource, write: Request, headers: CIMultiDict[str], index: str, lease: Lease
+) -> Profile | None:
+    """None unless the index is set up for tags, as far as this caller may see."""
+    profile = proxy.engines.profile(index)
+    key = ascii(("write", index, credentials(headers, proxy.config.proxy.credential_headers))).encode()
+    if not profile.tags or proxy.tags_refused.get(key):
+        return None
+    with suppress(BackendRefusal, Skip, ValueError):
+        request = checked(source.field_request(write, index, profile.tags.field))
+        if source.holds_tags((await fetch_result(proxy, request, headers, lease))[1], profile.tags.field):
+            return profile
+    proxy.tags_refused.put(key, True, 0, _PAUSE_SECONDS)
+    return None
+
+
+def _with_tags(write: Write, profiles: dict[str, Profile], encoding: str, end: float) -> tuple[bytes, int]:
+    pieces, count = list(write.pieces), 0
+    by_index = defaultdict(list)
+    for document in write.documents:
+        by_index[document.index].append(document)
+    for index, profile in profiles.items():
+        assert profile.tagger
+        assert profile.tags
+        for start in range(0, len(by_index[index]), _BATCH):
+            if count and monotonic() > end:
+                break
+            batch, field = by_index[index][start : start + _BATCH], profile.tags.field
+            for document, tags in _classified(batch, profile.tagger, profile.window.fields, field):
+                pieces[document.piece] = _with_field(pieces[document.piece], document, field, tags)
+                count += 1
+    if not count:
+        raise Skip("no-text")
+    return compress(b"".join(pieces), encoding), count
+
+
+def _classified(
+    batch: list[Incoming], tagger: Tagger, fields: Fields, field: str
+) -> list[tuple[Incoming, list[str]]]:
+    """A document whose field holds something other than tags is left as it is."""
+    pairs = [
+        (document, hit)
+        for document, hit in zip(batch, tagger.hits([each.values for each in batch]), strict=True)
+        if _has_its_text(document, hit, fields)
+        and all(map(is_own_value, stored_values(document.values, field)))
+    ]
+    paths = tagger.engine.categorise([hit for _, hit in pairs]) if pairs else []
+    return [(document, tagger.values(path)) for (document, _), path in zip(pairs, paths, strict=True)]
+
+
+def _has_its_text(document: Incoming, hit: Hit, fields: Fields) -> bool:
+    """An update with only some of the text would give tags by that part alone."""
+    if not document.partial:
+        return bool(hit.title or hit.snippet)
+    named = (*fields.title, *fields.snippet, *fields.url, *fields.category)
+    return bool(hit.title and hit.snippet) and all(values_at(document.values, path) for path in named)
+
+
+def _with_field(piece: bytes, document: Incoming, field: str, tags: list[str]) -> bytes:
+    if field.encode() in piece or field in document.values:
+        piece = without_member(piece, field, document.place)
+    value = {document.operation: tags} if document.operation else tags
+    return add_member(piece, field, msgspec.json.encode(value), document.place)
