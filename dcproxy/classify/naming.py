@@ -41,8 +41,11 @@ class Naming:
                 continue
             held = max(sum(_holds(reading.search.hits[hit], phrase) for hit in hits), 1) / len(hits)
             named = [placements[hit] for hit in hits]
-            if placed.subject or _says_more(phrase, held, parent if placed.known[hits[0]] else named[0].path):
-                self._name(reading.model.tree, parent[: placed.depth_backed_by(hits)], phrase, held, named)
+            firm = parent[: placed.depth_backed_by(hits)]
+            if placed.subject or _says_more(
+                phrase, held, firm, parent if placed.known[hits[0]] else named[0].path
+            ):
+                self._name(reading.model.tree, firm, phrase, held, named)
         if topics and placed.subject:
             for each in placements:
                 if each.path == reading.model.tree.path(placed.subject):
@@ -88,10 +91,11 @@ def _cut(placement: Placement, depth: int | None) -> None:
     placement.confidence *= bool(placement.path)
 
 
-def _says_more(phrase: str, held: float, category: CategoryPath) -> bool:
-    """Not if it repeats one of the category's names, or if most hits lack it and the category is specific."""
-    repeats = (
-        f" {phrase.casefold().removesuffix('s')[: max(len(phrase) - 2, 5)]}"
-        in " ".join(["", *category]).casefold()
-    )
+def _says_more(phrase: str, held: float, firm: CategoryPath, category: CategoryPath) -> bool:
+    """Not if it repeats a `firm` name, or if most hits lack it and the category is specific.
+
+    The rest of a category may stand on that one word: a damaged card is no home repair.
+    """
+    start = phrase.casefold().removesuffix("s")[: max(len(phrase) - 2, 5)]
+    repeats = f" {start}" in " ".join(["", *firm]).casefold()
     return not repeats and (held >= 0.5 or len(category) < 2)

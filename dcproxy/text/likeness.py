@@ -22,7 +22,7 @@ _FULL_TEXT = 15
 _COMMON_WORD_WEIGHT = 0.3
 _GRAM_LETTERS = 5
 # Without vectors, this share goes to how alike two hits' neighbours are.
-_NEIGHBOUR_SHARE = 0.25
+_NEIGHBOUR_SHARE = 0.4
 # The share of the list's mean vector that is taken from each hit's.
 _CENTRING = 0.7
 # Statistics within a short list are unsure, so they count this many unrelated hits besides.

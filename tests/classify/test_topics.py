@@ -218,3 +218,14 @@ def test_a_plugin_that_breaks_its_contract_is_named(starter, monkeypatch, plugin
 def test_a_document_s_category_does_not_depend_on_the_others(starter):
     engine, hits = Engine(starter, MethodSettings(), REGISTRY), search("", CAMERAS + MYTHS + MANUAL).hits
     assert engine.categorise(hits) == [engine.categorise([hit])[0] for hit in hits]
+
+
+def test_one_shared_word_names_short_hits_and_brings_no_category_of_its_own():
+    lines = {
+        "voice": ["female voice", "the girl voice", "the male voice", "a deeper voice", "your old voice"],
+        "insurance": ["insurance plans", "to a new insurance plan", "my insurance", "insurance firms"],
+        "mode": ["to whisper mode", "off whisper mode", "over to whisper mode", "on whisper mode"],
+    }
+    hits = [Hit(f"{key}: {text}", f"switch {text}") for key, texts in lines.items() for text in texts]
+    answer = Engine(open_model(None, REGISTRY), MethodSettings(), REGISTRY).classify(Search("switch", hits))
+    assert {each.path[-1] for each in answer.hits if each.id.startswith("voice")} == {"voice"}

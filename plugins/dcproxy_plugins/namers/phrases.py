@@ -27,9 +27,9 @@ _LETTERS_OF_A_MEANING = 7
 
 
 class PhraseOptions(Options):
-    least_share: float = Field(0.4, gt=0, le=1)
+    least_share: float = Field(0.35, gt=0, le=1)
     """The share of a topic's hits that must hold its phrase. A group's outliers are left out to keep it."""
-    least_rating: float = Field(0.07, ge=0)
+    least_rating: float = Field(0.06, ge=0)
     """How good a phrase must be. Higher: fewer and better names, and more hits in `other`."""
 
 
