@@ -15,6 +15,7 @@ from dcproxy.config.load import load_config
 from dcproxy.config.reference import settings_of
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
+from dcproxy.edits.file import parse_edits
 from tests.certificates import self_signed
 from tests.manual import DOCS, PAGES
 
@@ -89,6 +90,11 @@ def test_yaml_examples_load(example, tmp_path, monkeypatch):
         monkeypatch.setenv(variable, "redis://localhost" if variable == "REDIS_URL" else "secret")
     for name in re.findall(r"(\w+)\.pem", example):
         self_signed(tmp_path, name)
+    if example.startswith("rename:"):
+        assert {edit.kind for edit in parse_edits(example, "edits.yaml").edits} == set(
+            yaml.safe_load(example)
+        )
+        return
     (tmp_path / "config.yaml").write_text(example, encoding="utf-8")
     assert load_config(tmp_path / "config.yaml", REGISTRY).model_fields_set == set(yaml.safe_load(example))
 

@@ -17,6 +17,7 @@ COMMANDS = {
     "search": "Search the backend and print the tree of topics.",
     "build": "Build a model from one directory or several.",
     "learn": "Find topics in documents that have no categories.",
+    "curate": "Open a page on which to correct and teach the topics.",
     "crawl": "Fetch the pages that a directory lists, to train on.",
     "inspect": "Describe a model.",
     "classify": "Classify searches: one a line in, one answer a line out.",

@@ -26,6 +26,9 @@ _FILE = """\
 # Your own directory of topics, from `dcproxy build SOURCE --out model`. Unset: the starter directory.
 # model: model
 
+# Your corrections to the topics. `dcproxy curate` creates this file.
+# edits: edits.yaml
+
 # `mixed`: categories where they fit, and names taken from the hits. `directory`: categories alone.
 method:
   topics: mixed

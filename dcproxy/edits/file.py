@@ -75,13 +75,12 @@ def read_text(file: Path) -> str:
 
 
 def parse_edits(text: str, file: str) -> EditList:
-    edits: dict[tuple[Kind, tuple[str, ...]], Edit] = {}
+    edits: dict[tuple[str, ...], Edit] = {}
     try:
         for kind, _, section in sections(compose(text)):
             for key, value in entries(kind, section):
                 edit = read_edit(kind, key, value)
-                same = edit.subject if kind == "pin" else tuple(map(lookup_key, edit.subject))
-                if (earlier := edits.setdefault((kind, same), edit)).target != edit.target:
+                if (earlier := edits.setdefault(identity(kind, edit.subject), edit)).target != edit.target:
                     raise _wrong(key, f"{kind}: {written(edit.subject)!r} is already on line {earlier.line}")
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -95,6 +94,11 @@ def parse_edits(text: str, file: str) -> EditList:
     except RecursionError:
         raise ConfigError(f"{file}: nested too deeply") from None
     return EditList(tuple(edits.values()), file)
+
+
+def identity(kind: Kind, subject: CategoryPath) -> tuple[str, ...]:
+    """Equal for two edits that do the same kind of thing to the same topic or hit."""
+    return (kind, *(subject if kind == "pin" else map(lookup_key, subject)))
 
 
 def compose(text: str) -> yaml.Node | None:

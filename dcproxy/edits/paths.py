@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.edits.file import Edit, EditList, written
@@ -44,10 +45,15 @@ class PathEdits:
                 )
         self._hidden = {key_of(self.moved(path)) for path in self.hidden}
         self._names = {
-            key_of(self.moved(path)): names
-            for path, names in self.names.items()
-            if key_of(path) not in self._merges
+            key: names for path, names in self.names.items() for key in self._places_under_own_name(path)
         } | {key_of(path): names for path, names in self.names.items()}
+
+    def _places_under_own_name(self, path: CategoryPath) -> Iterator[Key]:
+        """A topic's new name goes along when an ancestor is merged, and ends when the topic itself is."""
+        for key in map(key_of, self.steps(path)):
+            yield key
+            if key in self._merges:
+                return
 
     def _read_merges(self, listed: EditList) -> dict[CategoryPath, tuple[CategoryPath, Edit]]:
         """A topic that is both hidden and merged is hidden."""
@@ -117,9 +123,28 @@ class PathEdits:
         if (category := self._tree.find(path)) is not None:
             yield from map(self._tree.path, range(category, int(self._tree.ends[category])))
 
+    def is_move(self, source: CategoryPath) -> bool:
+        """Whether a topic is merged into a path that ends in one of its own names."""
+        target = self.merges.get(source)
+        return target is not None and key_of(target)[-1] in key_of(self.all_names(source)[-1])
+
+    @cached_property
+    def made(self) -> set[Key]:
+        """The topics that merges make on purpose: those that moves lead to, and subtopics that go along."""
+        targets = [target for source, target in self.merges.items() if self.is_move(source)]
+        paths = {target[:depth] for target in targets for depth in range(1, len(target) + 1)}
+        paths |= {path for source in self.merges for path in self.subtree(source)}
+        along = (
+            after
+            for path in paths
+            for before, after in pairwise(self.steps(path))
+            if before not in self.merges
+        )
+        return set(map(key_of, (*paths, *along)))
+
     @cached_property
     def _arrivals(self) -> set[Key]:
-        moved = (self.moved(path) for source in self.merges for path in self.subtree(source))
+        moved = (step for source in self.merges for path in self.subtree(source) for step in self.steps(path))
         return {key for path in moved for key in _starts(key_of(path))}
 
     def _is_phrase(self, path: CategoryPath) -> bool:

@@ -86,7 +86,7 @@ class Edits:
 
         unedited = self.tree.find(shown)
         cover: dict[CategoryPath, list[str]] = {}
-        for path in sorted({*self._touched, *([self.tree.path(unedited)] if unedited else [])}):
+        for path in sorted({*self.touched, *([self.tree.path(unedited)] if unedited else [])}):
             if inside(path) and not inside(path[:-1]):
                 cover[path] = []
             elif not inside(path) and inside(path[:-1]):
@@ -115,7 +115,7 @@ class Edits:
         return replace(each, path=path, category=category, confidence=each.confidence if path else 0.0)
 
     @cached_property
-    def _touched(self) -> list[CategoryPath]:
+    def touched(self) -> list[CategoryPath]:
         """The model's categories at or under any that an edit names, ascending."""
         edits = self.paths
         named = {*edits.names, *edits.hidden, *edits.merges, *edits.merges.values()}
@@ -124,7 +124,7 @@ class Edits:
     @cached_property
     def _origins(self) -> dict[tuple[str, ...], list[CategoryPath]]:
         found: dict[tuple[str, ...], list[CategoryPath]] = {}
-        for path in self._touched:
+        for path in self.touched:
             if self.paths.visible(moved := self.paths.moved(path)) == moved:
                 found.setdefault(key_of(self.paths.named(moved)), []).append(path)
         return found
@@ -134,7 +134,7 @@ class Edits:
         """Every path that a shown topic may have had in a link, whatever the order of the edits was."""
         edits, found = self.paths, dict[CategoryPath, set[CategoryPath]]()
         pinned = (self.pinned_to(edit.target) for edit in self.listed.of("pin"))
-        for path in filter(None, {*self._touched, *edits.names, *edits.hidden, *edits.merges, *pinned}):
+        for path in filter(None, {*self.touched, *edits.names, *edits.hidden, *edits.merges, *pinned}):
             steps = list(edits.steps(path))
             spellings = found.setdefault(edits.named(steps[-1]), set())
             for step in steps:

@@ -26,11 +26,11 @@ class _Backend(Connection):
 
 @contextmanager
 def open_tagging(
-    config: Config, registry: Registry, index: str, headers: Mapping[str, str]
+    config: Config, registry: Registry, index: str, headers: Mapping[str, str], tagger: Tagger | None = None
 ) -> Iterator[tuple[TagWriter, Tagger]]:
-    """`index` may be empty, for `search.index`."""
+    """`index` may be empty, for `search.index`. Without a `tagger`, the configured one is opened."""
     kind, index = _kind(config, registry), index or config.search.options.get("index", "")
-    tagger = open_tagger(config, registry, index)
+    tagger = tagger or open_tagger(config, registry, index)
     upstream, tags = config.upstream, config.tags or TagSettings()
     if not upstream.url:
         raise ConfigError("set upstream.url to the backend's address, or give --upstream")
@@ -46,10 +46,18 @@ def open_tagging(
         yield registry.tag_writers.create(Choice(name=kind), backend, target), tagger
 
 
-def _kind(config: Config, registry: Registry) -> str:
+def can_tag(config: Config, registry: Registry) -> bool:
+    return _name(config) in registry.tag_writers
+
+
+def _name(config: Config) -> str:
     """The `http` search source stands for the backend that its preset names."""
-    kind: str = config.search.options.get("preset") or config.search.name
-    if kind not in registry.tag_writers:
+    name: str = config.search.options.get("preset") or config.search.name
+    return name
+
+
+def _kind(config: Config, registry: Registry) -> str:
+    if (kind := _name(config)) not in registry.tag_writers:
         able = ", ".join(sorted(registry.tag_writers))
         raise ConfigError(f"search: {kind!r} cannot be tagged; these can: {able}")
     return kind

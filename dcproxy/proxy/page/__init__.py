@@ -1,7 +1,9 @@
 """Serves the search page: the static files beside this module."""
 
+from collections.abc import Iterable
 from hashlib import blake2b
 from importlib import resources
+from importlib.resources.abc import Traversable
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -31,10 +33,15 @@ _HEADERS = {
 
 def add_page(app: web.Application) -> None:
     app.router.add_get("/_dcproxy/backend.json", serve_backend_facts)
-    for file in resources.files(__name__).iterdir():
+    add_files(app, resources.files(__name__).iterdir(), "/_dcproxy/")
+
+
+def add_files(app: web.Application, files: Iterable[Traversable], prefix: str) -> None:
+    """Serve those of the files that a browser reads."""
+    for file in files:
         if content_type := _TYPES.get(file.name.rpartition(".")[2]):
             name = "" if file.name == "index.html" else file.name
-            app.router.add_get(f"/_dcproxy/{name}", _serving(file.read_bytes(), content_type))
+            app.router.add_get(prefix + name, _serving(file.read_bytes(), content_type))
 
 
 def _serving(body: bytes, content_type: str) -> Handler:

@@ -1,0 +1,131 @@
+"""`dcproxy curate`."""
+
+import asyncio
+import logging
+import secrets
+import signal
+from pathlib import Path
+from typing import Any
+
+import click
+from aiohttp import web
+from multidict import CIMultiDict
+
+from dcproxy.cli.credential_flags import header_flag, parameter_flag
+from dcproxy.cli.flags import backend_flags, config_flag, configure, edits_flag, method_flags, model_flag
+from dcproxy.cli.one_search import ask, index_flag
+from dcproxy.cli.terminal import say
+from dcproxy.config.cache import CacheSettings
+from dcproxy.curate.app import create_app
+from dcproxy.curate.desk import Desk, Files
+from dcproxy.curate.sample import Sample, read_sample
+from dcproxy.errors import ConfigError
+from dcproxy.proxy.operation.listening import address_of, bind
+from dcproxy.proxy.options import RequestOptions
+from dcproxy.proxy.plain_search import Found
+from dcproxy.proxy.state import Proxy
+from dcproxy.tagging.opening import can_tag
+
+_PATIENCE_MS = 10_000
+_MOST_OF_A_SEARCH = 250
+"""Typesense gives no more hits at once."""
+
+
+@click.command()
+@click.argument("sources", metavar="[SOURCE]...", nargs=-1)
+@config_flag
+@backend_flags
+@index_flag
+@header_flag
+@parameter_flag
+@model_flag
+@edits_flag
+@method_flags
+@click.option(
+    "--examples",
+    type=click.Path(path_type=Path, dir_okay=False),
+    metavar="FILE",
+    help="Where Teach saves its listings.  [default: examples.jsonl beside the edits file]",
+)
+@click.option(
+    "--sample",
+    "size",
+    type=click.IntRange(1, 30_000),
+    default=5000,
+    show_default=True,
+    metavar="N",
+    help="How many of the index's documents to count and to choose from.",
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8090,
+    show_default=True,
+    metavar="N",
+    help="The page's port.",
+)
+def curate(
+    sources: tuple[str, ...],
+    index: str,
+    headers: CIMultiDict[str],
+    parameters: CIMultiDict[str],
+    examples: Path | None,
+    size: int,
+    port: int,
+    **flags: Any,
+) -> None:
+    """Open a page on which to correct and teach the topics.
+
+    It listens on 127.0.0.1 only, and saves to the edits file, which it creates if need be. SOURCE is what
+    the model was built from; only retraining needs it.
+
+    \b
+    Examples:
+      dcproxy curate --config config.yaml --edits edits.yaml
+      dcproxy curate taxonomy.txt --config config.yaml --edits edits.yaml
+    """
+    config, registry = configure(**flags)
+    if config.edits is None:
+        raise ConfigError(
+            "name the edits file: add `edits: edits.yaml` to the configuration, or give --edits"
+        )
+    examples = examples or config.edits.with_name("examples.jsonl")
+    files = Files(
+        config.edits, examples, [each for each in sources if Path(each).resolve() != examples.resolve()]
+    )
+    # An editor can wait for a slow search, and has no use for the caches that serve visitors.
+    patient = config.proxy.model_copy(update={"budget_ms": max(config.proxy.budget_ms, _PATIENCE_MS)})
+    config = config.model_copy(update={"proxy": patient, "cache": CacheSettings()})
+    index = index or config.search.options.get("index", "")
+    logging.getLogger("dcproxy.edits").setLevel(logging.ERROR)  # The page lists the edits that match nothing.
+
+    async def run() -> None:
+        async with Proxy(config, registry) as proxy:
+
+            async def search(query: str, window: int | None = None) -> Found:
+                return await ask(proxy, query, index, headers, parameters, RequestOptions(window=window))
+
+            if can_tag(config, registry):
+                await search("", 1)  # Its errors say best what is wrong with the backend or the index.
+                sample = read_sample(proxy, registry, index, headers, size, say)
+            else:
+                most = config.proxy.limits.window if config.search.name == "embedded" else _MOST_OF_A_SEARCH
+                sample = Sample((await search("", min(size, most, config.proxy.limits.window))).hits)
+            say(f"Sorting {len(sample.hits):,} documents")
+            token = secrets.token_urlsafe(24)
+            app = create_app(Desk(proxy.engines, index, sample, files), search, config, registry, token)
+            runner = web.AppRunner(app, access_log=None, shutdown_timeout=2)
+            await runner.setup()
+            await web.SockSite(runner, listener).start()
+            stop = asyncio.Event()
+            for number in signal.SIGINT, signal.SIGTERM:
+                asyncio.get_running_loop().add_signal_handler(number, stop.set)
+            click.echo(f"Open {address_of(listener)}/#token={token}")
+            await stop.wait()
+            await runner.cleanup()
+
+    with bind("127.0.0.1", port, "--port") as listener:
+        if not files.edits.exists():
+            files.edits.touch()
+            say(f"Created {files.edits}")
+        asyncio.run(run())

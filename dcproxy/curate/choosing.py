@@ -1,0 +1,68 @@
+"""Chooses the document whose label would help most: one like many others that no example is like yet."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from dcproxy.classify.engine import Engine
+from dcproxy.contracts.answer import Hit
+from dcproxy.contracts.given import Terms
+from dcproxy.contracts.method import Ids
+from dcproxy.model.tree import ROOT
+from dcproxy.text.vectors import unit
+
+SUGGESTIONS = 5
+_NEIGHBOURS = 50
+_ROWS_AT_ONCE = 500
+
+
+class Chooser:
+    """For one model and one list of documents, which are known by their positions in it."""
+
+    def __init__(self, engine: Engine, hits: Sequence[Hit]) -> None:
+        self._likeness = _neighbours(engine.model.encoder.encode(hits))
+        self.guesses: list[Ids] = []
+        """Each document's categories, the likeliest first."""
+        doubts = []
+        for _, evidence in engine.score_alone(hits):
+            own = evidence.probabilities()
+            order = np.argsort(-own.scores, axis=1, kind="stable")
+            self.guesses += [row[row != ROOT] for row in np.take_along_axis(own.categories, order, axis=1)]
+            best = np.pad(np.take_along_axis(own.scores, order, axis=1), ((0, 0), (0, 2)))
+            doubts.append(1 - (best[:, 0] - best[:, 1]))
+        self._doubts = np.concatenate(doubts)
+
+    def choose(self, seen: Iterable[int]) -> int | None:
+        """The unseen document with the greatest gain, or None if all have been seen.
+
+        gain(i) = Σ doubt(j) · max(0, likeness(i, j) - covered(j)), over the neighbours j of i. covered(j) is
+        j's best likeness to a seen document. doubt(j) is 1 less the gap between j's two best probabilities.
+        """
+        likeness, done = self._likeness, np.fromiter(seen, np.int64)
+        covered = np.zeros(len(self._doubts), np.float32)
+        near = likeness[done]
+        np.maximum.at(covered, near.indices, near.data)
+        gains = (likeness.data - covered[likeness.indices]).clip(0) * self._doubts[likeness.indices]
+        totals = np.add.reduceat(gains, likeness.indptr[:-1])
+        totals[done] = -1
+        return int(totals.argmax()) if totals.max() >= 0 else None
+
+
+def _neighbours(terms: Terms) -> sparse.csr_array:
+    """(documents, documents) Each row has its nearest documents: the mean cosine by vectors and by TF-IDF."""
+    count, weights = len(terms.vectors), terms.weights
+    vectors = unit(terms.vectors)
+    vectors = unit(vectors - vectors.mean(axis=0)) * vectors.any(axis=1, keepdims=True)
+    spread = np.bincount(weights.indices, minlength=weights.shape[1]).clip(1)
+    rows = sparse.csr_array(weights * np.log(count / spread))
+    rows = sparse.csr_array(rows / np.sqrt(rows.power(2).sum(axis=1)).clip(1e-9)[:, None], dtype=np.float32)
+    columns, most = rows.T.tocsr(), min(_NEIGHBOURS, count)
+    places, values = [], []
+    for start in range(0, count, _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        likeness = (vectors[part] @ vectors.T + (rows[part] @ columns).toarray()) / 2
+        places.append(np.argpartition(-likeness, most - 1, axis=1)[:, :most].copy())
+        values.append(np.take_along_axis(likeness, places[-1], axis=1).clip(0))
+    entries = np.concatenate(values).ravel(), np.concatenate(places).ravel(), np.arange(count + 1) * most
+    return sparse.csr_array(entries, shape=(count, count))

@@ -1,0 +1,57 @@
+"""The documents that the page counts, shows and asks about."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from multidict import CIMultiDict
+from xxhash import xxh3_64_intdigest
+
+from dcproxy.config.registry import Registry
+from dcproxy.config.tags import TagSettings
+from dcproxy.console.progress import Progress, throttled
+from dcproxy.contracts.answer import Hit
+from dcproxy.contracts.search import Document
+from dcproxy.contracts.tags import Scan, Stored, TagWriter
+from dcproxy.proxy.state import Proxy
+from dcproxy.tagging.opening import open_tagging
+from dcproxy.tagging.values import Tagger
+from dcproxy.wire.hits import read_hits
+
+_BATCH = 1000
+_MOST_SLICES = 1024
+"""Elasticsearch refuses more."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    hits: list[Hit]
+    total: int | None = None
+    """How many documents the index has. None if the hits are only the first of an empty search."""
+
+
+def read_sample(
+    proxy: Proxy, registry: Registry, index: str, headers: CIMultiDict[str], size: int, progress: Progress
+) -> Sample:
+    """An even sample, through the reader of `dcproxy tag`. Its risks of writing do not apply here."""
+    profile, characters = proxy.engines.profile(index), proxy.config.proxy.limits.hit_characters
+    config = proxy.config.model_copy(update={"tags": TagSettings(accept=("external-versions",))})
+    tagger = Tagger(profile.engine, profile.window.fields, characters)
+    with open_tagging(config, registry, index, headers, tagger) as (reader, _):
+        stored, total = _one_slice(reader, size, throttled(progress))
+    stored.sort(key=lambda each: xxh3_64_intdigest(each.id.encode(errors="replace")))
+    documents = [Document(each.id, each.values) for each in stored[:size]]
+    return Sample(read_hits(documents, profile.window.fields, characters), total)
+
+
+def _one_slice(reader: TagWriter, size: int, progress: Progress) -> tuple[list[Stored], int]:
+    """The backend deals documents into slices by a hash, so one slice is an even sample."""
+    with closing(reader.read(Scan(100, "", recheck=True))) as batches:
+        total = next((batch.total or 0 for batch in batches), 0)
+    slices = min(max(total // size, 1), _MOST_SLICES)
+    stored = []
+    with closing(reader.read(Scan(_BATCH, "", recheck=True, slices=slices))) as batches:
+        for each in islice(chain.from_iterable(batch.documents for batch in batches), 3 * size):
+            stored.append(each)
+            progress(f"Read {len(stored):,} documents")
+    return stored, max(total, len(stored))

@@ -1,0 +1,126 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from dcproxy.cli import main
+from dcproxy.contracts.answer import node_id
+from dcproxy.edits.file import read_edits
+from dcproxy.edits.topics import Edits
+from tests.curate.support import DOCUMENTS
+from tests.directories import CARS, CATS
+
+
+def test_the_tree_has_counts_and_documents_and_follows_each_action(curate):
+    assert curate.counts()["Animals"] == 6
+    curate.ask("act", action="rename", path=["Animals"], name=" Wild  life ")
+    curate.ask("act", action="merge", path=["Wild life", "Reptiles"], target=["Wild life", "Mammals"])
+    curate.ask("act", action="move", path=["Games"], target=["computing"])
+    curate.ask("act", action="hide", path=["Vehicles"])
+    curate.ask("act", action="pin", id="d0", target=["Wild life", "Picks"])
+    counts = curate.counts()
+    assert counts["Wild life > Mammals"] == 5
+    assert counts["Wild life > Mammals > Snakes"] == counts["Computing > Games"] == 3
+    assert not {"Animals", "Games", "Vehicles", "Wild life > Reptiles"} & set(counts)
+    assert [each["hit"]["id"] for each in curate.ask("documents", path=["Wild life", "Picks"])] == ["d0"]
+    assert {each["hit"]["id"] for each in curate.ask("documents", path=None)} == {"d6", "d7", "d8"}
+    found = {hit["id"]: hit["path"] for hit in curate.ask("search", text="jaguar")["answer"]["hits"]}
+    assert found["d0"] == ["Wild life", "Picks"]
+    assert found["d9"][:2] == ["Computing", "Games"]
+    assert [edit["kind"] for edit in curate.ask("overview")["edits"] if edit["note"]] == ["pin"]
+
+
+def test_links_survive_two_renames_and_a_topic_can_move_back(curate, model):
+    for old, new in ("Animals", "Beasts"), ("Beasts", "Fauna"):
+        curate.ask("act", action="rename", path=[old], name=new)
+    assert Edits(read_edits(curate.edits), model.tree).topic(node_id(("Beasts",))) == ("Fauna",)
+    before = curate.counts()
+    curate.ask("act", action="move", path=["Fauna", "Reptiles"], target=[])
+    curate.ask("act", action="move", path=["Reptiles"], target=["Fauna"])
+    assert curate.counts() == before
+
+
+def test_a_move_that_an_earlier_edit_would_redirect_is_refused(curate):
+    curate.edits.write_text(text := "merge: {Games > Cars: Computing}")
+    refusal = curate.ask("act", 400, action="move", path=CARS[:2], target=["Games"])
+    assert "would put “Vehicles > Cars" in refusal["error"]
+    assert curate.edits.read_text() == text
+
+
+def test_what_a_person_writes_meanwhile_survives_a_change_and_its_undoing(curate):
+    curate.edits.unlink()
+    (real := curate.folder / "real.yaml").write_text("# Première\nhide: [Games]  # too few\n", "utf-16")
+    real.chmod(0o640)
+    curate.edits.symlink_to(real)
+    curate.ask("act", action="hide", path=["Vehicles"])
+    real.write_text(real.read_text() + "rename: {Animals: Fauna}  # later\n")
+    curate.ask("undo")
+    assert real.read_text() == "# Première\nhide: [Games]  # too few\nrename: {Animals: Fauna}  # later\n"
+    assert curate.edits.is_symlink()
+    assert real.stat().st_mode & 0o777 == 0o640
+    assert "Fauna" in curate.counts()
+
+
+def test_a_broken_file_is_named_and_never_overwritten(curate):
+    curate.ask("act", action="hide", path=["Games"])
+    curate.edits.write_text(broken := "hide: [Vehicles]\nrename: Animals\n")
+    assert "edits.yaml:2" in curate.ask("overview")["problems"][0]
+    assert "Games" not in curate.counts()
+    assert "edits.yaml:2" in curate.ask("act", 400, action="hide", path=["Animals"])["error"]
+    curate.ask("undo", 400)
+    assert curate.edits.read_text() == broken
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({"action": "rename", "path": ["Animals"], "name": "vehicles"}, "merge the two"),
+        ({"action": "rename", "path": ["Animals"], "name": " "}, "type a name"),
+        ({"action": "rename", "path": ["Animals"], "name": "x" * 1001}, "1 to 1000 characters"),
+        ({"action": "hide", "path": ["Boats"]}, "no topic"),
+        ({"action": "hide", "path": []}, "no topic"),
+        ({"action": "merge", "path": ["Animals"], "target": CATS}, "into itself"),
+        ({"action": "pin", "id": "", "target": CATS}, "1 to 1000 characters"),
+        ({"action": "pin", "id": "d1", "target": ["A", ""]}, "empty"),
+        ({"action": "delete"}, "delete"),
+    ],
+)
+def test_a_wrong_action_is_refused_and_saves_nothing(curate, given, words):
+    assert words in curate.ask("act", 400, **given)["error"]
+    assert curate.edits.read_text() == ""
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"X-Dcproxy-Token": ""},
+        {"X-Dcproxy-Token": "é" * 32},
+        {"Origin": "http://shop.example"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Host": "shop.example", "Origin": "http://shop.example"},
+        {"Host": "localhost.shop.example:80"},
+    ],
+)
+def test_another_site_can_neither_write_nor_read(curate, headers):
+    for route in "act", "overview":
+        body = {"action": "hide", "path": ["Games"]}
+        status, sent, _ = curate.fetch(
+            "POST", f"/api/{route}", body, {"X-Dcproxy-Token": curate.token} | headers
+        )
+        assert status == 403
+        assert "Access-Control-Allow-Origin" not in sent
+    assert curate.edits.read_text() == ""
+
+
+def test_a_tunnels_port_is_accepted_and_get_gives_no_data(curate):
+    headers = {"X-Dcproxy-Token": curate.token, "Host": "localhost:9", "Origin": "http://localhost:9"}
+    assert json.loads(curate.fetch("POST", "/api/overview", {}, headers)[2])["sampled"] == len(DOCUMENTS)
+    assert curate.fetch("GET", "/api/overview")[0] == 405
+    assert curate.token.encode() not in curate.fetch("GET", "/")[2]
+
+
+def test_the_command_asks_for_an_edits_file():
+    result = CliRunner().invoke(main, ["curate"])
+    assert result.exit_code == 2
+    assert "edits: edits.yaml" in result.output

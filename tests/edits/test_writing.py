@@ -1,0 +1,90 @@
+import random
+import re
+
+import pytest
+
+from dcproxy.edits.file import identity, parse_edits
+from dcproxy.edits.writing import Change, changed, inverse
+from dcproxy.errors import ConfigError
+from tests.edits.support import EXAMPLE
+
+SHOES = Change("rename", ("A", "B"), ("Shoes",))
+HIDE = Change("hide", ("C",), ())
+SHOW = HIDE._replace(target=None)
+
+
+@pytest.mark.parametrize(
+    ("text", "change", "expected"),
+    [
+        ("", SHOES, 'rename:\n  "A > B": "Shoes"\n'),
+        ("# Mine", HIDE, '# Mine\nhide:\n  - "C"\n'),
+        (
+            "rename:\n    x: y  # why\n\n# Next\nhide: []\n",
+            SHOES,
+            'rename:\n    x: y  # why\n    "A > B": "Shoes"\n\n# Next\nhide: []\n',
+        ),
+        ("rename:\r\n  a>b:   Boots # why\r\n", SHOES, 'rename:\r\n  a>b:   "Shoes" # why\r\n'),
+        ("hide:  # none\r\npin:\r\n", HIDE, 'hide:  # none\r\n  - "C"\r\npin:\r\n'),
+        ("hide:\n- x\n", HIDE, 'hide:\n- x\n- "C"\n'),
+        ("hide: x # one", HIDE, 'hide: [x, "C"] # one'),
+        ('{"hide": ["x"]}', SHOES, '{"hide": ["x"], "rename": {"A > B": "Shoes"}}'),
+        ("hide:\n  - c\n  - x\n", SHOW, "hide:\n  - x\n"),
+        ("hide:\n  - c  # why\n  - x\n", SHOW, "hide:\n  # why\n  - x\n"),
+        ("hide: [x, c]\nhide: [C, y]", SHOW, "hide: [x]\nhide: [y]"),
+    ],
+)
+def test_only_the_edits_own_text_changes(text, change, expected):
+    assert changed(text, change, "edits.yaml") == expected
+
+
+LAYOUTS = [
+    "",
+    EXAMPLE,
+    "---\n# one\nrename:  # two\n  A: x  # three\n  B:\n    - y  # four\n    - z\n"
+    "  # five\n\nhide: ~  # six\npin:",
+    "hide:\r\n- A # one\r\n- [B, C]\r\nmerge: {\r\n  A: B,  # two\r\n  C: B  # three, \r\n}\r\nhide: C\r\n",
+    '{\n  "rename": {\n    "A": "x",\n    "B": "y"\n  },\n  "hide": null\n}\n',
+    "Rename:\n    A: >\n      long\n      name\nhide: {}\n",
+]
+NAMES = [
+    "A",
+    "B",
+    "C",
+    "no",
+    "007",
+    "a: b",
+    "<b>x</b>",
+    '"\\',
+    "é 😀",
+    "a\u2028b\x85c\x07",
+    "a\xa0b",
+    "~",
+    "- x",
+]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_any_changes_keep_the_comments_and_the_other_edits_and_can_be_reversed(layout):
+    def targets(text):
+        return {identity(each.kind, each.subject): each.target for each in parse_edits(text, "f").edits}
+
+    rng, comments = random.Random(0), re.findall(r"# \w+", layout)
+    for _ in range(12):
+        text = layout
+        for _ in range(6):
+            kind, subject = (
+                rng.choice(["rename", "merge", "hide", "pin"]),
+                (rng.choice(NAMES[:3] * 4 + NAMES),),
+            )
+            target = () if kind == "hide" else tuple(rng.sample(NAMES, rng.randint(1, 2)))
+            change, before = Change(kind, subject, rng.choice([target, target, None])), targets(text)
+            back, text = inverse(text, change, "f"), changed(text, change, "f")
+            expected = before | {identity(kind, subject): change.target}
+            assert targets(text) == {key: value for key, value in expected.items() if value is not None}
+            assert targets(changed(text, back, "f")) == before
+            assert re.findall(r"# \w+", text) == comments
+
+
+def test_a_change_that_would_touch_another_edit_is_refused():
+    with pytest.raises(ConfigError, match="make it by hand"):
+        changed("rename:\n  A > B: &name x\n  C: *name\n", SHOES, "edits.yaml")
