@@ -38,6 +38,12 @@ styles.replaceSync(`
 
 const hitsUnder = (node) => [...node.hits, ...node.children.flatMap(hitsUnder)];
 
+/** The names below the parent. Only the label is translated, but only the path can tell a " > " inside a name. */
+function namesOf({ label, path }, depth) {
+  const names = path.slice(depth);
+  return label && label === names.join(" > ") ? names : label.split(" > ");
+}
+
 /** An answer's ids are strings, but a backend's own may be numbers. `includes` takes either. */
 class HitIds extends Array {
   static [Symbol.species] = Array;
@@ -176,8 +182,9 @@ export class DcproxyTree extends HTMLElement {
   }
 
   #row(node, depth) {
-    const way = node.path.slice(depth, -1).join(" › ");
-    const name = span(node.source === "hits" ? "name from-hits" : "name", node.path.at(-1) ?? "");
+    const names = namesOf(node, depth);
+    const way = names.slice(0, -1).join(" › ");
+    const name = span(node.source === "hits" ? "name from-hits" : "name", names.at(-1));
     const label = span("label", span("way", way), name);
     const share = span("share");
     share.style.setProperty("--share", `${(100 * node.count) / (this.#counted() || 1)}%`);

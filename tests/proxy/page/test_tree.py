@@ -81,6 +81,14 @@ def test_ids_match_a_backends_numbers_and_stay_strings(page, tree):
     assert page.evaluate("JSON.stringify(chosen.hits)") == '["1","2"]'
 
 
+def test_it_shows_translated_labels(page, tree):
+    german = node("Animals > Cats", ["1"], label="Tiere > Katzen")
+    odd = node("Width > 2 m", ["2"]) | {"path": ["Width > 2 m"]}
+    tree.evaluate("(tree, answer) => { tree.answer = answer; }", answer_with(german, odd))
+    expect(page.locator(".name")).to_have_text(["All results", "Katzen", "Width > 2 m"])
+    expect(page.locator(".way")).to_have_text(["", "Tiere", ""])
+
+
 def test_counts_over_all_matches(page, tree):
     answer = answer_with(node("Cars", ["1"], count=300), scope="all", total=400)
     tree.evaluate("(tree, answer) => { tree.answer = answer; }", answer)
