@@ -83,7 +83,7 @@ class ProxySettings(Options):
     """The longest that the backend's response is held back for its answer. A late answer is still cached
     for the next search. The backend gets four budgets, and at least 1 s, for the window."""
     facets: bool = False
-    """Add the counts to each answer as `facets`, with InstantSearch's `lvl0`, `lvl1`, ..."""
+    """Add the counts to each answer as `facets`, and answer InstantSearch's menu for `lvl0`, `lvl1`, ..."""
     page: bool = True
     """Serve the search page at `/_dcproxy/`."""
     cors_origins: FieldPaths = ()

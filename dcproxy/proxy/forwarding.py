@@ -1,5 +1,6 @@
 """Handles every request that belongs to the backend."""
 
+from functools import partial
 from time import perf_counter
 from typing import TypeGuard
 
@@ -10,7 +11,14 @@ from dcproxy.contracts.search import SearchSource, Skip
 from dcproxy.proxy.backend import Message, Reply
 from dcproxy.proxy.buffers import SMALL_BYTES, Lease
 from dcproxy.proxy.headers import forwarded
-from dcproxy.proxy.options import check_options, take_from_headers, take_from_parameters, vary_by_options
+from dcproxy.proxy.instantsearch import search_with_menu
+from dcproxy.proxy.options import (
+    RequestOptions,
+    check_options,
+    take_from_headers,
+    take_from_parameters,
+    vary_by_options,
+)
 from dcproxy.proxy.outcome import STATUS_HEADER, Outcome, Refusal
 from dcproxy.proxy.pipeline import Pipeline
 from dcproxy.proxy.relay import receive, respond
@@ -89,7 +97,13 @@ async def _search(
         _take_from_form(message, given)
     resend = isinstance(message.body, bytes) and not proxy.source.moves_cursor(message.path)
     message.delivery = "resend" if resend else "once"
-    options = check_options(given)
+    run = partial(_run, proxy, lease)
+    return await search_with_menu(proxy, message, check_options(given), outcome, lease, run)
+
+
+async def _run(
+    proxy: Gateway, lease: Lease, message: Message, options: RequestOptions, outcome: Outcome
+) -> Reply:
     if options.category:
         outcome.topics = list(options.topics)
     if options.enabled is False:

@@ -11,6 +11,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from dcproxy.classify.spreading import spread_ranks
+from dcproxy.classify.translating import translate
 from dcproxy.contracts.answer import Answer
 from dcproxy.contracts.search import Skip
 from dcproxy.errors import InputError
@@ -210,4 +211,4 @@ async def _classify(proxy: Proxy, request: web.Request, outcome: Outcome) -> Any
         answer = await threads.run(profile.engine.classify, search, options.explain, live)
     outcome.timings["classify"] = perf_counter() - start
     outcome.classified.append((profile.engine, answer))
-    return msgspec.Raw(encode_answer(proxy, answer))
+    return msgspec.Raw(encode_answer(proxy, translate(answer, profile.engine.model, options.language)))

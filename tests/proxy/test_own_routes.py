@@ -5,6 +5,8 @@ import jsonschema
 import pytest
 from aiohttp import web
 
+from dcproxy.contracts.directory import Translation
+from tests.directories import LISTINGS, make_model
 from tests.elastic import DOCUMENTS, JAGUAR, answer_of, serve_documents
 from tests.proxies import hits_under
 from tests.servers import free_port
@@ -179,3 +181,11 @@ def test_search_spreads_its_hits_over_the_topics(described):
     for count in ("0", "-1", "1.5", "many", "9" * 5000):
         refused = proxy.ask("GET", f"search?q=jaguar&index=docs&spread={count}")
         assert (refused.status, refused.json["error"]) == (400, "spread must be a whole number above 0")
+
+
+def test_both_routes_label_in_a_language(described, tmp_path):
+    model = make_model(tmp_path / "model", [*LISTINGS, Translation(("Animals",), "de", "Tiere")])
+    proxy = described(model=model.folder)
+    searched = proxy.ask("GET", "search?q=jaguar&index=docs&language=de").json["answer"]
+    for answer in (searched, proxy.ask("POST", "classify?language=de", SEARCH).json):
+        assert "Tiere > Mammals > Big cats" in [node["label"] for node in answer["tree"]]

@@ -90,3 +90,13 @@ def test_a_stuck_reader_costs_lines_and_blocks_nobody():
     handler._writer.join()
     os.close(writer)
     assert kept == (b"x" * 99 + b"\n") * QUEUED_LINES
+
+
+@pytest.mark.parametrize("queries", [False, True])
+def test_the_chosen_topic_is_logged_where_queries_are(serve, queries):
+    proxy = serve(log={"requests": True, "queries": queries})
+    [topic, *_] = search(proxy)["tree"]
+    search(proxy, headers={"X-Dcproxy-Category": topic["id"]})
+    proxy.stop()
+    chosen = [" > ".join(topic["path"])] if queries else None
+    assert [line.get("topics") for line in proxy.logged("request")] == [None, chosen]

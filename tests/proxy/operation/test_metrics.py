@@ -65,3 +65,14 @@ def test_the_docs_and_alerts_name_exactly_the_metrics_that_exist(serve, started)
     served = named(" ".join(sample.name for sample in proxy.samples()))
     assert named((CHECKOUT / "docs/operation.md").read_text()) == served
     assert named((CHECKOUT / "deploy/prometheus/alerts.yaml").read_text()) <= served
+
+
+def test_drill_downs_are_counted_apart_from_trees(serve):
+    proxy = serve()
+    [topic, *_] = search(proxy)["tree"]
+    search(proxy)
+    search(proxy, headers={"X-Dcproxy-Category": topic["id"]})
+    proxy.fetch("GET", f"/_dcproxy/search?q=jaguar&index=pages&category={topic['id']}")
+    assert proxy.fetch("GET", "/pages/_search?q=jaguar&dc.category=nope")[0] == 400
+    proxy.fetch("GET", "/pages/_search?q=jaguar&dc.enabled=false")
+    assert (proxy.metric("trees_total"), proxy.metric("drill_downs_total")) == (2, 2)

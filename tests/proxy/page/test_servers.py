@@ -1,7 +1,5 @@
 """The page in front of real search servers."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -58,7 +56,7 @@ def home(request, servers, settings):
 
 def test_the_top_of_a_search_and_the_way_to_the_rest(page, home):
     page.goto(f"{home}?q=jaguar")
-    expect(page.get_by_role("status")).to_contain_text(re.compile("^Top 100 (of 230 )?results"))
+    expect(page.get_by_role("status")).to_have_text("Top 100 of 230 results for “jaguar”")
     page.get_by_role("link", name="Show the top 200").click()
     expect(page.locator(".hit h3").nth(100)).to_be_focused()
     expect(page.locator(".hit h3").nth(100)).to_be_in_viewport()

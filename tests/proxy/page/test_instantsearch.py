@@ -1,0 +1,165 @@
+"""examples/instantsearch in a browser, with the real libraries and real servers."""
+
+import json
+import re
+from collections import Counter
+
+import pytest
+from aiohttp import web
+from playwright.sync_api import expect
+
+from tests.directories import LISTINGS, make_model
+from tests.filtering.shops import PRODUCTS, SHOPS
+from tests.indexes import FIELD
+from tests.proxies import RunningProxy, Served
+from tests.servers import wait_until
+from tests.servers.programs import CHECKOUT
+
+EXAMPLE, CLIENTS = CHECKOUT / "examples/instantsearch", CHECKOUT / "tests/clients"
+PATHS = {listing.title: listing.path for listing in LISTINGS} | {"Qwzx": ("Other",)}
+WITH_COLOURS = {
+    "facet_attributes: LEVELS": 'facet_attributes: [...LEVELS, "colour"]',
+    "</nav>": '<div id="colours"></div></nav>',
+    "stats({": 'instantsearch.widgets.refinementList({container: "#colours", attribute: "colour"}), stats({',
+}
+
+
+@pytest.fixture(scope="module", params=["meilisearch", "opensearch"])
+def shop(request, tmp_path_factory):
+    if not (CLIENTS / "node_modules/instantsearch.js").is_dir():
+        pytest.skip("the JavaScript clients are not installed: run `make servers`")
+    folder = tmp_path_factory.mktemp("instantsearch")
+    model = make_model(folder / "model").folder
+    shop = SHOPS[request.param](request.getfixturevalue(request.param), folder, model)
+    shop.stock(list(PRODUCTS.values()))
+    shop.tag()
+    shop.documents()
+    return shop
+
+
+@pytest.fixture(params=["window", "tags"])
+def scope(request):
+    return request.param
+
+
+@pytest.fixture
+def visit(page, started, shop):
+    """Opens the example on an origin of its own, with the settings that it asks for and these edits."""
+
+    def open_example(scope, edits=None, **settings):
+        settings |= {"tags": {"field": FIELD}} if scope == "tags" else {}
+        model = shop.settings["model"]
+        proxy = started(RunningProxy(shop.server.url, model=model, search=shop.kind, **settings))
+        html = (EXAMPLE / "index.html").read_text(encoding="utf-8")
+        own = {
+            "http://localhost:8080": proxy.url,
+            'BACKEND = "meilisearch"': f'BACKEND = "{shop.kind}"',
+            'INDEX = "pages"': f'INDEX = "{shop.name}"',
+        }
+        for old, new in (own | (edits or {})).items():
+            assert old in html
+            html = html.replace(old, new)
+
+        async def index(_):
+            return web.Response(text=html, content_type="text/html")
+
+        app = web.Application()
+        app.add_routes([web.get("/", index), web.static("/node_modules", CLIENTS / "node_modules")])
+        page.goto(started(Served(app)).url)
+        expect_total(page, len(PRODUCTS))
+        return proxy
+
+    return open_example
+
+
+def expect_total(page, count):
+    start = {0: "No results", 1: "1 result"}.get(count, f"{count} results")
+    expect(page.locator("#stats")).to_have_text(re.compile(f"^{start} "))
+
+
+def entries(page, depth=0):
+    """The names and counts that the menu shows at one level."""
+    links = page.locator(f"#topics {'li ' * (depth + 1)}a:not({'li ' * (depth + 2)}a)")
+    pairs = links.evaluate_all("links => links.map(link => [...link.children].map(part => part.textContent))")
+    return {name: int(count) for name, count in pairs}
+
+
+def search_for(page, words):
+    page.get_by_role("searchbox").fill(words)
+    page.wait_for_url(re.compile(f"={words}(&|$)"))
+    page.wait_for_load_state("networkidle")
+    expect(page.locator("#topics a").first).to_be_visible()
+
+
+def choose(page, *path):
+    """Clicks the last name of a path. The hits must then be that topic's, and as many as the menu said."""
+    count = entries(page, len(path) - 1)[path[-1]]
+    link = page.get_by_role("link", name=re.compile(rf"^{path[-1]}\s*\d+$"))
+    link.click()
+    expect(link).to_have_class(re.compile("selected"))
+    expect_total(page, count)
+    shown = {PATHS[title][: len(path)] for title in page.locator("#hits h3").all_inner_texts()}
+    assert {path} <= shown <= {path, ("Other",)}  # In a window, a hit of no topic may follow its neighbours.
+    return count
+
+
+def test_the_menu_shows_the_topics_and_filters_by_them(page, visit, scope):
+    visit(scope)
+    search_for(page, "item")
+    top = entries(page)
+    assert top.keys() >= {"Animals", "Vehicles", "Games", "Computing"}
+    assert sum(top.values()) == (len(PRODUCTS) if scope == "tags" else 100)
+    animals = choose(page, "Animals")
+    second = entries(page, 1)
+    assert (second.keys(), sum(second.values())) == ({"Mammals", "Reptiles"}, animals)
+    page.get_by_role("link", name="Page 2", exact=True).click()
+    expect(page.locator("#hits h3")).to_have_count(min(animals - 20, 20))
+    choose(page, "Animals", "Reptiles")
+    snakes = choose(page, "Animals", "Reptiles", "Snakes")
+    assert (entries(page), entries(page, 1)) == (top, second)
+    page.wait_for_url(re.compile("Snakes"))
+    page.reload()
+    expect_total(page, snakes)
+    assert (entries(page), entries(page, 1)) == (top, second)
+    page.get_by_role("button", name="All topics").click()
+    expect_total(page, len(PRODUCTS))
+
+
+def test_the_menu_and_another_facet_narrow_each_other(page, visit, scope):
+    visit(scope, WITH_COLOURS)
+    search_for(page, "item")
+    count = choose(page, "Vehicles")
+    counts = page.locator("#colours .ais-RefinementList-count").all_inner_texts()
+    assert sum(map(int, counts)) == count
+    page.get_by_role("checkbox", name="red").click()
+    expect(page.get_by_role("checkbox", name="red")).to_be_checked()
+    red = sum(each["colour"] == "red" for each in PRODUCTS.values())  # They all fit in a window.
+    wait_until(lambda: sum(entries(page).values()) == red, what="the counts of what is red")
+    expect_total(page, entries(page)["Vehicles"])
+
+
+def test_a_topic_that_a_new_query_lacks_gives_no_hits_and_the_other_topics(page, visit, scope):
+    visit(scope)
+    search_for(page, "item")
+    choose(page, "Games")
+    search_for(page, "python")
+    expect_total(page, 0)
+    choose(page, "Computing")
+
+
+def test_with_tags_the_menu_needs_no_query(page, visit):
+    visit("tags")
+    assert entries(page) == Counter(PATHS[each["title"]][0] for each in PRODUCTS.values())
+    choose(page, "Games")
+    choose(page, "Other")
+
+
+def test_the_short_names_of_proxy_facets(page, visit):
+    visit("window", {"`dcproxy.lvl${level}`": "`lvl${level}`"}, proxy={"facets": True})
+    search_for(page, "item")
+    choose(page, "Games")
+
+
+def test_the_example_names_the_versions_that_are_tested():
+    wanted, tested = (json.loads((each / "package.json").read_text()) for each in (EXAMPLE, CLIENTS))
+    assert wanted["dependencies"].items() <= tested["dependencies"].items()
