@@ -109,6 +109,11 @@ def test_without_an_answer_the_hits_are_unfiltered_and_the_menu_is_empty(proxy, 
     assert not any(any(each["facetDistribution"].values()) for each in reply.json["results"])
 
 
+def test_too_many_topics_are_refused(proxy):
+    reply = search(proxy, {"filter": [[chosen(str(number)) for number in range(101)]]})
+    assert (reply.status, reply.state) == (400, "skipped; reason=bad-option")
+
+
 def test_the_backends_error_reaches_the_caller(proxy):
     reply = search(proxy, {"filter": [chosen("Games")]}, {"limit": 0, "filter": "price > 1"})
     assert (reply.status, reply.json["code"]) == (400, "invalid_search_filter")

@@ -10,12 +10,15 @@ from msgspec import Struct
 from dcproxy.contracts.answer import CategoryPath, Node, Other, node_id
 from dcproxy.contracts.search import Place
 from dcproxy.proxy.backend import Message
+from dcproxy.proxy.options import MAX_TOPICS
+from dcproxy.proxy.outcome import Refusal
 from dcproxy.wire.facets import SEPARATOR, path_counts
 
 _OTHER = ("Other",)
 """The menu's entry for the hits under no topic."""
 _ANGLE = "\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}"
 """Stands for `>` inside a name, which the widget would take for the start of another level."""
+_MAX_LEVEL = 99
 _ATTRIBUTE = re.compile(r"(dcproxy\.)?lvl(\d{1,2})(?:\.keyword)?")
 
 Choice = frozenset[CategoryPath]
@@ -53,7 +56,9 @@ class MenuSearch(Struct):
     def choose(self, values: Iterable[str]) -> None:
         """Add a filter for any of these values. A hit must pass the earlier filters too."""
         # InstantSearch puts a backslash before a leading minus, which would otherwise mean "not".
-        paths = {tuple(re.sub(r"^\\-", "-", value).split(SEPARATOR)) for value in values}
+        paths = {tuple(re.sub(r"^\\-", "-", value).split(SEPARATOR, _MAX_LEVEL)) for value in values}
+        if len(paths) > MAX_TOPICS:
+            raise Refusal(400, "bad-option", f"a filter may name at most {MAX_TOPICS} topics")
         if self.choice is not None:
             paths = {path for path in paths if _under_any(path, self.choice)} | {
                 path for path in self.choice if _under_any(path, paths)

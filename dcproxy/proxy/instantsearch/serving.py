@@ -42,6 +42,8 @@ async def search_with_menu(
     if isinstance(body, bytes) and sign in body and proxy.source.name in _DIALECTS:
         try:
             request = await proxy.translate(_read, proxy, message, body, large=len(body) > SMALL_BYTES)
+        except Refusal:
+            raise
         except Exception:  # What cannot be read here is the backend's to accept or refuse.
             request = None
         if request:
@@ -69,9 +71,7 @@ class _MenuRequest:
         self, proxy: Gateway, message: Message, dialect: Dialect, searches: list[MenuSearch]
     ) -> None:
         self._proxy, self._message, self._dialect, self._searches = proxy, message, dialect, searches
-        self._groups: dict[Choice | None, list[int]] = {}
-        for position, search in enumerate(searches):
-            self._groups.setdefault(search.drill_down, []).append(position)
+        self._groups = _group(searches, proxy.config.tags is not None)
         self._obstacle = self._find_obstacle()
 
     async def serve(self, options: RequestOptions, outcome: Outcome, lease: Lease, run: RunSearch) -> Reply:
@@ -84,7 +84,7 @@ class _MenuRequest:
         batches[0].outcome, kept = outcome, None
         try:
             replies = await self._run_all(batches, options, lease, run)
-            _sum_up(outcome, batches)
+            _sum_up(outcome, batches, self._searches)
             kept = next((reply for reply in replies if reply.status != 200), None)
             return kept or await self._proxy.translate(
                 self._merge, batches, replies, lease, large=any(map(is_large, replies))
@@ -188,6 +188,20 @@ def _read(proxy: Gateway, message: Message, body: bytes) -> _MenuRequest | None:
     return _MenuRequest(proxy, message, dialect, searches)
 
 
+def _group(searches: list[MenuSearch], by_tags: bool) -> dict[Choice | None, list[int]]:
+    """The positions of the searches that need each drill-down.
+
+    A tree from tags has all children only along a chosen path. So there the searches that only count inside
+    a topic need a drill-down too, and they share one.
+    """
+    counted = Choice().union(*(each.choice for each in searches if each.choice and not each.drill_down))
+    groups: dict[Choice | None, list[int]] = {}
+    for position, search in enumerate(searches):
+        shares = by_tags and search.choice and not search.drill_down
+        groups.setdefault(counted if shares else search.drill_down, []).append(position)
+    return groups
+
+
 def _options_for(batch: _Batch, searches: list[MenuSearch], options: RequestOptions) -> RequestOptions:
     """Using the menu asks for an answer, as any option does, and even where no hits are wanted."""
     if options.enabled is False or not any(search.uses_menu for search in searches):
@@ -199,11 +213,12 @@ def _options_for(batch: _Batch, searches: list[MenuSearch], options: RequestOpti
     return msgspec.structs.replace(options, category=",".join(category_ids(batch.choice)), from_menu=True)
 
 
-def _sum_up(outcome: Outcome, batches: list[_Batch]) -> None:
+def _sum_up(outcome: Outcome, batches: list[_Batch], searches: list[MenuSearch]) -> None:
     """`outcome` is the first batch's. The status must also tell of any other whose hits went unfiltered."""
+    listing = [batch for batch in batches if any(searches[at].wants_hits for at in batch.positions)]
+    outcome.topics = [topic for batch in listing for topic in batch.outcome.topics]
     for batch in batches[1:]:
         outcome.classified += batch.outcome.classified
-        outcome.topics += batch.outcome.topics
         outcome.cached &= batch.outcome.cached
     if failed := next((batch.outcome for batch in batches if batch.unfiltered), None):
         outcome.state, outcome.reason, outcome.detail = failed.state, failed.reason, failed.detail

@@ -8,7 +8,7 @@ import pytest
 from aiohttp import web
 from playwright.sync_api import expect
 
-from tests.directories import LISTINGS, make_model
+from tests.directories import CATS, LISTINGS, SNAKES, make_model
 from tests.filtering.shops import PRODUCTS, SHOPS
 from tests.indexes import FIELD
 from tests.proxies import RunningProxy, Served
@@ -33,6 +33,9 @@ def shop(request, tmp_path_factory):
     shop = SHOPS[request.param](request.getfixturevalue(request.param), folder, model)
     shop.stock(list(PRODUCTS.values()))
     shop.tag()
+    for product in PRODUCTS.values():
+        if product["title"] == "Qwzx":
+            shop.replace(product)  # It loses its tags, and so stands under Other.
     shop.documents()
     return shop
 
@@ -152,6 +155,18 @@ def test_with_tags_the_menu_needs_no_query(page, visit):
     assert entries(page) == Counter(PATHS[each["title"]][0] for each in PRODUCTS.values())
     choose(page, "Games")
     choose(page, "Other")
+
+
+def test_with_tags_a_small_topic_keeps_its_siblings(page, visit):
+    proxy = visit("tags", method={"max_groups": 1})
+    choose(page, "Animals")
+    second = entries(page, 1)
+    assert second.keys() == {"Mammals", "Reptiles"}
+    for path in (CATS, SNAKES):
+        choose(page, *path[:2])
+        choose(page, *path)
+        assert entries(page, 1) == second
+        assert proxy.outcomes[-1].topics == [" > ".join(path)]
 
 
 def test_the_short_names_of_proxy_facets(page, visit):
