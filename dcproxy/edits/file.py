@@ -83,7 +83,8 @@ def parse_edits(text: str, file: str) -> EditList:
                 if (earlier := edits.setdefault(identity(kind, edit.subject), edit)).target != edit.target:
                     raise _wrong(key, f"{kind}: {written(edit.subject)!r} is already on line {earlier.line}")
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        last = max(len(text.rstrip().splitlines()), 1)  # YAML marks an unclosed bracket past the end.
+        line = min(error.problem_mark.line + 1, last) if error.problem_mark else 1
         problem = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else error.problem
         if error.context_mark and error.context_mark.line + 1 != line:
             problem = f"{problem}, {error.context} that starts on line {error.context_mark.line + 1}"

@@ -2,6 +2,7 @@
 
 import threading
 from fnmatch import fnmatchcase
+from functools import partial
 from hashlib import blake2b
 from pathlib import Path
 from typing import Literal
@@ -17,7 +18,7 @@ from dcproxy.contracts.answer import Hit, Search
 from dcproxy.contracts.search import Fields, Window
 from dcproxy.contracts.store import Store
 from dcproxy.edits.file import EditList, read_edits
-from dcproxy.edits.follower import read_or_last_good
+from dcproxy.edits.follower import apply_or_last_good
 from dcproxy.model.model import Model
 from dcproxy.proxy.tag_tree import TagTree
 from dcproxy.tagging.values import Tagger
@@ -59,7 +60,7 @@ class Engines:
         self._store = store
         self._routes = (*config.routes, _EVERY_INDEX)
         self._reloading = threading.Lock()
-        self._profiles = self._edited(self._open(), read_or_last_good(config.edits))
+        self._profiles = apply_or_last_good(config.edits, partial(self._edited, self._open()))
 
     @property
     def default(self) -> Engine:

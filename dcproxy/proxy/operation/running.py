@@ -10,7 +10,6 @@ from contextlib import ExitStack
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.console.progress import throttled
-from dcproxy.edits.follower import read_or_last_good
 from dcproxy.kernels.compiler import compile_kernels
 from dcproxy.proxy.descriptors import raise_descriptor_limit
 from dcproxy.proxy.operation.listening import address_of, bind
@@ -32,7 +31,6 @@ def run(
 ) -> None:
     """Serve until SIGTERM or SIGINT. `on_listening` gets the proxy's URL once every worker serves."""
     listen, metrics = config.listen, config.metrics
-    read_or_last_good(config.edits)  # Before the forks, for a worker that starts while the file is broken.
     raise_descriptor_limit()
     _handle_early_signals()
     with ExitStack() as stack:

@@ -8,8 +8,10 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection
 
+from dcproxy.edits.follower import Follower, remember
 from dcproxy.errors import DcproxyError
 from dcproxy.model.manifest import read_manifest
 from dcproxy.proxy.operation.metrics import forget_worker
@@ -80,12 +82,14 @@ class Supervisor:
         folders = {config.model, *(route.model for route in config.routes if route.model)}
         if any(folder is None or read_manifest(folder).encoder["name"] == "static" for folder in folders):
             word_vectors()  # Loaded before the forks, so that all workers share one copy and one warning.
+        edits = Follower(config.edits, partial(remember, config.edits), quiet=True)  # The workers report.
         try:
             self._start(1)  # Alone, so that a mistake is reported once and the starter model is built once.
             self._start(self._listen.workers)
             if not self._stopping:
                 on_ready()
             while not self._stopping:
+                edits.current()
                 self._kill_frozen()
                 self._bury()
                 self._fill(self._listen.workers)

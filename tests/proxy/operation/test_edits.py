@@ -2,6 +2,8 @@ import json
 import os
 import signal
 
+import pytest
+
 from dcproxy.contracts.answer import node_id
 from tests.directories import CATS, LISTINGS, make_model
 from tests.proxy.operation.traffic import search, searching
@@ -44,10 +46,13 @@ def test_every_worker_takes_new_edits_past_the_cache_and_old_ids_go_on(serve, tm
     assert "Wildlife" in tops(search(proxy))
 
 
-def test_a_broken_file_is_refused_and_even_a_new_worker_serves(serve, tmp_path):
-    file = save(tmp_path / "edits.yaml", "rename: {Animals: Wildlife}")
-    proxy = serve("--workers", 2, edits=file, listen=OFTEN)
-    save(file, "# Oops.\nrename: Animals")
+@pytest.mark.parametrize("broken", ["rename: Animals", "merge: {Games: Games > Old}"])
+def test_a_broken_file_is_refused_and_even_a_new_worker_has_the_last_good_one(serve, tmp_path, broken):
+    file = save(tmp_path / "edits.yaml", "")
+    proxy = serve("--workers", 2, edits=file, listen={"reload_seconds": 0.6})
+    save(file, "rename: {Animals: Wildlife}")
+    wait_until(lambda: len(proxy.logged("reloaded the edits")) == 2)
+    save(file, f"# Oops.\n{broken}")
     assert f"{file}:2: " in wait_until(lambda: proxy.logged("refused the new edits"))[0]["detail"]
     assert "Wildlife" in tops(search(proxy))
     wait_until(lambda: len(proxy.logged("refused the new edits")) == 2)
