@@ -66,7 +66,7 @@ def learn(
     \b
     Examples:
       dcproxy learn opensearch+http://localhost:9200/articles --out model --save topics.txt
-      dcproxy learn articles.csv model --out model
+      dcproxy learn articles.csv --keep model --out model
     """
     config, registry = configure(**flags)
     _check_targets(out, [file for file in (save, save_listings) if file], [*sources, *keep])

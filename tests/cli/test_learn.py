@@ -55,7 +55,7 @@ def test_the_order_of_the_documents_and_their_copies_do_not_matter(learnt, tmp_p
 @pytest.mark.parametrize(("language", "known"), [("de", GERMAN), ("ru", RUSSIAN), ("zh", CHINESE)])
 def test_other_languages(tmp_path, language, known):
     learn(as_file(tmp_path, documents(known, language=language)), "--out", tmp_path / "model")
-    assert set(known) <= set(lowest(tmp_path / "model"))
+    assert lowest(tmp_path / "model") == sorted(known)
 
 
 @pytest.mark.parametrize("count", [2, 9])

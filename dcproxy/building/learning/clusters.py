@@ -1,46 +1,68 @@
-"""Finds the clusters among points, and nests them.
+"""Finds the clusters among points.
 
 A cluster is a community in the graph that links each point to its nearest ones. Unlike k-means, that needs
 no number of clusters: distinct subjects give many, and subjects that shade into each other give few.
 """
 
-from collections.abc import Sequence
-from typing import TypeAlias
-
 import numpy as np
 from graspologic_native import leiden_csr
 from scipy import sparse
-from scipy.cluster.hierarchy import cut_tree, linkage
 
 from dcproxy.console.progress import Progress, throttled
 from dcproxy.contracts.given import Ids, Vectors
 from dcproxy.text.vectors import unit
 
-Nest: TypeAlias = "int | list[Nest]"
-"""A cluster's number, or a group of nests."""
-
-SMALLEST = 3
+SMALLEST, _SMALLEST_PART = 3, 12
 _NEIGHBOURS, _POINTS_PER_NEIGHBOUR = 15, 5
 _ROWS_AT_ONCE = 256
-_RESOLUTION, _MOST_DOUBLINGS = 1.7, 10
-_SMALLEST_SHARE = 1 / 400
+_RESOLUTION, _RESOLUTION_WITHIN, _MOST_DOUBLINGS = 1.2, 0.7, 10
+# Fewer points than this get a lower resolution, or chance would cut their subjects up.
+_MANY_POINTS = 1500
+_SMALLEST_SHARE = 1 / 300
 # Two clusters whose centres have a greater cosine are about one thing.
 _SAME = 0.7
-_MOST_SIBLINGS = 12
 
 
-def find_clusters(points: Vectors, count: int | None, progress: Progress) -> list[Ids]:
-    """Each cluster's points, ascending; the largest cluster first. There are at most `count`, if given."""
-    graph = _neighbour_graph(points, throttled(progress))
-    smallest = max(SMALLEST, int(len(points) * min(_SMALLEST_SHARE, 0.2 / (count or 1))))
-    for doublings in range(_MOST_DOUBLINGS):
-        labels = _communities(graph, _RESOLUTION * 2**doublings)
-        clusters = _Clusters(points, labels)
+class Clustering:
+    """Positions are those of `points`. A point of length zero is in no cluster."""
+
+    def __init__(self, points: Vectors, progress: Progress) -> None:
+        self._points, self._usable = points, np.flatnonzero(points.any(axis=1))
+        self._graph = _neighbour_graph(points[self._usable], throttled(progress))
+
+    def clusters(self, count: int | None) -> list[Ids]:
+        """The largest first. There are at most `count`, if given."""
+        resolution = _RESOLUTION * min(len(self._usable) / _MANY_POINTS, 1) ** 0.25
+        smallest = max(SMALLEST, int(len(self._usable) * min(_SMALLEST_SHARE, 0.2 / (count or 1))))
+        for doublings in range(_MOST_DOUBLINGS):
+            clusters = self._communities(self._usable, resolution * 2**doublings, smallest)
+            if len(clusters.members) >= (count or 0):
+                break
+        clusters.join_alike(count)
+        return _largest_first(clusters.members)
+
+    def parts(self, cluster: Ids) -> list[Ids]:
+        """The clusters within one."""
+        smallest = max(_SMALLEST_PART, int(len(self._usable) * _SMALLEST_SHARE))
+        return _largest_first(self._communities(cluster, _RESOLUTION_WITHIN, smallest).members)
+
+    def _communities(self, members: Ids, resolution: float, smallest: int) -> "_Clusters":
+        """By the Leiden algorithm. A higher resolution gives more."""
+        rows = self._usable.searchsorted(members)
+        graph = self._graph[rows][:, rows]
+        links = graph.indptr.astype(np.int64), graph.indices.astype(np.int32), graph.data
+        _, found = leiden_csr(*links, len(rows), resolution=resolution, iterations=2, seed=1)
+        labels = np.array([found[row] for row in range(len(rows))])
+        order = np.argsort(labels, kind="stable")
+        clusters = _Clusters(
+            self._points, np.split(members[order], np.flatnonzero(np.diff(labels[order])) + 1)
+        )
         clusters.absorb_small(smallest)
-        if len(clusters.members) >= (count or 0):
-            break
-    clusters.join_alike(count)
-    return sorted(map(np.sort, clusters.members), key=lambda members: (-len(members), members[0]))
+        return clusters
+
+
+def _largest_first(clusters: list[Ids]) -> list[Ids]:
+    return sorted(map(np.sort, clusters), key=lambda members: (-len(members), members[0]))
 
 
 def _neighbour_graph(points: Vectors, progress: Progress) -> sparse.csr_array:
@@ -58,19 +80,11 @@ def _neighbour_graph(points: Vectors, progress: Progress) -> sparse.csr_array:
     return sparse.csr_array(graph + graph.T)
 
 
-def _communities(graph: sparse.csr_array, resolution: float) -> Ids:
-    """(points,) By the Leiden algorithm. A higher resolution gives more communities."""
-    count, links = graph.shape[0], (graph.indptr.astype(np.int64), graph.indices.astype(np.int32), graph.data)
-    _, found = leiden_csr(*links, count, resolution=resolution, iterations=2, seed=1)
-    return np.array([found[point] for point in range(count)])
-
-
 class _Clusters:
     """Clusters that can be joined."""
 
-    def __init__(self, points: Vectors, labels: Ids) -> None:
-        order = np.argsort(labels, kind="stable")
-        self.members: list[Ids] = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+    def __init__(self, points: Vectors, members: list[Ids]) -> None:
+        self.members = members
         self._sums = np.array([points[members].sum(axis=0) for members in self.members])
 
     def absorb_small(self, smallest: int) -> None:
@@ -100,17 +114,3 @@ class _Clusters:
         self._sums[kept] += self._sums[other]
         self._sums = np.delete(self._sums, other, axis=0)
         del self.members[other]
-
-
-def nest(centres: Vectors, clusters: Sequence[int], levels: int = 3) -> list[Nest]:
-    """The top level over these clusters, by Ward's method. A third level comes only under a crowded group."""
-    count = len(clusters)
-    if levels == 1 or count <= (3 if levels == 3 else _MOST_SIBLINGS):
-        return list(clusters)
-    groups = min(round(1.6 * count**0.5), _MOST_SIBLINGS if levels == 3 else count // 3)
-    labels = cut_tree(linkage(centres[list(clusters)], "ward"), groups)[:, 0]
-    parts = [
-        [each for each, label in zip(clusters, labels, strict=True) if label == group]
-        for group in range(groups)
-    ]
-    return [part[0] if len(part) == 1 else nest(centres, part, levels - 1) for part in parts]

@@ -9,14 +9,18 @@ import numpy as np
 
 from dcproxy.building.builder import build_model
 from dcproxy.building.language import SAMPLE
-from dcproxy.building.learning.clusters import SMALLEST, find_clusters, nest
+from dcproxy.building.learning.arranging import Arranger
+from dcproxy.building.learning.clusters import SMALLEST, Clustering
 from dcproxy.building.learning.endpoint import improve_names
+from dcproxy.building.learning.general_names import GeneralNames
 from dcproxy.building.learning.keeping import Keeper, records_of
 from dcproxy.building.learning.naming import Naming
+from dcproxy.building.learning.phrases import Phrases
 from dcproxy.building.learning.points import document_points
+from dcproxy.building.learning.refining import refined
 from dcproxy.building.learning.sample import draw_sample
-from dcproxy.building.learning.topics import Topic, topics_of, walk
-from dcproxy.building.learning.typical_words import TypicalWords
+from dcproxy.building.learning.topics import Topic, walk
+from dcproxy.building.learning.words import word_ranks
 from dcproxy.building.recipe import Recipe
 from dcproxy.building.sources.documents import Material
 from dcproxy.classify.reading import Reading
@@ -28,7 +32,8 @@ from dcproxy.contracts.directory import Category, Listing, Record
 from dcproxy.contracts.given import Ids, Vectors
 from dcproxy.errors import InputError
 from dcproxy.model.model import Model
-from dcproxy.text.vectors import unit
+from dcproxy.text.languages import LANGUAGES
+from dcproxy.text.vectors import unit, word_vectors
 from dcproxy.text.wording import read_wording
 
 FEWEST_DOCUMENTS = 10
@@ -56,12 +61,18 @@ def learn_topics(
     _check_enough(len(hits), settings.count)
     with TemporaryDirectory(prefix="dcproxy-", ignore_cleanup_errors=True) as scratch:
         reading = Reading(Search("", hits), _reading_model(hits, Path(scratch, "reading"), recipe, registry))
-        points = document_points(reading)
-        usable = np.flatnonzero(points.any(axis=1))
-        _check_enough(len(usable), settings.count)
-        clusters: list[Ids] = [
-            usable[each] for each in find_clusters(points[usable], settings.count, progress)
-        ]
+        ranks = word_ranks(wording := reading.once(read_wording))
+        points = document_points(reading, ranks)
+        _check_enough(int(points.any(axis=1).sum()), settings.count)
+        clustering = Clustering(points, progress)
+        clusters = clustering.clusters(settings.count)
+
+        progress("Looking for names")
+        phrases, english = Phrases(wording, ranks), (wording.languages == LANGUAGES.index("en")).mean() > 0.5
+        general = GeneralNames(hits, registry) if english and word_vectors() else None
+        naming = Naming(reading, phrases, general)
+        if not settings.count:
+            clusters = refined(clusters, clustering, naming)
 
         kept = [*(record for model in earlier for record in records_of(model)), *material.kept]
         if material.kept:
@@ -72,13 +83,11 @@ def learn_topics(
             progress(f"Sorting the documents into {model.manifest.categories:,} kept categories")
             clusters = list(_uncovered(clusters, Keeper(model, reading, registry), paths))
 
-        tops = _arrange(clusters, points, paths)
-        progress(f"Naming {len(clusters):,} topics")
         taken = {name for each in kept if isinstance(each, Category | Listing) for name in each.path}
-        typical = TypicalWords(reading.once(read_wording))
+        leaves = _leaves(clusters, points, paths)
+        tops = Arranger(leaves, naming, phrases, points, taken).arrange() if leaves else []
         for _, topic in walk(tops):
-            topic.words = typical.of(topic.members, _TYPICAL_WORDS)
-        Naming(reading, registry.namers.create(config.method.namer, reading.model), taken).name(tops)
+            topic.words = phrases.typical_words(topic.members, _TYPICAL_WORDS)
     if settings.namer.url and tops:
         improve_names(tops, hits, taken, settings.namer, progress)
 
@@ -114,8 +123,8 @@ def _uncovered(clusters: Sequence[Ids], keeper: Keeper, paths: dict[int, Categor
             yield cluster
 
 
-def _arrange(clusters: Sequence[Ids], points: Vectors, paths: dict[int, CategoryPath]) -> list[Topic]:
-    """Each cluster goes under a kept top-level category that has children and is like it, or is nested."""
+def _leaves(clusters: Sequence[Ids], points: Vectors, paths: dict[int, CategoryPath]) -> list[Topic]:
+    """Each cluster goes under a kept top-level category that has children and is like it, if there is one."""
     sums: dict[CategoryPath, Vectors] = {}
     for document, path in paths.items():
         if len(path) > 1:
@@ -123,8 +132,7 @@ def _arrange(clusters: Sequence[Ids], points: Vectors, paths: dict[int, Category
     centres = unit(np.array([points[each].sum(axis=0) for each in clusters]).reshape(-1, points.shape[1]))
     cosines = centres @ unit(np.array(list(sums.values())).reshape(-1, points.shape[1])).T
     near = cosines.max(axis=1, initial=0) >= _NEAR_A_BRANCH
-    below = [
-        Topic(clusters[each], above=list(sums)[cosines[each].argmax()])
-        for each in np.flatnonzero(near).tolist()
+    return [
+        Topic(cluster, above=list(sums)[row.argmax()] if is_near else ())
+        for cluster, row, is_near in zip(clusters, cosines, near, strict=True)
     ]
-    return below + topics_of(nest(centres, np.flatnonzero(~near).tolist()), clusters)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dcproxy.building.learning.clusters import Nest
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.given import Ids
 
@@ -23,14 +22,12 @@ class Topic:
     """Its typical words, the most telling first."""
 
 
-def topics_of(nests: Sequence[Nest], clusters: Sequence[Ids]) -> list[Topic]:
-    topics = []
-    for each in nests:
-        if isinstance(each, int):
-            topics.append(Topic(clusters[each]))
-        else:
-            children = topics_of(each, clusters)
-            topics.append(Topic(np.sort(np.concatenate([child.members for child in children])), children))
+def group_of(children: list[Topic], name: str = "") -> Topic:
+    members = np.sort(np.concatenate([child.members for child in children]))
+    return Topic(members, largest_first(children), name=name)
+
+
+def largest_first(topics: list[Topic]) -> list[Topic]:
     return sorted(topics, key=lambda topic: -len(topic.members))
 
 
