@@ -47,7 +47,7 @@ export interface Topic {
   id: string;
   label: string;
   path: string[];
-  /** All hits under the topic. */
+  /** All hits under the topic. If the answer's scope is "all", only those of the page that was asked for. */
   hits: HitIds;
 }
 

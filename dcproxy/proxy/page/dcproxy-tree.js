@@ -158,10 +158,10 @@ export class DcproxyTree extends HTMLElement {
     return [all, ...tree, ...(other.count ? [plain("other", other.count, other.hits)] : [])];
   }
 
-  /** How many hits the tree's counts cover. */
+  /** How many hits the tree's counts cover. An answer's `hits` may also have some from outside the window. */
   #counted() {
-    const { scope, total, hits } = this.#answer;
-    return scope === "all" && total ? total : hits.length;
+    const { scope, total, window } = this.#answer;
+    return scope === "all" && total ? total : window;
   }
 
   #item(node, depth) {

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.proxies import RunningProxy, nodes
 from tests.proxy.page.steps import answer_with, choose, node, serve_answer, topic
 
 MANY = answer_with(*(node(f"Shelf > Topic{number}", [str(number)]) for number in range(40)))
@@ -98,3 +99,22 @@ def test_the_status_says_how_much_of_the_search_is_shown(page, fields, address, 
     page.goto(f"./?q=a&{address}")
     expect(page.get_by_role("status")).to_have_text(f"{status} for “a”")
     expect(page.locator("#more:visible")).to_have_text([more] if more else [])
+
+
+@pytest.mark.parametrize(("scope", "counted", "verb"), [("window", "40", "sorted"), ("all", "343", "listed")])
+def test_the_page_says_what_the_counts_cover(page, scope, counted, verb):
+    serve_answer(page, MANY | {"scope": scope, "total": 343})
+    page.goto("./?q=a&window=40")
+    expect(topic(page, "All results").locator(".count")).to_have_text(counted)
+    expect(page.locator("#end-note")).to_have_text(f"Only the top 40 are {verb}.")
+
+
+def test_with_nothing_set_up_the_page_marks_phrases_and_ranks_confidence(page):
+    with RunningProxy(search="embedded") as demo:
+        answer = demo.send("GET", "/_dcproxy/search?q=apple").json["answer"]
+        phrases = [each["path"][-1] for each in nodes(answer["tree"]) if each["source"] == "hits"]
+        assert phrases
+        page.goto(f"{demo.url}/_dcproxy/?q=apple")
+        expect(page.locator(".name.from-hits")).to_have_text(phrases)
+        page.locator(".why").nth(next(at for at, hit in enumerate(answer["hits"]) if hit["category"])).click()
+        expect(page.locator(".reasons:visible")).to_contain_text("%" if answer["calibrated"] else "Rank")

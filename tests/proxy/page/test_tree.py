@@ -89,6 +89,13 @@ def test_it_shows_translated_labels(page, tree):
     expect(page.locator(".way")).to_have_text(["", "Tiere", ""])
 
 
+def test_hits_from_outside_the_window_are_not_counted(page, tree):
+    answer = answer_with(node("Cars", ["1", "2"]))
+    answer["hits"].append({"id": "3", "path": ["Cars"], "confidence": 0.5})
+    tree.evaluate("(tree, answer) => { tree.answer = answer; }", answer)
+    expect(page.locator(".count")).to_have_text(["2", "2"])
+
+
 def test_counts_over_all_matches(page, tree):
     answer = answer_with(node("Cars", ["1"], count=300), scope="all", total=400)
     tree.evaluate("(tree, answer) => { tree.answer = answer; }", answer)
