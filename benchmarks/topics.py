@@ -1,10 +1,10 @@
 """Trees with nothing set up, against people's categories.
 
     python benchmarks/topics.py DATA
-    python benchmarks/topics.py DATA --read 10 [--skip 10]
+    python benchmarks/topics.py DATA --read 10 [--namer least_rating=0.25]
 
 DATA holds ambient/ and the folders of collections/, each with searches.jsonl.gz. The method was tuned on the
-first, third, fifth... search of each; the others are held out. `--read` prints that many held-out trees of
+first, third, fifth... search of each; the others are held out. `--read` prints the last N held-out trees of
 each set, with all titles of each topic. The exit code is 1 if a held-out figure misses its target.
 """
 
@@ -59,14 +59,15 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--read", type=int, metavar="N")
-    parser.add_argument("--skip", type=int, default=0, metavar="N", help="trees to pass over first")
+    parser.add_argument("--namer", nargs="+", default=[], metavar="OPTION=VALUE")
     arguments, registry = parser.parse_args(), Registry()
-    engine, rows = Engine(open_model(None, registry), MethodSettings(), registry), []
+    method = MethodSettings(namer={"name": "phrases", **dict(each.split("=") for each in arguments.namer)})
+    engine, rows = Engine(open_model(None, registry), method, registry), []
     for name, target in TARGETS.items():
         searches = list(read_labelled(arguments.data / name / "searches.jsonl.gz"))
         if arguments.read:
             print(f"\n# {name}")
-            for each in searches[1::2][arguments.skip :][: arguments.read]:
+            for each in searches[1::2][-arguments.read :]:
                 print_tree(engine, each.search)
             continue
         tuned, held_out = figures(engine, searches[::2]), figures(engine, searches[1::2])

@@ -42,7 +42,7 @@ _UNSPACED_SCRIPTS = (
 )
 # The letters that inflection adds most often in the Latin, Greek and Cyrillic scripts.
 _ENDINGS = np.array([ord(letter) for letter in "aeiouynsαεηιουσаеиоуыьюя"])
-_SHORTEST_ROOT, _LONGEST_ENDING = 4, 3
+_SHORTEST_ROOT = 4
 _FIRST_NOT_EUROPEAN = 0x530
 _BASIS, _PRIME = 0x2545F4914F6CDD1D, 0x1E3779B97F4A7C15
 
@@ -174,7 +174,7 @@ def _split(
             position = end
         root_end = position
         while (
-            root_end > max(start + _SHORTEST_ROOT, position - _LONGEST_ENDING)
+            root_end > start + _SHORTEST_ROOT
             and letters[root_end - 1] < len(is_ending)
             and is_ending[letters[root_end - 1]]
         ):

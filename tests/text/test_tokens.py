@@ -83,3 +83,10 @@ def test_any_text_gives_ordered_words_inside_their_own_texts(seed):
 
 def test_numbers_and_model_names_tell_no_language():
     assert not read_languages(tokenise(["Kettle 2 x 5", "Pump B 7 K", "Lamp 3"]))[0].any()
+
+
+@pytest.mark.parametrize(
+    "forms", ["exception exceptions", "process processes", "policy policies", "Prozess Prozessen"]
+)
+def test_a_plural_has_the_root_of_a_singular_with_a_long_ending(forms):
+    assert len(set(tokenise([forms]).roots)) == 1
