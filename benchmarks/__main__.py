@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import click
 from threadpoolctl import threadpool_limits
 
-from benchmarks.speed import classifying, memory, scaling, serving, starting, window
+from benchmarks.speed import classifying, memory, scaling, serving, starting, tagged, window
 from benchmarks.speed.load import WrongResponses
 from benchmarks.speed.report import hardware, table
 from benchmarks.speed.workspace import LISTINGS_PER_CATEGORY, Workspace, data_option, progress, work_option
@@ -29,6 +29,8 @@ PARTS = {
     "memory": memory.measure,
     "solr-window": window.measure_solr,
     "opensearch-window": window.measure_opensearch,
+    "tagged-backends": tagged.measure_backends,
+    "tagged-worker": tagged.measure_worker,
 }
 
 

@@ -28,7 +28,8 @@ data_option = click.option(
     "--data",
     required=True,
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A folder with ambient/searches.jsonl.gz and web-directory/{directory,documents,searches}.jsonl.gz.",
+    help="A folder with ambient/searches.jsonl.gz, products/directory.jsonl.gz and "
+    "web-directory/{directory,documents,searches}.jsonl.gz.",
 )
 work_option = click.option(
     "--work",
@@ -51,11 +52,11 @@ class Workspace:
     """A name is one of REAL or GENERATED. Servers end with `stack`."""
 
     def __init__(self, data, work, stack, listings_per_category=LISTINGS_PER_CATEGORY):
-        self._data, self._work, self._stack = data, work, stack
+        self.data, self._work, self._stack = data, work, stack
         self._listings_per_category = listings_per_category
 
     def searches(self, name, most=None):
-        file = self._data / name / "searches.jsonl.gz" if name in REAL else self._generated(name, "searches")
+        file = self.data / name / "searches.jsonl.gz" if name in REAL else self._generated(name, "searches")
         return [read_search(value) for _, value in islice(read_json_lines(file), most)]
 
     def model(self, name):
@@ -71,7 +72,7 @@ class Workspace:
 
     @cached_property
     def documents(self):
-        lines = read_json_lines(self._data / "web-directory/documents.jsonl.gz")
+        lines = read_json_lines(self.data / "web-directory/documents.jsonl.gz")
         return [{key: value[key] for key in ("id", "url", "title", "description")} for _, value in lines]
 
     @cached_property
@@ -94,7 +95,7 @@ class Workspace:
     def _directory(self, name):
         if name in GENERATED:
             return self._generated(name, "directory")
-        return "starter" if name == "ambient" else self._data / name / "directory.jsonl.gz"
+        return "starter" if name == "ambient" else self.data / name / "directory.jsonl.gz"
 
     def folder(self, name):
         folder = self._work / (f"{name}-{self._listings_per_category:g}" if name in GENERATED else name)
