@@ -47,18 +47,25 @@ class Catalogue:
     def put_on(self, server, kind):
         """Load and tag the documents. Gives the callers' searches, and what the proxy makes of them."""
         if kind == "meilisearch":
-            settings = {"searchableAttributes": ["title", "description"], "faceting": {"maxValuesPerFacet": 20_000}}
+            settings = {
+                "searchableAttributes": ["title", "description"],
+                "faceting": {"maxValuesPerFacet": 20_000},
+            }
             server.load(self.name, self.documents, settings)
         else:
             server.load(self.name, self.documents, *([_TEXT] if kind == "solr" else []))
         with NamedTemporaryFile("w", suffix=".yaml") as file:
             json.dump(self.settings(server, kind), file)
             file.flush()
-            subprocess.run([sys.executable, "-m", "dcproxy", "tag", "--config", file.name], check=True, stdout=sys.stderr)
+            subprocess.run(
+                [sys.executable, "-m", "dcproxy", "tag", "--config", file.name], check=True, stdout=sys.stderr
+            )
         return self.searches(kind)
 
     def searches(self, kind):
-        search = {"solr": solr_search, "opensearch": opensearch_search, "meilisearch": _meilisearch_search}[kind]
+        search = {"solr": solr_search, "opensearch": opensearch_search, "meilisearch": _meilisearch_search}[
+            kind
+        ]
         plain = [
             msgspec.structs.replace(each, path=each.path.replace("documents", self.name))
             for each in map(search, self.queries)
@@ -77,7 +84,7 @@ class Catalogue:
 
 
 def catalogues(workspace):
-    """A shop, whose queries are its titles' commonest words, and a web directory with a category to each page."""
+    """A shop, whose queries are its titles' common words, and a web directory with 13,496 categories."""
     lines = read_json_lines(workspace.data / "products/directory.jsonl.gz")
     offers = [
         {"id": str(number), **{key: value.get(key, "") for key in FIELDS.values()}}
@@ -117,7 +124,7 @@ def measure_worker(workspace):
 
 
 def worker_rows(solr, catalogue, plain, tagged):
-    """Solr's recorded responses. A worker without a cache reads each request anew, as if none were repeated."""
+    """Against Solr's recorded responses. A worker without a cache takes every search for a new one."""
     responses = {}
     for query, *searches in zip(catalogue.queries, plain, tagged, strict=True):
         for rows, search in zip(("010", "10"), searches, strict=True):

@@ -161,6 +161,8 @@ class SearchRequest(ABC):
     counts_tags: Literal["", "beside-filter", "inside-filter"] = ""
     """Whether `with_tags` works. `inside-filter`: the backend's filter narrows every facet, so a drill-down
     takes a second request, and no hits are pinned."""
+    time_member: str = "took"
+    """The member of a result that says how long the search took, and so differs between equal results."""
 
     @abstractmethod
     def window_request(self, window: Window) -> Request:

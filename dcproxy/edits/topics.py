@@ -29,6 +29,7 @@ class Edits:
         self.paths = PathEdits(listed, tree)
         self.shown = lru_cache(_PATHS_REMEMBERED)(self._shown)
         """A category's path as it is now shown. The empty path is `other`."""
+        self._effects = lru_cache(_PATHS_REMEMBERED)(self._effects_of)
         self._shown_phrase = lru_cache(_PATHS_REMEMBERED)(self.paths.shown_phrase)
         self.pins: Mapping[str, CategoryPath] = {
             edit.subject[0]: self.shown(self.pinned_to(edit.target)) for edit in listed.of("pin")
@@ -68,15 +69,11 @@ class Edits:
 
     def recount(self, counts: Mapping[CategoryPath, int]) -> dict[CategoryPath, int]:
         """Counts by the model's paths become counts by shown paths. Both include descendants."""
-        own = Counter(counts)
+        recounted: dict[CategoryPath, int] = {}
         for path, count in counts.items():
-            if path and path[:-1] in counts:
-                own[path[:-1]] -= count
-        recounted: Counter[CategoryPath] = Counter()
-        for path, count in own.items():
-            shown = self.shown(path)
-            recounted.update({shown[:depth]: count for depth in range(len(shown) + 1)})
-        return dict(+recounted)
+            for shown, sign in self._effects(path, bool(path) and path[:-1] in counts):
+                recounted[shown] = recounted.get(shown, 0) + sign * count
+        return {path: count for path, count in recounted.items() if count > 0}
 
     def cover(self, shown: CategoryPath) -> Cover:
         """The stored tags that stand at or under a shown topic. For the empty path, those under none."""
@@ -100,6 +97,13 @@ class Edits:
 
     def _shown(self, path: CategoryPath) -> CategoryPath:
         return self.paths.named(self.paths.visible(self.paths.moved(path)))
+
+    def _effects_of(self, path: CategoryPath, in_parent: bool) -> list[tuple[CategoryPath, int]]:
+        """The shown topics that gain a category's count, and those that lose it from its parent's."""
+        signs = Counter[CategoryPath]()
+        for shown, sign in ((self.shown(path), 1), (self.shown(path[:-1]), -in_parent)):
+            signs.update({shown[:depth]: sign for depth in range(len(shown) + 1)})
+        return [(shown, sign) for shown, sign in signs.items() if sign]
 
     def _placed(self, each: Placement) -> Placement:
         if (pinned := self.pins.get(each.id)) is not None:

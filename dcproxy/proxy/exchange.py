@@ -33,6 +33,8 @@ class Exchange:
         self.options = options
         self.outcome = outcome
         self.lease = lease
+        self.repeated = b""
+        """The key under which the request's plans were remembered. Empty if it is new."""
         self._tasks: list[asyncio.Task[Any]] = []
 
     async def forward(self, plans: Plans, message: Message | None = None) -> Reply:

@@ -78,7 +78,9 @@ class Pipeline(Exchange):
                 isinstance(body, bytes) and len(body) > _LARGE_REQUEST_BYTES
             )
             return await proxy.translate(plan_searches, proxy, message, options, by_tags, large=large)
-        if not (plans := memo.recall(key)):
+        if plans := memo.recall(key):
+            self.repeated = key
+        else:
             message = memo.untraced(message)
             plans = await proxy.translate(plan_searches, proxy, message, options, by_tags)
             memo.keep(key, message, plans)

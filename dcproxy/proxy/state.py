@@ -19,6 +19,7 @@ from dcproxy.proxy.engines import Engines
 from dcproxy.proxy.live import Live
 from dcproxy.proxy.outcome import Outcome
 from dcproxy.proxy.plan_memo import PlanMemo
+from dcproxy.proxy.tag_memo import TagMemo
 from dcproxy.proxy.threads import Threads
 
 T = TypeVar("T")
@@ -91,6 +92,7 @@ class Proxy(Gateway):
         self.backoff = Backoff()
         self.classifying = Threads(config.proxy.threads, max(self.budget, _LEAST_PATIENCE))
         self._classifying_large = Threads(1, self.deadline)
+        self.tag_memo = TagMemo()
         self.tagging = Threads(1, max(self.budget, _LEAST_PATIENCE))
         """Writes have a thread of their own, so that no search waits for them."""
         self._warned: set[str] = set()

@@ -1,7 +1,7 @@
 """Stored tags as topics: the filter for a topic, and the answer that a backend's counts make."""
 
-import heapq
 from collections import defaultdict
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 from dcproxy.classify.engine import Engine
@@ -14,12 +14,10 @@ from dcproxy.wire.hits import unique_ids
 
 _MOST_VALUES = 60_000
 """OpenSearch allows 65,535 buckets in a response, the caller's own included."""
-_IDS_REMEMBERED = 1 << 16
+_IDS_REMEMBERED = 1 << 14
 _MOST_PINS = 1000
 """Every search carries the pinned ids, so past this number pins are not applied."""
-
-Counts = dict[CategoryPath, int]
-"""The matches at or under each topic."""
+_ROOT = node_id(())
 
 
 class TagTree:
@@ -29,7 +27,15 @@ class TagTree:
         self.field = field
         self._engine, self._edits, tree = engine, engine.edits, engine.model.tree
         index_ids(tree)
-        self._category = lru_cache(_IDS_REMEMBERED)(lambda value: category_of(tree, value))
+        remembered, shown = lru_cache(_IDS_REMEMBERED), engine.edits.shown
+        self._category = category = remembered(lambda tag: category_of(tree, str(tag)))
+        """None for a stamp, or for an id that this model lacks."""
+        self._parent: Callable[[str], str | None] = remembered(
+            lambda tag: node_id(path[:-1]) if (path := category(tag)) else None
+        )
+        self._shown = remembered(
+            lambda *tags: shown(max(filter(None, map(category, tags)), key=len, default=()))
+        )
         self._top_ids = [node_id(tree.path(each)) for each in tree.children(0)]
         self._size = min(2 * len(tree) + 100, _MOST_VALUES)  # It leaves room for another model's values.
         self._pins = self._edits.pins if len(self._edits.pins) <= _MOST_PINS else {}
@@ -51,20 +57,22 @@ class TagTree:
 
     def answer(self, found: TagCounts, chosen: list[CategoryPath]) -> tuple[Answer, int]:
         """The answer, and how many of its matches were never tagged."""
-        counts = self._counts(found)
-        stamped = sum(count for value, count in found.counts.items() if value.startswith(STAMP_PREFIX))
-        untagged = max(found.total - stamped, 0)
-        total = max(found.total, stamped) + sum(found.pinned)
+        counts, parent_of = found.counts, self._parent
+        path_of: Callable[[str], CategoryPath | None] = self._category
+        if self._edits:
+            counts, paths = self._edited(found)
+            path_of, parent_of = paths.get, lambda topic: node_id(paths[topic][:-1])
+        branches = _branches(counts, parent_of, self._engine.method.max_groups, chosen)
+        (tree, nodes), other = _nodes(branches, counts, path_of), Other(0, [])
+        stamped = sum([count for value, count in found.counts.items() if value >= STAMP_PREFIX])
+        untagged, total = max(found.total - stamped, 0), max(found.total, stamped) + sum(found.pinned)
+        other.count = max(total - sum([each.count for each in tree]), 0)
         placements = self._placements(found) if untagged == found.total or self._shows_tags(found) else []
-        branches = _branches(counts, self._engine.method.max_groups, chosen)
-        hits = defaultdict(list)
         for each in placements:
             path = each.path
-            while path not in branches:
+            while path and path not in nodes:
                 path = path[:-1]
-            hits[path].append(each.id)
-        tree = [_node(path, 0, branches, counts, hits) for path in branches[()]]
-        other = Other(max(total - sum(node.count for node in tree), 0), hits[()])
+            (nodes[path] if path else other).hits.append(each.id)
         model = self._engine.model.hash
         return Answer(model, len(placements), tree, other, placements, False, "all", total), untagged
 
@@ -75,32 +83,27 @@ class TagTree:
         ]
         return found if shown else [*found, Condition(everything=True, unless=Condition(tags=self._top_ids))]
 
-    def _counts(self, found: TagCounts) -> Counts:
-        """A stamp, or an id that this model lacks, counts for no topic."""
+    def _edited(self, found: TagCounts) -> tuple[dict[str, int], dict[str, CategoryPath]]:
+        """The count and the path of each topic as it is shown, by its id."""
         category = self._category
-        counts = {path: count for value, count in found.counts.items() if (path := category(value))}
-        if self._edits:
-            counts = self._edits.recount(counts)
-            counts.pop((), None)
+        counts = self._edits.recount({path: n for tag, n in found.counts.items() if (path := category(tag))})
+        counts.pop((), None)
         for path, count in zip(self._pinned, found.pinned, strict=False):
             for depth in range(1, len(path) + 1 if count else 0):
                 counts[path[:depth]] = counts.get(path[:depth], 0) + count
-        return counts
+        ids = list(map(node_id, counts))
+        return dict(zip(ids, counts.values(), strict=True)), dict(zip(ids, counts, strict=True))
 
     def _shows_tags(self, found: TagCounts) -> bool:
         """If no hit does, the backend may be hiding the field, and `other` would be a wrong place."""
         return any(self.field in each.values for each in found.documents)
 
     def _placements(self, found: TagCounts) -> list[Placement]:
-        tags = [stored_values(each.values, self.field) for each in found.documents]
         placements, pins = [], self._pins if found.pinned else {}
-        for hit, values in zip(unique_ids(found.documents), tags, strict=True):
-            path = pins[hit] if hit in pins else self._edits.shown(self._deepest(values))
+        for hit, document in zip(unique_ids(found.documents), found.documents, strict=True):
+            path = pins[hit] if hit in pins else self._shown(*stored_values(document.values, self.field))
             placements.append(Placement(hit, path, 1.0 if path else 0.0, None, path))
         return placements
-
-    def _deepest(self, values: list[object]) -> CategoryPath:
-        return max(filter(None, map(self._category, map(str, values))), key=len, default=())
 
 
 def _under(path: CategoryPath, top: CategoryPath) -> bool:
@@ -108,45 +111,42 @@ def _under(path: CategoryPath, top: CategoryPath) -> bool:
 
 
 def _branches(
-    counts: Counts, most: int, chosen: list[CategoryPath]
-) -> dict[CategoryPath, list[CategoryPath]]:
-    """Each topic to show, with its children to show, largest first.
+    counts: Mapping[str, int], parent_of: Callable[[str], str | None], most: int, chosen: list[CategoryPath]
+) -> dict[str, list[str]]:
+    """The ids of the children to show under each id, largest first.
 
     Those are the top level, the `most` largest topics below it, and every child along a chosen path.
-    A child that has all its parent's matches is free, since the two make one node.
+    A child that has all its parent's matches is not counted among them, since the two make one node.
     """
-    children: dict[CategoryPath, list[tuple[int, CategoryPath]]] = defaultdict(list)
-    for path, count in counts.items():
-        children[path[:-1]].append((-count, path))
-    opened = {(), *(path[:depth] for path in chosen for depth in range(1, len(path) + 1))}
-    branches: dict[CategoryPath, list[CategoryPath]] = {(): []}
-    queue = sorted(children[()])
-    while queue:
-        negative, path = heapq.heappop(queue)
-        parent = path[:-1]
-        if parent and -negative != counts[parent]:
+    opened = {node_id(path[:depth]) for path in chosen for depth in range(1, len(path) + 1)}
+    branches: dict[str, list[str]] = defaultdict(list)
+    ranked = sorted(counts, key=counts.__getitem__, reverse=True)
+    for topic, parent in zip(ranked, map(parent_of, ranked), strict=True):
+        if parent is None:
+            continue
+        if parent == _ROOT or counts[topic] == counts.get(parent):
+            branches[parent].append(topic)
+        elif most > 0 or parent in opened:
+            branches[parent].append(topic)
             most -= 1
-            if most < 0 and parent not in opened:
-                continue
-        branches[parent].append(path)
-        branches[path] = []
-        for child in children.get(path, ()):
-            if most > 0 or child[0] == negative or path in opened:
-                heapq.heappush(queue, child)
     return branches
 
 
-def _node(
-    path: CategoryPath,
-    depth: int,
-    branches: dict[CategoryPath, list[CategoryPath]],
-    counts: Counts,
-    hits: dict[CategoryPath, list[str]],
-) -> Node:
-    """`depth` is that of the node above."""
-    count, below = counts[path], branches[path]
-    while len(below) == 1 and counts[below[0]] == count and path not in hits:
-        path = below[0]
-        below = branches[path]
-    children = [_node(child, len(path), branches, counts, hits) for child in below]
-    return Node(node_id(path), " > ".join(path[depth:]), path, count, hits.get(path, []), children)
+def _nodes(
+    branches: dict[str, list[str]], counts: Mapping[str, int], path_of: Callable[[str], CategoryPath | None]
+) -> tuple[list[Node], dict[CategoryPath, Node]]:
+    """The tree, as yet without hits, and each of its nodes by its path."""
+    nodes: dict[CategoryPath, Node] = {}
+    tree: list[Node] = []
+    waiting = [(_ROOT, 0, tree)]
+    for above, depth, siblings in waiting:
+        for topic in branches.get(above, ()):
+            count, last = counts[topic], topic
+            while last in branches and counts[branches[last][0]] == count:  # A chain is one node.
+                last = branches[last][0]
+            path = path_of(last) or ()
+            node = nodes[path] = Node(last, " > ".join(path[depth:]), path, count, [], [])
+            siblings.append(node)
+            if last in branches:
+                waiting.append((last, len(path), node.children))
+    return tree, nodes

@@ -56,8 +56,7 @@ async def tagged_search(exchange: Exchange, plans: list[TagPlan]) -> Reply:
             await wait_for([counting], proxy.budget)
             with suppress(Skip, Failure, Refusal):
                 counted = counting.result()[1] if counting.done() else None
-        large = is_large(reply)
-        return await proxy.translate(_with_answers, exchange, reply, body, counted, plans, large=large)
+        return await _edited(exchange, reply, body, counted, plans)
     except BaseException as error:
         if isinstance(error, NoTags | Refusal) or not isinstance(error, Exception):
             reply.close()
@@ -110,9 +109,25 @@ async def _check_error(exchange: Exchange, reply: Reply, plans: list[TagPlan]) -
         raise NoTags("tags-refused", [])
 
 
-def _with_answers(
+async def _edited(
     exchange: Exchange, reply: Reply, body: bytes, counted: bytes | None, plans: list[TagPlan]
 ) -> Reply:
+    proxy, outcome, first = exchange.proxy, exchange.outcome, plans[0]
+    is_repeatable = exchange.repeated and not (first.search.place or first.unfiltered)
+    key, time = exchange.repeated + first.profile.fingerprint, first.search.time_member
+    if is_repeatable and (known := proxy.tag_memo.recall(key, body, time)):
+        edited, outcome.matches, outcome.untagged = known
+        outcome.succeed()
+    else:
+        edited = await proxy.translate(_with_answers, exchange, body, counted, plans, large=is_large(reply))
+        if is_repeatable and outcome.state == "classified":
+            proxy.tag_memo.keep(key, body, time, (edited, outcome.matches, outcome.untagged))
+    if edited is body:
+        return reply
+    return await proxy.translate(with_body, reply, edited, large=is_large(reply))
+
+
+def _with_answers(exchange: Exchange, body: bytes, counted: bytes | None, plans: list[TagPlan]) -> bytes:
     proxy, outcome, edited, answered = exchange.proxy, exchange.outcome, body, False
     for plan in plans:
         place, result = plan.search.place, None
@@ -135,4 +150,4 @@ def _with_answers(
             edited = replace(edited, place, result)
     if answered:
         outcome.succeed()
-    return reply if edited is body else with_body(reply, edited)
+    return edited

@@ -87,6 +87,8 @@ def without_member(data: bytes, name: str, place: Place = ()) -> bytes:
     if place:
         inner = value_at(data, place)
         return data if inner is None else replace(data, place, without_member(inner, name))
+    if msgspec.json.encode(name) not in data and b"\\u" not in data:
+        return data
     end = data.find(b"{") + 1
     for position, (key, span) in enumerate(_all_children(data)):
         if key == name:

@@ -102,3 +102,18 @@ def test_a_request_that_must_not_be_edited_or_resent_goes_as_it_came(backend, ta
 
 def test_without_a_model_of_ones_own_there_are_no_tags_to_count(backend, started):
     assert answer_of(started(RunningProxy(backend.url, tags={})).send(*SEARCH).json)["scope"] == "window"
+
+
+def test_a_repeated_search_shows_the_backends_latest_counts_and_time(backend, tagged):
+    proxy, totals = tagged(), [10, 10, 10, 12, 12, 10]
+
+    async def changing(request, seen):
+        found = json.loads((await count_tags(request, seen)).body) | {"took": 7 ** len(backend.seen)}
+        found["aggregations"]["dcproxy_tags"]["doc_count"] = totals[len(backend.seen) - 1]
+        return web.json_response(found)
+
+    backend.handle = changing
+    replies = [proxy.send(*SEARCH).json for _ in totals]
+    assert [answer_of(each)["total"] for each in replies] == totals
+    assert [each["took"] for each in replies] == [7**number for number in range(1, 7)]
+    assert [outcome.untagged for outcome in proxy.outcomes[:5]] == [1, 1, 1, 3, 3]

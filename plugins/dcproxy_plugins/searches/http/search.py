@@ -38,6 +38,8 @@ read far down, or from the window by relevance, which is then sorted here."""
 class HttpSearch(SearchRequest):
     """Skip if it cannot be classified."""
 
+    time_member = "processingTimeMs"  # Of these backends, only Meilisearch has tags.
+
     def __init__(
         self,
         options: HttpOptions,

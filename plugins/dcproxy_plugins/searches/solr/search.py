@@ -57,6 +57,7 @@ _ON, _OFF = ("true", "on", "yes"), ("false", "off", "no")
 
 class SolrSearch(SearchRequest):
     counts_tags = "beside-filter"
+    time_member = "QTime"
 
     def __init__(self, parameters: Parameters, index: str, options: SolrOptions) -> None:
         self._parameters = parameters

@@ -3,6 +3,7 @@
 Both go into Solr's JSON request. An `fq` of our own would replace those among a handler's defaults.
 """
 
+import re
 from typing import Any
 
 import msgspec
@@ -14,6 +15,9 @@ from dcproxy_plugins.searches.solr.query import quoted, terms_query
 
 NAME = "dcproxy_tags"
 _ECHO = ("responseHeader", "params")
+_OUR_ECHO = rb'"json":"{\"facet\":{\"%b\"' % NAME.encode()
+_MEMBER = re.compile(rb'"json":"(?:[^"\\]++|\\.)*+"(,?)')
+_HEADER_BYTES = 2000
 
 
 class _Bucket(Struct, gc=False):
@@ -72,7 +76,9 @@ def without_field(result: bytes, field: str) -> bytes:
 
 
 def _without_echo(result: bytes) -> bytes:
-    """Solr repeats the request's parameters in its header."""
+    """Solr repeats the request's parameters in its header. Usually ours is the only `json` there."""
+    if (at := result.find(_OUR_ECHO, 0, _HEADER_BYTES)) > 0 and (ours := _MEMBER.match(result, at)):
+        return (result[:at] if ours[1] else result[:at].rstrip().removesuffix(b",")) + result[ours.end() :]
     echo = value_at(result, (*_ECHO, "json")) or b""
     if NAME.encode() not in echo:
         return result
