@@ -13,6 +13,7 @@ from time import perf_counter
 import click
 from threadpoolctl import threadpool_limits
 
+from benchmarks.speed.classifying import WARMING_LISTS
 from benchmarks.speed.report import hardware
 from benchmarks.speed.rounds import classify_all
 from benchmarks.speed.scaling import STEADY_SEARCHES
@@ -20,16 +21,15 @@ from benchmarks.speed.workspace import GENERATED, REAL, Workspace, data_option, 
 
 STAGES = {
     "Words not seen before": ["ChunkReader._remember"],
-    "Text to terms and vectors": ["dcproxy.classify.reading"],
-    "Candidates": ["Engine._select"],
-    "Scores": ["Scorer.evidence"],
-    "Senses and support": ["supported"],
-    "Back-off": ["Engine._decide"],
-    "Listed URLs": ["Model.listed"],
-    "The tree": ["assemble"],
+    "Encode": ["TermReader.read", "read_wording"],
+    "Score": ["Scorer.score"],
+    "Group": ["find_groups"],
+    "Place": ["dcproxy.classify.placing"],
+    "Name": ["dcproxy.classify.naming"],
+    "Tree": ["assemble"],
 }
 """A sample counts for the innermost of these functions and modules on the stack."""
-REST = "Placements and JSON"
+REST = "The rest, and JSON"
 INTERVAL_SECONDS = 0.0005
 LISTS = 1500
 _STAGE_OF = {place: stage for stage, places in STAGES.items() for place in places}
@@ -72,8 +72,10 @@ def _own_frames(frame):
 
 
 def milliseconds(model, searches, preset, passes):
-    """Per list, by stage and by function: in the first pass, then in the steady state."""
+    """Per list, by stage and by function: on unseen lists, then on the same lists again."""
     engine = open_engine(model, preset)
+    classify_all(engine, searches[:WARMING_LISTS])
+    searches = searches[WARMING_LISTS:]
     for count in (1, passes):
         (sampler := Sampler()).run(classify_all, engine, searches, count)
         scale = 1000 / count / len(searches)
@@ -105,7 +107,7 @@ def main(data, work, only, preset, functions):
         for name in only or REAL:
             searches = workspace.searches(name, STEADY_SEARCHES if name in GENERATED else None)
             profiles = milliseconds(workspace.model(name), searches, preset, LISTS // len(searches))
-            for state, profile in zip(("first pass", "steady state"), profiles, strict=True):
+            for state, profile in zip(("unseen", "seen before"), profiles, strict=True):
                 by_stage[f"`{name}`, {state}"], by_function[f"`{name}`, {state}"] = profile
     print_table("Stage, ms", [*STAGES, REST], by_stage)
     if functions:
