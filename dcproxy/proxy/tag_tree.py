@@ -1,5 +1,6 @@
 """Stored tags as topics: the filter for a topic, and the answer that a backend's counts make."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import lru_cache
@@ -11,6 +12,8 @@ from dcproxy.contracts.tags import STAMP_PREFIX
 from dcproxy.proxy.topics import category_of, index_ids
 from dcproxy.tagging.values import stored_values
 from dcproxy.wire.hits import unique_ids
+
+logger = logging.getLogger("dcproxy.edits")
 
 _MOST_VALUES = 60_000
 """OpenSearch allows 65,535 buckets in a response, the caller's own included."""
@@ -39,6 +42,10 @@ class TagTree:
         self._top_ids = [node_id(tree.path(each)) for each in tree.children(0)]
         self._size = min(2 * len(tree) + 100, _MOST_VALUES)  # It leaves room for another model's values.
         self._pins = self._edits.pins if len(self._edits.pins) <= _MOST_PINS else {}
+        if len(self._edits.pins) > _MOST_PINS:
+            logger.warning(
+                "the edits pin more than %d hits, so no pin applies to counts from tags", _MOST_PINS
+            )
         self._pinned: dict[CategoryPath, list[str]] = {}
         for hit, path in self._pins.items():
             self._pinned.setdefault(path, []).append(hit)

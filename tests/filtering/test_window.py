@@ -5,11 +5,14 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
+from aiohttp import web
 
+from dcproxy.classify.engine import Engine
 from dcproxy.contracts.answer import node_id
 from tests.directories import CARS, CATS, SNAKES
-from tests.filtering.shops import PRODUCTS, Asked
-from tests.proxies import hits_under, nodes
+from tests.elastic import JAGUAR, answer_of, is_window, serve_documents
+from tests.filtering.shops import PRODUCTS, SHOPS, Asked
+from tests.proxies import MockBackend, RunningProxy, hits_under, nodes
 
 
 def topics_of(answer):
@@ -99,3 +102,60 @@ def test_the_callers_facets_count_inside_the_topic_on_request(shop, proxy_for):
     assert shop.search(by_setting, asked, node_id(CATS)).colours == found.colours
     if shop.kind != "solr":
         assert shop.search(proxy, asked, node_id(CATS)).colours == shop.directly(asked).colours
+
+
+@pytest.mark.parametrize("most_hits", [1000, 100], ids=["read-far-down", "sorted-by-the-proxy"])
+def test_a_sorted_drill_down_where_meilisearch_cannot_filter_by_id(
+    meilisearch, model, tmp_path, proxy_for, most_hits
+):
+    shop = SHOPS["meilisearch"](meilisearch, tmp_path, model)
+    settings = {"filterableAttributes": ["colour"], "pagination": {"maxTotalHits": most_hits}}
+    shop.create(PRODUCTS.values(), sortableAttributes=["price"], rankingRules=["sort", "words"], **settings)
+    proxy = proxy_for(shop)
+    for topic, (count, hits) in topics_of(shop.search(proxy, Asked()).answer).items():
+        found = shop.search(proxy, Asked(sort="desc", start=2, ids_only=True), topic)
+        assert found.total == count
+        assert found.hits == [
+            {"id": hit} for hit in sorted(hits, key=lambda hit: -PRODUCTS[hit]["price"])[2:12]
+        ]
+
+
+@pytest.mark.parametrize("kind", ["opensearch", "solr"])
+def test_a_collapsed_search_keeps_each_topics_groups_under_a_sort(shop_on, proxy_for, kind):
+    shop = shop_on(kind)
+    proxy = proxy_for(shop)
+
+    def search(sort, topic=""):
+        method, target, body = shop.request(Asked(sort=sort, size=300))
+        if body:
+            body["collapse"] = {"field": "price"}
+        else:
+            target += "&fq=%7B!collapse+field=id%7D"
+        reply = proxy.send(method, target, body, {"X-Dcproxy-Category": topic})
+        assert reply.state == "classified"
+        return shop.read(reply.json)
+
+    for topic, (count, hits) in topics_of(search("").answer).items():
+        found = search("asc", topic)
+        assert (found.total, found.ids) == (count, sorted(hits, key=lambda hit: PRODUCTS[hit]["price"]))
+
+
+@pytest.mark.parametrize(
+    "headers", [{"Authorization": "AWS4-HMAC-SHA256 Credential=x"}, {}], ids=["signed", "gated"]
+)
+def test_a_sorted_page_that_fills_a_window_is_classified_where_no_window_can_be_had(started, model, headers):
+    async def gateway(request, seen):
+        return web.Response(status=403) if is_window(seen) else await serve_documents(request, seen)
+
+    backend = started(MockBackend(gateway))
+    body = {**JAGUAR, "sort": ["rank"], "post_filter": {"match_all": {}}, "size": 100}
+    reply = started(RunningProxy(backend.url, model=model)).send("POST", "/docs/_search", body, headers)
+    assert (reply.state, answer_of(reply.json)["window"]) == ("classified", 100)
+    assert len(backend.seen) == (1 if headers else 2)
+
+
+def test_a_page_that_cannot_be_placed_leaves_the_windows_answer(started, model, monkeypatch):
+    proxy = started(RunningProxy(started(MockBackend(serve_documents)).url, model=model))
+    first = answer_of(proxy.send("POST", "/docs/_search", JAGUAR).json)
+    monkeypatch.setattr(Engine, "place", None)
+    assert answer_of(proxy.send("POST", "/docs/_search", {**JAGUAR, "from": 110}).json) == first
