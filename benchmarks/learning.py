@@ -59,7 +59,7 @@ def print_topics(engine: Engine, documents: list[dict[str, str]], shown: int) ->
     drawn = random.Random(0).sample(documents, min(len(documents), DOCUMENTS_SORTED))
     hits, texts = [Hit("", each["title"], each["description"]) for each in drawn], defaultdict(list)
     for hit, path in zip(hits, engine.categorise(hits), strict=True):
-        texts[path].append((hit.title or hit.snippet)[:70])
+        texts[path].append((hit.title or hit.snippet)[:60])
     tree = engine.model.tree
     for path in sorted(map(tree.path, range(1, len(tree)))):
         examples = " | ".join(texts[path][:shown])
@@ -67,10 +67,11 @@ def print_topics(engine: Engine, documents: list[dict[str, str]], shown: int) ->
 
 
 def generated(documents: list[dict[str, str]]) -> Iterator[dict[str, str]]:
-    """Each is a real document less a random tenth of its words, so hardly any two are equal."""
+    """Each is a real document with a number in its title and a gap in its text, so that no two are equal."""
     draw = random.Random(0)
-    for each in draw.choices(documents, k=MILLION):
-        yield {key: " ".join(word for word in each[key].split() if draw.random() > 0.1) for key in each}
+    for count, each in enumerate(draw.choices(documents, k=MILLION)):
+        text, gap = each["description"], draw.randrange(len(each["description"]) + 1)
+        yield {"title": f"{each['title']} {count}", "description": text[:gap] + text[gap + 80 :]}
 
 
 def time_a_million(data: Path, work: Path) -> int:

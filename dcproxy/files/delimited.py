@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from dcproxy.contracts.directory import SourceFile
@@ -71,7 +71,7 @@ def sniff(file: SourceFile, score: Callable[[list[str]], int]) -> Sniffed:
     """The header is the first row with the best `score`, under the delimiter that gives it most columns."""
     hint = HINT.fullmatch(file.head.partition("\n")[0])
 
-    def attempt(delimiter: str) -> tuple[tuple[int, ...], Sniffed]:
+    def attempt(delimiter: str) -> tuple[tuple[float, ...], Sniffed]:
         rows = []
         reader = csv.reader(file.head.split("\n"), delimiter=delimiter, skipinitialspace=True)
         with suppress(csv.Error):
@@ -80,10 +80,16 @@ def sniff(file: SourceFile, score: Callable[[list[str]], int]) -> Sniffed:
         best = max(rows, key=lambda row: row.score, default=Sniffed(delimiter, 0, [], 0))
         # A header of one column shows no delimiter, so the one that splits fewest rows is best.
         wider = sum(len(row.header) > (len(best.header) if best.score else 1) for row in rows)
-        width = len(best.header) if best.score else wider == len(rows)
+        width = len(best.header) if best.score else wider == len(rows) or _share_of_table(rows)
         return (best.score, width, -wider, delimiter == ","), best
 
     return max(map(attempt, hint[1] if hint else DELIMITERS), key=lambda tried: tried[0])[1]
+
+
+def _share_of_table(rows: list[Sniffed]) -> float:
+    """The share of the rows that are equally wide, below a few title rows of one cell. Otherwise 0."""
+    widths = list(dropwhile(lambda width: width == 1, (len(row.header) for row in rows)))
+    return share if len(set(widths)) == 1 and (share := len(widths) / len(rows)) >= 0.8 else 0
 
 
 def find_table(file: SourceFile, is_wanted: Callable[[str], bool]) -> tuple[list[str], Rows] | None:

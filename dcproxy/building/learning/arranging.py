@@ -16,8 +16,8 @@ from dcproxy.contracts.given import Vectors
 from dcproxy.text.vectors import unit
 
 _LEVELS, _FEWEST_TO_GROUP, _MOST_SIBLINGS = 3, 4, 7
-# A group without a name of its own lists its three largest subtopics.
-_LISTED = 3
+# A group without a name of its own lists its three largest subtopics, which must have this share of it.
+_LISTED, _LISTED_SHARE = 3, 0.85
 # Of all pairs of topics, its subtopics must be among this share that are most alike. One that is not listed
 # must be among that share with one that is.
 _ALIKE, _CLOSE = 0.12, 0.025
@@ -90,15 +90,13 @@ class Arranger:
             node = pending.pop()
             places = sorted(node.pre_order(), key=lambda each: -len(leaves[each].members))
             own, to_listed = [leaves[each] for each in places], distances[np.ix_(places, places[:_LISTED])]
+            sizes = [len(each.members) for each in own]
+            listed = sum(sizes[:_LISTED]) >= _LISTED_SHARE * sum(sizes)
             if len(own) == 1:
                 found += own
             elif len(own) >= _LISTED and self._claim(name := self._shared_name(own)):
                 found.append(group_of(self._nested(own, levels - 1, _NO_GENERAL_NAMES), name))
-            elif (
-                node.dist <= self._alike
-                and len(own) <= _MOST_SIBLINGS
-                and to_listed.min(axis=1).max() <= self._close
-            ):
+            elif node.dist <= self._alike and listed and to_listed.min(axis=1).max() <= self._close:
                 found.append(group_of(own))
             else:
                 pending += node.right, node.left

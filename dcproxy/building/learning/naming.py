@@ -22,6 +22,8 @@ _PRECISION_POWER, _SEVERAL_WORDS = 0.6, 1.4
 _UNRELATED = 0.15
 # The least aptness of a general name.
 _SUITING = 0.3
+# A phrase of this worth is preferred to a general name.
+_OWN_NAME = 0.25
 # A name of one phrase, and one of two, needs no further phrase once this share of the documents hold it.
 _ENOUGH = (0.6, 0.45)
 # A further phrase must add this share of the documents, and this much of the first one's worth.
@@ -64,7 +66,7 @@ class Naming:
         candidates = self._candidates(members)
         for number, first in enumerate(candidates[:_ALTERNATIVES]):
             name = _completed(first, candidates[number + 1 :])
-            diffuse = not number and first.holders.mean() < 0.5
+            diffuse = not number and first.holders.mean() < 0.5 and first.worth < _OWN_NAME
             if diffuse and self.general and (general := self.general.name(members)):
                 yield Name((general,), 1, first.worth)
             yield name

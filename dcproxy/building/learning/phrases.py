@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from scipy import sparse
 
-from dcproxy.building.learning.words import COMMON, FILLER, FUNCTION, TELLING, VAGUE
+from dcproxy.building.learning.words import COMMON, FILLER, FUNCTION
 from dcproxy.contracts.given import Ids, Keys, Mask, Scores
 from dcproxy.text.languages import LANGUAGES
 from dcproxy.text.tokens import CAPITAL, GLUED, OPENS, UNSPACED, Tokens, tokenise
@@ -18,7 +18,7 @@ _MOST_WORDS, _FEWEST_OCCURRENCES = 3, 2
 _IN_TEXT = 0.5
 # A phrase that stands alone this often, between punctuation and function words, is surely whole.
 _OFTEN_ALONE = 0.3
-_BY_RANK = {FILLER: 0, VAGUE: 0.1, COMMON: 0.4, TELLING: 1}
+_WORTH_BY_RANK = np.array([0, 0, 0.1, 0.4, 1])
 _BEFORE_VERBS = "to i you we they please can could will would should must may is are was were be been not who"
 _BEFORE_NOUNS = "the a an my your our its their of for in on with about"
 _NO_ENGLISH_NOUN = re.compile(r"[a-z]{3}(ical|ial|ental|onal|ous|[^e]ed|[^bip]ly)$")
@@ -35,21 +35,21 @@ class Phrases:
         self._opens_title = np.diff(wording.texts, prepend=-1).astype(bool) & (wording.texts % 2 == 0)
         capitals = wording.tokens.flags[self._opens_title] & CAPITAL > 0
         self._capitals_usual = 2 * capitals.sum() > len(capitals)
-        phrases, self._firsts, self._lasts = _occurrences(wording, ranks)
+        roots, no_nouns = _read_endings(wording.tokens)
+        phrases, self._firsts, self._lasts = _occurrences(wording.tokens, roots, ranks)
         self._bounds = np.append(0, np.bincount(phrases).cumsum())
         self._alone = _stand_alone(wording, ranks, self._firsts, self._lasts)
         self.held = _holders(wording, phrases, self._firsts)
         """(documents, phrases) 1 in a title, and less in a text."""
         self.spread: Scores = self.held.sum(axis=0)
         self.lengths = (self._lasts - self._firsts + 1)[self._bounds[:-1]]
-        self.forms = self._forms(ranks)
+        self.forms = self._forms(ranks) * self._noun_likeness(no_nouns)
         """(phrases,) From 0 to 1. Low for an adjective, a verb, a fragment or a vague word."""
         self._by_phrase = sparse.csc_array(self.held)
         self._words = np.flatnonzero(self.lengths == 1)
         words = [self._plain(each) for each in self._words.tolist()]
         self._vocabulary, self._word_ends = " ".join(words), np.cumsum([len(each) + 1 for each in words])
-        self.forms[self._words[[bool(_NO_ENGLISH_NOUN.search(each)) for each in words]]] *= 0.3
-        self.spelling, self._relatives = cache(self._spelling), cache(self._find_relatives)
+        self._spellings, self._relatives = cache(self._count_spellings), cache(self._find_relatives)
 
     def holders(self, phrase: int) -> Scores:
         """(documents,) As `held`, but a word is also sought in longer ones: Recht in Zivilrecht."""
@@ -67,31 +67,8 @@ class Phrases:
         best = np.argsort(-ratings, kind="stable")[: min(limit, (ratings > 0).sum())]
         return [self.spelling(each) for each in self._words[best].tolist()]
 
-    def _forms(self, ranks: Ids) -> Scores:
-        firsts, lasts, flags = self._firsts, self._lasts, self._tokens.flags
-        counts = np.diff(self._bounds)
-
-        def total(values: Mask | Scores) -> Scores:
-            return np.add.reduceat(values.astype(np.float32), self._bounds[:-1])
-
-        worth = np.array([_BY_RANK.get(rank, 0) for rank in range(TELLING + 1)])[ranks]
-        ends = np.maximum(worth[firsts], worth[lasts]), np.minimum(worth[firsts], worth[lasts])
-        forms = total(np.where(firsts == lasts, ends[0], ends[0] ** 0.5 * (0.4 + 0.6 * ends[1]))) / counts
-        forms *= ((total(self._alone) + 0.1) / (counts + 1) / _OFTEN_ALONE).clip(max=1) ** 0.7
-        one_character = self._tokens.ends[lasts] - self._tokens.starts[firsts] == 1
-        linked = (lasts - firsts == 2) & (ranks[(firsts + lasts) // 2] == FUNCTION)
-        forms *= 1 - total(np.maximum(0.9 * one_character, 0.5 * linked)) / counts
-        languages = self._wording.languages[self._wording.texts[firsts] >> 1]
-        # German writes every noun with a capital. In English, the word before tells a noun from a verb.
-        inner = (languages == _GERMAN) & (flags[lasts] & OPENS == 0)
-        forms *= ((total(inner & (flags[lasts] & CAPITAL > 0)) + 1) / (total(inner) + 1)).clip(0.1)
-        english = (languages == _ENGLISH) & (flags[firsts] & OPENS == 0)
-        verbs, nouns = (
-            total(english & np.isin(self._tokens.keys, tokenise([words]).keys)[firsts - 1])
-            for words in (_BEFORE_VERBS, _BEFORE_NOUNS)
-        )
-        forms *= (1.5 * (nouns + 1) / (nouns + verbs + 1)).clip(0.2, 1)
-        return forms
+    def spelling(self, phrase: int) -> str:
+        return max(votes := self._spellings(phrase), key=votes.__getitem__)
 
     def label(self, phrase: int) -> str:
         """With a capital, unless it is spelt like iPhone or os.path, or even starts titles without one."""
@@ -100,10 +77,49 @@ class Phrases:
         capitals = self._tokens.flags[firsts[self._opens_title[firsts]]] & CAPITAL > 0
         identifier = self._capitals_usual and len(capitals) and capitals.mean() < 0.2
         plain = word.islower() and word.replace("-", "").isalpha() and not identifier
-        return text[0].upper() + text[1:] if plain else text
+        forms = [text[0].upper() + text[1:], text.upper()] if plain else [text]
+        return max(forms, key=lambda each: self._spellings(phrase).get(each, 0))
 
-    def _spelling(self, phrase: int) -> str:
-        """The commonest where it stands alone, with a leaning to acronyms and to English plurals."""
+    def _forms(self, ranks: Ids) -> Scores:
+        """(phrases,) Whether a phrase is whole, and its words say something."""
+        firsts, lasts, total = self._firsts, self._lasts, self._total
+        counts, worth = np.diff(self._bounds), _WORTH_BY_RANK[ranks]
+        best, worst = np.maximum(worth[firsts], worth[lasts]), np.minimum(worth[firsts], worth[lasts])
+        forms = total(np.where(firsts == lasts, best, best**0.5 * (0.4 + 0.6 * worst))) / counts
+        forms *= ((total(self._alone) + 0.1) / (counts + 1) / _OFTEN_ALONE).clip(max=1) ** 0.7
+        one_character = self._tokens.ends[lasts] - self._tokens.starts[firsts] == 1
+        linked = (lasts - firsts == 2) & (ranks[(firsts + lasts) // 2] == FUNCTION)
+        forms *= 1 - total(np.maximum(0.9 * one_character, 0.5 * linked)) / counts
+        return forms
+
+    def _noun_likeness(self, no_nouns: Mask) -> Scores:
+        """(phrases,) German writes nouns with a capital. In English, the ending and the word before tell."""
+        firsts, lasts, total, flags = self._firsts, self._lasts, self._total, self._tokens.flags
+        languages = self._wording.languages[self._wording.texts[firsts] >> 1]
+        german, english = (languages == _GERMAN) & (flags[lasts] & OPENS == 0), languages == _ENGLISH
+        likeness = ((total(german & (flags[lasts] & CAPITAL > 0)) + 1) / (total(german) + 1)).clip(0.1)
+        verb_like, noun_like = (
+            english
+            & (flags[firsts] & OPENS == 0)
+            & np.isin(self._tokens.keys, tokenise([words]).keys)[firsts - 1]
+            for words in (_BEFORE_VERBS, _BEFORE_NOUNS)
+        )
+        goes_on = np.append(flags, OPENS)[lasts + 1] & OPENS == 0
+        verbs, nouns = total(verb_like & goes_on), total(noun_like)
+        likeness *= (1.5 * (nouns + 1) / (nouns + verbs + 1)).clip(0.2, 1)
+        # A plural before another word is mostly the subject of a verb, as in "supervisors coordinate".
+        endings = self._tokens.letters[self._tokens.ends[firsts] - np.array([[2], [1]])]
+        plural = (endings[1] == ord("s")) & ~np.isin(endings[0], list(b"suia")) & (firsts < lasts)
+        plural &= flags[lasts] & (CAPITAL | GLUED) == 0
+        likeness *= 1 - 0.7 * total(english & (no_nouns[lasts] | plural)) / np.diff(self._bounds)
+        return likeness
+
+    def _total(self, values: Mask | Scores) -> Scores:
+        """(phrases,) The sums over each one's occurrences."""
+        return np.add.reduceat(values.astype(np.float32), self._bounds[:-1])
+
+    def _count_spellings(self, phrase: int) -> dict[str, float]:
+        """One that stands alone counts most, with a leaning to acronyms and to English plurals."""
         votes: dict[str, float] = defaultdict(float)
         for each in range(*self._bounds[phrase : phrase + 2])[:_SPELLINGS_COMPARED]:
             first, last = self._firsts[each], self._lasts[each]
@@ -112,7 +128,7 @@ class Phrases:
             english = self._wording.languages[self._wording.texts[first] >> 1] == _ENGLISH
             leaning = 2 if acronym else 1 if text[-1] != "s" else 1.5 if english else 0.3
             votes[text] += leaning * (5 if self._alone[each] else 1)
-        return max(votes, key=votes.__getitem__)
+        return votes
 
     def _plain(self, word: int) -> str:
         first = self._firsts[self._bounds[word]]
@@ -129,12 +145,11 @@ class Phrases:
         return found
 
 
-def _occurrences(wording: Wording, ranks: Ids) -> tuple[Ids, Ids, Ids]:
+def _occurrences(tokens: Tokens, roots: Keys, ranks: Ids) -> tuple[Ids, Ids, Ids]:
     """Each one's phrase, ascending, and its first and last word. No punctuation is inside a phrase."""
-    tokens, found, known = wording.tokens, [], 0
+    found, known = [], 0
     firsts = np.flatnonzero(ranks > FILLER)
     keys = np.zeros(len(firsts), np.uint64)
-    roots = _roots(tokens)
     goes_on = np.append(tokens.flags[1:] & OPENS == 0, False)
     for extra in range(_MOST_WORDS):
         lasts = firsts + extra
@@ -151,13 +166,14 @@ def _occurrences(wording: Wording, ranks: Ids) -> tuple[Ids, Ids, Ids]:
     return phrases, firsts, lasts
 
 
-def _roots(tokens: Tokens) -> Keys:
-    """(words,) The tokens' roots, but a plural takes that of its singular if the sample has one."""
+def _read_endings(tokens: Tokens) -> tuple[Keys, Mask]:
+    """(words,) Roots, where a plural takes its singular's; and whether the ending is seldom a noun's."""
     _, firsts, numbers = np.unique(tokens.keys, return_index=True, return_inverse=True)
     words = [tokens.spelling(each, each).casefold() for each in firsts.tolist()]
     places = dict(zip(words, firsts.tolist(), strict=True))
     singulars = [places.get(singular(word), places[word]) for word in words]
-    return tokens.roots[singulars][numbers]
+    no_nouns = np.array([bool(_NO_ENGLISH_NOUN.search(word)) for word in words], bool)
+    return tokens.roots[singulars][numbers], no_nouns[numbers]
 
 
 def singular(word: str) -> str:
@@ -170,7 +186,9 @@ def _stand_alone(wording: Wording, ranks: Ids, firsts: Ids, lasts: Ids) -> Mask:
     flags, ranks = np.append(wording.tokens.flags, OPENS), np.append(ranks, FUNCTION)
     opened = (flags[firsts] & OPENS > 0) | (ranks[firsts - 1] <= COMMON)
     closed = (flags[lasts + 1] & OPENS > 0) | (ranks[lasts + 1] <= FILLER)
-    alone: Mask = opened & closed & ((flags[firsts] | flags[lasts + 1]) & GLUED == 0)
+    before_dot = wording.tokens.letters[wording.tokens.ends[lasts]] == ord(".")  # As os is in os.path.
+    whole = np.where(flags[lasts + 1] & GLUED > 0, before_dot, closed)
+    alone: Mask = opened & whole & (flags[firsts] & GLUED == 0)
     return alone
 
 

@@ -4,14 +4,15 @@ import numpy as np
 
 from dcproxy.contracts.given import Ids
 from dcproxy.text.languages import COMMON_WORD, FUNCTION_WORD, LANGUAGES, read_languages
-from dcproxy.text.tokens import NUMBER, UNSPACED
+from dcproxy.text.tokens import NUMBER, UNSPACED, tokenise
 from dcproxy.text.vague import vague_roots
 from dcproxy.text.wording import Wording
 
 FUNCTION, FILLER, VAGUE, COMMON, TELLING = range(5)
-"""The; a number or one letter; method; new; all the rest."""
+"""The; much, a number or one letter; method; new; all the rest."""
 
 _FUNCTION_SHARE = 0.2
+_FILLERS = "much many good best next last long little lot something anything everything thing things"
 
 
 def word_ranks(wording: Wording) -> Ids:
@@ -28,6 +29,6 @@ def word_ranks(wording: Wording) -> Ids:
         elif (speaks := (languages == LANGUAGES.index(code))[wording.texts]).any():
             ranks[np.isin(tokens.roots, roots) & (speaks | (speaks.mean() > 0.5))] = VAGUE
     alone = (tokens.ends - tokens.starts == 1) & (tokens.flags & UNSPACED == 0)
-    ranks[alone | (tokens.flags & NUMBER > 0)] = FILLER
+    ranks[alone | (tokens.flags & NUMBER > 0) | np.isin(tokens.keys, tokenise([_FILLERS]).keys)] = FILLER
     ranks[function] = FUNCTION
     return ranks

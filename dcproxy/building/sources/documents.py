@@ -17,6 +17,7 @@ from dcproxy.config.registry import Registry
 from dcproxy.console.progress import Progress, quiet
 from dcproxy.contracts.directory import Attribution, Category, DirectorySource, Listing, Record
 from dcproxy.errors import ConfigError, InputError
+from dcproxy.files.delimited import sniff
 from dcproxy.files.download import public_name
 from dcproxy.files.opening import Opener, local_path
 
@@ -57,18 +58,20 @@ def open_material(
     with TemporaryDirectory(prefix="dcproxy-") as scratch:
         opener, plugins = Opener(Path(scratch), settings, progress), registry.directories
         given = [
-            part
+            part if name else _as_table(part)
             for location, name in zip(locations, format_of_each(locations, formats), strict=True)
             if not is_model(location)
             for part in parts_of(location, name or _by_files(location, registry, opener), plugins, opener)
         ]
         kept = [part for each in keep if not is_model(each) for part in parts_of(each, None, plugins, opener)]
         names = [part.format for part in (*given, *kept)]
-        readers = create_readers(names, plugins, settings, options or {})
-        plain = create_readers(names, plugins, settings, {})
-        documents = _with_documents(given, plain)
+        documents = _with_documents(given, create_readers(names, plugins, settings, {}))
         if not documents:
-            raise InputError("the sources hold only categories; add the documents to learn from")
+            raise InputError(
+                f"read as {', '.join(dict.fromkeys(names)) or 'a model'}, the sources hold only categories; "
+                "add the documents to learn from, or name their --format"
+            )
+        readers = create_readers(names, plugins, settings, options or {})
         # The options that name the documents' fields would not fit a taxonomy in the same format.
         theirs = {part.format for part in documents}
         for_kept = readers | create_readers(sorted(theirs), plugins, settings, {})
@@ -84,6 +87,13 @@ def _by_files(location: str, registry: Registry, opener: Opener) -> str | None:
     files = opener.files(location)
     texts = sum(bool(_TEXT_FILE.fullmatch(file.suffix)) for file in files)
     return "folders" if texts >= _FEWEST_FILES and 3 * texts > len(files) else None
+
+
+def _as_table(part: Part) -> Part:
+    """Numbered rows under a header of unusual names look like a list of codes, but have more columns."""
+    if part.format == "codes" and all(len(sniff(file, len).header) > 2 for file in part.files()):
+        return replace(part, format="csv") if part.files()[0].suffix in (".csv", ".tsv") else part
+    return part
 
 
 def _with_documents(parts: list[Part], readers: Mapping[str, DirectorySource]) -> list[Part]:
