@@ -1,5 +1,7 @@
 """The stage `tree`: the answer, assembled from the hits' placements."""
 
+from collections.abc import Iterator
+
 from dcproxy.classify.rollup import roll_up
 from dcproxy.contracts.answer import Answer, CategoryPath, Node, Other, Placement, node_id
 
@@ -46,3 +48,10 @@ def _node(groups: dict[CategoryPath, list[str]], depth: int, phrases: set[Catego
         children,
         "hits" if path in phrases else "directory",
     )
+
+
+def walk(nodes: list[Node]) -> Iterator[Node]:
+    """Every node of a tree, each before its children."""
+    for node in nodes:
+        yield node
+        yield from walk(node.children)

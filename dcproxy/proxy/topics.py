@@ -1,6 +1,5 @@
 """What the ids of `dc.category` mean: which topics they name, and which hits of a window stand under them."""
 
-from collections.abc import Iterator
 from threading import Lock
 from weakref import WeakKeyDictionary
 
@@ -8,7 +7,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from dcproxy.contracts.answer import Answer, CategoryPath, Node, node_id
+from dcproxy.classify.answer import walk
+from dcproxy.contracts.answer import Answer, CategoryPath, node_id
 from dcproxy.edits.topics import Edits
 from dcproxy.model.tree import Tree
 from dcproxy.proxy.outcome import Refusal
@@ -75,9 +75,3 @@ def labels(topics: tuple[str, ...], named: Named) -> list[str]:
 
 def unknown_category(topic: str) -> Refusal:
     return Refusal(400, "unknown-category", f"dc.category: the tree has no node {topic[:64]!r}")
-
-
-def walk(nodes: list[Node]) -> Iterator[Node]:
-    for node in nodes:
-        yield node
-        yield from walk(node.children)

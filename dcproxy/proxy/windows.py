@@ -10,6 +10,7 @@ from msgspec import Struct
 from multidict import CIMultiDict
 
 from dcproxy.cache.results import Uncached
+from dcproxy.classify.answer import walk
 from dcproxy.classify.translating import translate
 from dcproxy.contracts.answer import Answer, Hit, Search
 from dcproxy.contracts.directory import Listing
@@ -25,7 +26,6 @@ from dcproxy.proxy.plan import Plan
 from dcproxy.proxy.planning import plan_with_highlights
 from dcproxy.proxy.results import is_large, readable, result_at
 from dcproxy.proxy.state import Proxy
-from dcproxy.proxy.topics import walk
 from dcproxy.wire.facets import facet_levels
 from dcproxy.wire.hits import read_hits
 from dcproxy.wire.markup import encodable
