@@ -72,7 +72,7 @@ def learn(
     _check_targets(out, [file for file in (save, save_listings) if file], [*sources, *keep])
     with open_material(sources, keep, registry, config.build, formats, options, say) as material:
         if not material.model and (out / MANIFEST).exists():
-            say(f"This replaces the model in {out}. To keep its topics and their ids, add it as a source")
+            say(f"This replaces the model in {out}. To keep its topics and their ids, add --keep {out}")
         learnt = learn_topics(material, config, registry, say)
     for file, printer in ((save, as_lines), (save_listings, as_listings)):
         if file:

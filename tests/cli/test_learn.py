@@ -75,6 +75,14 @@ def test_an_earlier_model_keeps_its_paths_and_gains_only_the_new_subject(tmp_pat
     assert categories(model) == after
 
 
+def test_a_new_subject_in_the_words_of_an_old_one_is_added(tmp_path):
+    model, old = tmp_path / "model", subjects("Espresso", "Sourdough", "Bicycles")
+    learn(as_file(tmp_path, documents(old)), "--out", model)
+    new = {"Motorcycles": "saddle chain brake helmet throttle exhaust clutch piston"}
+    learn(as_file(tmp_path, documents(old | new)), "--keep", model, "--out", model)
+    assert lowest(model) == sorted(old | new)
+
+
 @pytest.mark.parametrize("flag", [(), ("--keep",)])
 def test_a_taxonomy_is_kept_and_filled_with_documents(tmp_path, flag):
     lines = "Food > Coffee | espresso, barista\nFood > Bread | sourdough, loaf\nSport > Sailing\n"

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import sparse
 
+from dcproxy.building.learning.naming import Name, Naming, meaning
 from dcproxy.classify.engine import Engine
 from dcproxy.classify.reading import Reading
 from dcproxy.config.method import MethodSettings
@@ -24,6 +25,9 @@ _KEY_WORDS = 10
 _COVERED = 0.5
 # Or if its centre has this cosine with the name of a category that has no listings.
 _NEAR_A_NAME = 0.35
+# A name of this worth is clear. A cluster with such a name is new if the listings hardly hold it. One with
+# a lesser name is not new if they hold it about as often as the sample does.
+_CLEAR_NAME, _UNHEARD, _USUAL = 0.3, 0.1, 0.7
 
 
 def records_of(model: Model) -> Iterator[Record]:
@@ -43,8 +47,9 @@ class Keeper:
     counts only where a whole cluster has the words or the meaning of the chosen categories.
     """
 
-    def __init__(self, model: Model, reading: Reading, registry: Registry) -> None:
-        self._model, self._hits = model, reading.search.hits
+    def __init__(self, model: Model, reading: Reading, naming: Naming, registry: Registry) -> None:
+        self._model, self._hits, self._naming = model, reading.search.hits, naming
+        self._by_name = {meaning(model.tree.names[each]): each for each in range(1, len(model.tree))}
         self._engine = Engine(model, MethodSettings(), registry)
         self._keys = _key_words(model)
         self._reading = reading
@@ -57,13 +62,29 @@ class Keeper:
         categories = np.array([tree.nearest(path) for path in self._engine.categorise(hits)])
         fitting = self._fitting(hits, categories)
         votes = Counter(categories[fitting if fitting.mean() >= _COVERED else categories != ROOT].tolist())
-        if not votes:
-            return None
-        main = votes.most_common(1)[0][0]
-        if fitting.mean() < _COVERED and not self._is_near(cluster, main):
-            return None
-        trusted = fitting | (self._model.sizes[categories] > 0)
-        return [tree.path(each) for each in np.where(trusted, categories, main).tolist()]
+        main, name = max(votes, key=votes.__getitem__, default=ROOT), self._naming.best(cluster)
+        familiarity, clear = self._familiarity(cluster, name), name.worth >= _CLEAR_NAME
+        if fitting.mean() >= _COVERED:
+            covered = not clear or familiarity >= _UNHEARD
+        else:
+            covered = main != ROOT and ((not clear and familiarity >= _USUAL) or self._is_near(cluster, main))
+        if covered:
+            trusted = fitting | (self._model.sizes[categories] > 0)
+            return [tree.path(each) for each in np.where(trusted, categories, main).tolist()]
+        namesake = self._namesake(cluster, name)
+        return [tree.path(namesake)] * len(cluster) if namesake else None
+
+    def _familiarity(self, cluster: Ids, name: Name) -> float:
+        """How often the model's listings hold the name, against the sample. 0.5 without listings."""
+        expected = name.fit * len(cluster) / len(self._hits) * self._model.manifest.listings
+        words, _ = self._model.vocabulary.count(name.parts[:1])
+        return float(self._model.word_counts[words].sum() / expected) if expected >= 1 else 0.5
+
+    def _namesake(self, cluster: Ids, name: Name) -> int:
+        """A kept category that has the cluster's own name, or its narrowest general one. Else the root."""
+        general = self._naming.general.path(cluster)[-1:] if self._naming.general else ()
+        found = (self._by_name.get(meaning(each)) for each in (str(name), name.parts[0], *general))
+        return next(filter(None, found), ROOT)
 
     def _fitting(self, hits: Sequence[Hit], categories: Ids) -> Mask:
         words, counts = self._model.vocabulary.count([f"{hit.title} {hit.snippet}" for hit in hits])

@@ -81,7 +81,7 @@ def learn_topics(
         paths: dict[int, CategoryPath] = {}
         for model in earlier:
             progress(f"Sorting the documents into {model.manifest.categories:,} kept categories")
-            clusters = list(_uncovered(clusters, Keeper(model, reading, registry), paths))
+            clusters = list(_uncovered(clusters, Keeper(model, reading, naming, registry), paths))
 
         taken = {name for each in kept if isinstance(each, Category | Listing) for name in each.path}
         leaves = _leaves(clusters, points, paths)
