@@ -1,9 +1,10 @@
 """The default method beside a linear SVM, and against its targets, with one configuration for all data.
 
-    python benchmarks/accuracy.py DATA [--no-svm] [--only labels examples ...]
+    python benchmarks/accuracy.py DATA [--table FOLDER] [--no-svm] [--only labels examples ...]
 
 DATA holds web-directory/ and products/, each with directory.jsonl.gz and searches.jsonl.gz; ambient/ with
 searches.jsonl.gz; collections/NAME/ and sentences/ with documents.jsonl.gz; and taxonomies/.
+FOLDER is the multilingual table that benchmarks/distil.py writes. `encoders` needs the extra `onnx`.
 The SVM takes most of the time. The exit code is 1 if a target is missed.
 """
 
@@ -15,7 +16,10 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import mean
 from tempfile import TemporaryDirectory
+
+import encoders
 
 from dcproxy.building.sources import read_sources
 from dcproxy.classify.engine import Engine
@@ -77,8 +81,9 @@ class Row:
 class Benchmark:
     """Each public method gives the rows of one table."""
 
-    def __init__(self, data: Path, scratch: Path, with_svm: bool) -> None:
+    def __init__(self, data: Path, scratch: Path, with_svm: bool, multilingual: str | None = None) -> None:
         self._data, self._scratch, self._with_svm = data, scratch, with_svm
+        self._multilingual = multilingual
 
     def labels(self) -> Iterator[Row]:
         """With all the listings."""
@@ -140,6 +145,15 @@ class Benchmark:
         for language in sorted({each["language"] for each in documents}):
             own = [_listing(each) for each in documents if each["language"] == language]
             yield self._row(f"sentences, {language}", "exact", own[:700], _lists(own[700:]))
+
+    def transfer(self) -> Iterator[Row]:
+        """With --table: English listings, and hits in each language."""
+        if self._multilingual:
+            trial = encoders.Trial(self._multilingual, self._scratch)
+            shares = encoders.shares_by_language(trial, self._data)
+            yield from (Row(f"sentences, {language}", "exact", share) for language, share in shares.items())
+            del shares["en"]
+            yield Row("mean without English", "exact", mean(shares.values()), 0.55)
 
     def _split(self, name: str) -> tuple[list[Listing], list[LabelledSearch]]:
         if name not in COLLECTIONS:
@@ -230,16 +244,17 @@ def _svm_figures(records: Sequence[Record], searches: list[LabelledSearch]) -> d
 
 
 def main() -> int:
-    tables = [name for name in vars(Benchmark) if not name.startswith("_")]
+    tables = [name for name in vars(Benchmark) if not name.startswith("_")] + ["encoders"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
+    parser.add_argument("--table", help="a multilingual table in Model2Vec's format")
     parser.add_argument("--no-svm", action="store_true", help="leave the SVM out")
     parser.add_argument("--only", nargs="+", choices=tables, default=tables, help="the tables to print")
     arguments, missed = parser.parse_args(), False
     header = ["data", "measure", "dcproxy", "SVM", "calibration error", "target", "met"]
     with TemporaryDirectory() as scratch:
-        benchmark = Benchmark(arguments.data, Path(scratch), not arguments.no_svm)
-        for method in (getattr(benchmark, name) for name in arguments.only):
+        benchmark = Benchmark(arguments.data, Path(scratch), not arguments.no_svm, arguments.table)
+        for method in (getattr(benchmark, name) for name in arguments.only if name != "encoders"):
             rows = list(method())
             missed |= not all(row.met for row in rows)
             print(
@@ -249,6 +264,9 @@ def main() -> int:
                 end="\n\n",
                 flush=True,
             )
+    if "encoders" in arguments.only:
+        names = ["terms", "static", "onnx", *filter(None, [arguments.table])]
+        print("What each encoder gains and costs.", encoders.compare(arguments.data, names), sep="\n\n")
     return int(missed)
 
 

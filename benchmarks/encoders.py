@@ -1,6 +1,6 @@
 """What each encoder gains and costs, with the default method.
 
-    python -m benchmarks.encoders DATA terms static onnx FOLDER
+    python benchmarks/encoders.py DATA terms static onnx FOLDER
 
 An encoder is named as for `--encoder`; benchmarks/distil.py writes a multilingual table's FOLDER. DATA holds
 ambient/, products/, collections/requests/ and sentences/.
@@ -92,7 +92,7 @@ def products(trial: Trial, data: Path) -> Figures:
 def requests(trial: Trial, data: Path) -> Figures:
     every = documents(data / "collections" / "requests")
     names = [Category(path) for path in dict.fromkeys(tuple(each["path"]) for each in every)]
-    for size in (0, 300, 15_000):
+    for size in (0, 300, 3000):
         engine = trial.engine([*names, *listings(every[TESTED_REQUESTS:][:size])])
         yield (
             f"requests, names and {size:,} examples: exact",
@@ -100,7 +100,7 @@ def requests(trial: Trial, data: Path) -> Figures:
         )
 
 
-def sentences(trial: Trial, data: Path) -> Figures:
+def shares_by_language(trial: Trial, data: Path) -> dict[str, float]:
     """A third of the sentences is tested in every language. The English of the others is the directory."""
     tested: dict[str, list[dict]] = {}
     trained = []
@@ -110,14 +110,28 @@ def sentences(trial: Trial, data: Path) -> Figures:
         elif each["language"] == "en":
             trained.append(each)
     engine = trial.engine(listings(trained))
-    shares = {language: exact(engine, tested[language]) for language in sorted(tested)}
+    return {language: exact(engine, tested[language]) for language in sorted(tested)}
+
+
+def sentences(trial: Trial, data: Path) -> Figures:
+    shares = shares_by_language(trial, data)
     yield "sentences, English: exact", f"{shares.pop('en'):.2f}"
     yield "sentences, mean of the other languages: exact", f"{mean(shares.values()):.2f}"
-    for language, share in shares.items():
-        yield f"sentences, {language}: exact", f"{share:.2f}"
 
 
 PARTS = {part.__name__: part for part in (ambient, products, requests, sentences)}
+
+
+def compare(data: Path, encoders: list[str], parts: Iterable[str] = PARTS) -> str:
+    """A table with a column for each encoder."""
+    rows: dict[str, list[str]] = {}
+    for encoder in encoders:
+        with TemporaryDirectory() as scratch:
+            trial = Trial(encoder, Path(scratch))
+            for part in parts:
+                for label, figure in PARTS[part](trial, data):
+                    rows.setdefault(label, [label]).append(figure)
+    return table(["", *(Path(encoder).name for encoder in encoders)], list(rows.values()))
 
 
 def main() -> None:
@@ -125,14 +139,8 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("encoders", nargs="+")
     parser.add_argument("--only", action="append", choices=PARTS, help="Run this part. May be repeated.")
-    given, rows = parser.parse_args(), {}
-    for encoder in given.encoders:
-        with TemporaryDirectory() as scratch:
-            trial = Trial(encoder, Path(scratch))
-            for part in given.only or PARTS:
-                for label, figure in PARTS[part](trial, given.data):
-                    rows.setdefault(label, [label]).append(figure)
-    print(table(["", *(Path(encoder).name for encoder in given.encoders)], list(rows.values())))
+    given = parser.parse_args()
+    print(compare(given.data, given.encoders, given.only or PARTS))
 
 
 if __name__ == "__main__":

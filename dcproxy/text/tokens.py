@@ -196,7 +196,7 @@ def _split(
 def character_grams(tokens: Tokens, wanted: Bytes, length: int) -> tuple[Hashes, Ints]:
     """The keys of the wanted words' runs of `length` letters, and the word that each starts in.
 
-    They connect a compound with its parts. Text without spaces gives pairs, across its words too.
+    They connect a compound with its parts. Text without spaces gives pairs at most, across its words too.
     """
     return _grams(tokens.letters, tokens.starts, tokens.ends, tokens.flags, wanted, length)
 
@@ -211,7 +211,7 @@ def _grams(
         end, span = ends[word], min(length, ends[word] - starts[word])
         if flags[word] & UNSPACED:
             after = word + 1
-            span = 2
+            span = min(length, 2)
             if after < len(starts) and starts[after] == end and flags[after] & UNSPACED and wanted[after]:
                 end += 1
         for first in range(starts[word], end - span + 1 if wanted[word] else 0):

@@ -14,11 +14,12 @@ from dcproxy.kernels.compiler import (
 from dcproxy.kernels.ranking import best_products, keep_best, unit_rows
 from dcproxy.model.arrays import find_keys, pack_matrix, unpack_matrix
 from dcproxy.model.tree import ROOT, ancestry, subtrees
-from dcproxy.text.tokens import character_grams, tokenise, visible_words
+from dcproxy.text.tokens import UNSPACED, character_grams, tokenise, visible_words
 from dcproxy.text.vectors import quantise, unit, without
 
 __all__ = [
     "ROOT",
+    "UNSPACED",
     "WRITTEN",
     "ByteRows",
     "FloatRows",

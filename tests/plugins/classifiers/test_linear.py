@@ -11,6 +11,7 @@ from dcproxy.config.registry import Registry
 from dcproxy.contracts.answer import Hit, Search
 from dcproxy.contracts.directory import Listing
 from dcproxy.errors import ModelError
+from dcproxy_plugins.classifiers.linear import training
 from tests.directories import make_model
 
 PATHS = [(f"Area {area}", f"Topic {area}x{topic}") for area in range(5) for topic in range(6)]
@@ -32,7 +33,9 @@ def place(model, titles):
     return Engine(model, MethodSettings(), Registry()).place(search)
 
 
-def test_confidence_comes_true_on_new_hits(tmp_path):
+@pytest.mark.parametrize("trained_once_from", [3000, 3001], ids=["large", "small"])
+def test_confidence_comes_true_on_new_hits(tmp_path, monkeypatch, trained_once_from):
+    monkeypatch.setattr(training, "_TRAINED_ONCE", trained_once_from)
     model, unseen = make_model(tmp_path / "model", noisy_listings(3000, 1)), noisy_listings(2000, 2)
     placed = place(model, [each.title for each in unseen])
     pairs = zip(placed, unseen, strict=True)

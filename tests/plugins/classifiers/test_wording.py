@@ -26,4 +26,4 @@ def test_n_grams_connect_a_compound_with_its_part():
 
 def test_the_keys_that_models_store_never_change():
     keys = Wording.learn([[Hit("", "Größere Sockets, C++ 猫科", "x")]], 5).keys
-    assert (len(keys), int(np.bitwise_xor.reduce(keys))) == (21, 3280007310864781264)
+    assert (len(keys), int(np.bitwise_xor.reduce(keys))) == (21, 17083144966427268864)

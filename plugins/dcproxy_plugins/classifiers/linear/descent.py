@@ -5,14 +5,14 @@ a softmax over the listing's rivals. Only the entries that the table already has
 costs the same in a directory of any size.
 """
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from dcproxy.contracts.given import Ids, Vectors
 from dcproxy.toolkit.method import WRITTEN, ByteRows, FloatRows, Floats, IntRows, Ints, offline_kernel
-from dcproxy_plugins.classifiers.linear.corpus import BATCH, Texts
+from dcproxy_plugins.classifiers.linear.corpus import BATCH, Texts, joined
 from dcproxy_plugins.classifiers.linear.options import DescentOptions
 
 # AdaGrad's first sum of squares, which keeps a term seen once from taking a full step.
@@ -21,25 +21,44 @@ _DAMPING = 0.3
 _MANY_LISTINGS = 50_000
 
 
+class Examples(NamedTuple):
+    """The `used` listings, then the categories' profiles. They are copied only a batch at a time."""
+
+    listings: Texts
+    used: Ids
+    profiles: Texts
+    rivals: Ids
+    """(examples, places) An example's first rival is its own category."""
+
+    def gather(self, ascending: Ids) -> tuple[Texts, Ids]:
+        """These examples, and their rivals."""
+        first, rest = np.split(ascending, [ascending.searchsorted(len(self.used))])
+        parts = [self.listings.part(self.used[first]), self.profiles.part(rest - len(self.used))]
+        return joined(parts), self.rivals[ascending]
+
+
 def descend(
-    texts: Texts, rivals: Ids, pattern: sparse.csr_array, columns: Ids, options: DescentOptions
+    examples: Examples, pattern: sparse.csr_array, columns: Ids, options: DescentOptions
 ) -> tuple[sparse.csr_array, Vectors]:
     """Weights at the entries of `pattern`, and a vector for each category.
 
-    `pattern` has the rows of the terms, then those of the wording. A text's first rival
-    is its own category. `columns` is (categories, steps), padded with zeros.
+    `pattern` has the rows of the terms, then those of the wording. `columns` is (categories, steps),
+    padded with zeros.
     """
-    rows, random = sparse.hstack([texts.terms, texts.wording], format="csr"), np.random.default_rng(0)
+    count, random = len(examples.rivals), np.random.default_rng(0)
     weights = np.zeros((pattern.nnz, 2), np.float32)
-    vectors = np.zeros((len(columns), texts.table.shape[1] + 1), np.float32)
+    vectors = np.zeros((len(columns), examples.listings.table.shape[1] + 1), np.float32)
     weights[:, 1] = vectors[:, -1] = _DAMPING
-    given = rows.data, rows.indices, rows.indptr, texts.table, texts.scales, rivals, columns
     table = pattern.indices, pattern.indptr, pattern.shape[1], weights, vectors
-    passes = int(np.ceil(options.passes * np.clip(_MANY_LISTINGS / max(len(rivals), 1), 0.5, 1)))
+    passes = int(np.ceil(options.passes * np.clip(_MANY_LISTINGS / max(count, 1), 0.5, 1)))
     mean_weights, mean_vectors = np.zeros(pattern.nnz, np.float32), np.zeros_like(vectors[:, :-1])
-    for number in range(passes if len(rivals) else 0):
-        for order in np.array_split(random.permutation(len(rivals)), -(-len(rivals) // BATCH)):
-            _steps(order, *given, *table, options.rate, options.dropout, int(random.integers(2**31)))
+    for number in range(passes if count else 0):
+        for batch in np.array_split(random.permutation(count), -(-count // BATCH)):
+            texts, rivals = examples.gather(np.sort(batch))
+            rows = sparse.hstack([texts.terms, texts.wording], format="csr")
+            given = rows.data, rows.indices, rows.indptr, texts.table, texts.scales, rivals, columns
+            order, seed = random.permutation(len(batch)), int(random.integers(2**31))
+            _steps(order, *given, *table, options.rate, options.dropout, seed)
         # A mean over the passes, the later counting more, depends less on the last few texts.
         mean_weights += (weights[:, 0] - mean_weights) * (2 / (number + 2))
         mean_vectors += (vectors[:, :-1] - mean_vectors) * (2 / (number + 2))

@@ -19,9 +19,9 @@ class DescentOptions(Options):
     """Passes over the listings. From 50,000 listings on they fall, to half as many."""
     rivals: int = Field(20, ge=2, le=200)
     """Among how many of the categories most like it a listing must win."""
-    rate: float = Field(1.4, gt=0, le=100)
+    rate: float = Field(1.0, gt=0, le=100)
     """The size of the first steps."""
-    dropout: float = Field(0.2, ge=0, lt=1)
+    dropout: float = Field(0.1, ge=0, lt=1)
     """The share of a listing's terms that each step leaves out."""
 
 

@@ -1,12 +1,14 @@
 """The signals that listings give for each category. All are linear, so a mixture folds into `Weights`."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 
 from dcproxy.contracts.given import Ids, Scores, Vectors
 from dcproxy.toolkit.method import ROOT, best_products, keep_best, quantise, unit, unit_rows
-from dcproxy_plugins.classifiers.linear.corpus import Texts, joined, spans
-from dcproxy_plugins.classifiers.linear.descent import descend
+from dcproxy_plugins.classifiers.linear.corpus import Texts, spans
+from dcproxy_plugins.classifiers.linear.descent import Examples, descend
 from dcproxy_plugins.classifiers.linear.mixture import UNFITTED, Mixture
 from dcproxy_plugins.classifiers.linear.options import DescentOptions, LinearOptions
 from dcproxy_plugins.classifiers.linear.profiles import Profiles
@@ -20,13 +22,30 @@ _PROFILE_TERMS, _PROFILE_VECTOR = 0.5, 1.0
 _RIVALS_BY_VECTOR = 8
 
 
-class Signals:
-    """Centroids of the listings, and weights trained on them. `categories` holds each listing's."""
+class Trained(NamedTuple):
+    """What descent has learnt: three (features, categories) tables, and a vector for each category."""
 
-    def __init__(self, profiles: Profiles, listings: Texts, categories: Ids, options: LinearOptions) -> None:
-        self._profiles, self._size = profiles, len(profiles.inner)
-        ones = np.ones(len(categories), np.float32), (categories, np.arange(len(categories), dtype=np.int32))
-        members = sparse.csr_array(ones, shape=(self._size, len(categories)))
+    own: sparse.csr_array
+    branch: sparse.csr_array
+    wording: sparse.csr_array
+    vectors: Vectors
+
+
+class Signals:
+    """Centroids of the `used` listings, and weights trained on them, unless `trained` ones are given."""
+
+    def __init__(
+        self,
+        profiles: Profiles,
+        listings: Texts,
+        categories: Ids,
+        used: Ids,
+        options: LinearOptions,
+        trained: Trained | None = None,
+    ) -> None:
+        self._profiles, self._size, categories = profiles, len(profiles.inner), categories[used]
+        ones = np.ones(len(used), np.float32), (categories, used.astype(np.int32))
+        members = sparse.csr_array(ones, shape=(self._size, len(listings.scales)))
         self._sizes = np.bincount(categories, minlength=self._size)
         self._beneath = profiles.subtrees @ self._sizes
         holds_listings = (
@@ -42,7 +61,8 @@ class Signals:
         del sums
         self._wording = self._centroids(members @ listings.wording, profiles.wording, -(-limit // 2))
         self._vectors = self._mean_vectors(members.tocsc(), listings)
-        self._train(listings, categories, options.descent)
+        self.trained = trained or self._train(listings, categories, used, options.descent)
+        self._vectors.append(self.trained.vectors)
 
     def scores(self, texts: Texts, limit: int) -> tuple[Ids, Scores]:
         """Each text's shortlist, and (texts, places, signals) its scores in the order of `Mixture`."""
@@ -52,9 +72,8 @@ class Signals:
             scores_at(terms, self._own, places),
             scores_at(terms, self._branch, places, paths),
             scores_at(texts.wording, self._wording, places),
-            scores_at(terms, self._trained_own, places)
-            + scores_at(terms, self._trained_branch, places, paths),
-            scores_at(texts.wording, self._trained_wording, places),
+            scores_at(terms, self.trained.own, places) + scores_at(terms, self.trained.branch, places, paths),
+            scores_at(texts.wording, self.trained.wording, places),
             *(
                 np.column_stack([np.vecdot(vectors, each[place]) for place in places.T])
                 for each in self._vectors
@@ -65,13 +84,13 @@ class Signals:
         return places, np.stack(signals, axis=2, dtype=np.float32)
 
     def own(self, mixture: Mixture) -> sparse.csr_array:
-        return mixture.own_terms * self._own + mixture.trained_terms * self._trained_own
+        return mixture.own_terms * self._own + mixture.trained_terms * self.trained.own
 
     def branch(self, mixture: Mixture) -> sparse.csr_array:
-        return mixture.branch_terms * self._branch + mixture.trained_terms * self._trained_branch
+        return mixture.branch_terms * self._branch + mixture.trained_terms * self.trained.branch
 
     def wording(self, mixture: Mixture) -> sparse.csr_array:
-        return mixture.wording * self._wording + mixture.trained_wording * self._trained_wording
+        return mixture.wording * self._wording + mixture.trained_wording * self.trained.wording
 
     def vectors(self, mixture: Mixture) -> Vectors:
         mixed = np.zeros_like(self._vectors[0])
@@ -93,8 +112,8 @@ class Signals:
         """Each category's own vector, its listings' mean, its profile's vector and its parent's."""
         profiles, sums = self._profiles, np.zeros_like(self._profiles.vectors)
         for span in spans(members.shape[1]):
-            held = np.unique(members.indices[span])
-            sums[held] += members[:, span].tocsr()[held] @ listings.vectors(span)
+            held = np.unique((part := members[:, span]).indices)
+            sums[held] += part.tocsr()[held] @ listings.vectors(span)
         own = sums + scaled_vectors(profiles.vectors, _PROFILE_VECTOR * self._takes_hits)
         branches = unit(profiles.subtrees @ own)
         own = np.where(self._takes_hits[:, None], unit(own), branches)
@@ -105,37 +124,36 @@ class Signals:
             branches[profiles.parents],
         ]
 
-    def _train(self, listings: Texts, categories: Ids, options: DescentOptions) -> None:
+    def _train(self, listings: Texts, categories: Ids, used: Ids, options: DescentOptions) -> Trained:
         """A category's profile is one more example of it."""
         profiles, size, taking = self._profiles, self._size, np.flatnonzero(self._takes_hits)
         given = Texts(profiles.terms[taking], profiles.wording[taking], *quantise(profiles.vectors[taking]))
-        examples, truth = (
-            joined([listings, given]),
-            np.concatenate([categories, taking], dtype=np.int32)[:, None],
+        truth = np.concatenate([categories, taking], dtype=np.int32)[:, None]
+        first, rest = (
+            self._shortlists(each, self._own, options.rivals, _RIVALS_BY_VECTOR) for each in (listings, given)
         )
-        rivals = self._shortlists(examples, self._own, options.rivals, _RIVALS_BY_VECTOR)
-        rivals = np.hstack([truth, rivals * (rivals != truth)])
+        rivals = np.vstack([first[used], rest])
+        del first
+        examples = Examples(listings, used, given, np.hstack([truth, rivals * (rivals != truth)]))
         # An inner category has a second column, whose weights count for its whole subtree.
         columns = np.column_stack([np.arange(size), (profiles.branches + size) * (profiles.branches != ROOT)])
         blocks = [
             [self._own, self._branch],
             [self._wording, sparse.csr_array(self._wording.shape, dtype=np.float32)],
         ]
-        table, vectors = descend(examples, rivals, sparse.block_array(blocks, format="csr"), columns, options)
+        table, vectors = descend(examples, sparse.block_array(blocks, format="csr"), columns, options)
         terms = self._own.shape[0]
-        self._trained_own, self._trained_branch = table[:terms, :size], table[:terms, size:]
-        self._trained_wording = table[terms:, :size]
-        self._vectors.append(vectors)
+        return Trained(table[:terms, :size], table[:terms, size:], table[terms:, :size], vectors)
 
     def _shortlists(self, texts: Texts, own: sparse.csr_array, by_terms: int, by_vector: int) -> Ids:
         """(texts, places) The categories most like each text."""
         places, landmarks = best_products(texts.terms, own, by_terms)[0], self._profiles.landmarks
         landmarks = landmarks[self._profiles.known_by.listings[landmarks] > 0]
-        if not len(landmarks) or not len(places):
+        if not len(landmarks):
             return places
         vectors = self._vectors[0][landmarks].T * self._takes_hits[landmarks]
         more = [
             nearest(texts.vectors(span) @ vectors, landmarks, by_vector, places[span])
-            for span in spans(len(places))
+            for span in spans(len(places) or 1)
         ]
         return np.hstack([places, np.concatenate(more)])

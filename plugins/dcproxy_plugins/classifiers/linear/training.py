@@ -1,6 +1,8 @@
 """Trains the classifier: each category blends its profile and its listings, by what it is known by."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -15,7 +17,7 @@ from dcproxy_plugins.classifiers.linear.mixture import Calibration, Mixture
 from dcproxy_plugins.classifiers.linear.options import LinearOptions
 from dcproxy_plugins.classifiers.linear.profiles import Profiles
 from dcproxy_plugins.classifiers.linear.qualifiers import qualifier_table
-from dcproxy_plugins.classifiers.linear.signals import Signals
+from dcproxy_plugins.classifiers.linear.signals import Signals, Trained
 from dcproxy_plugins.classifiers.linear.table import scaled
 from dcproxy_plugins.classifiers.linear.weights import Weights
 
@@ -29,13 +31,14 @@ _NAME_HANDICAP, _LISTING_HANDICAP = 8, 4
 _ROUNDS, _ENOUGH_HELD_OUT, _MOST_HELD_OUT = 5, 1000, 4000
 _FEWEST_TO_FIT = 50
 _PLACES = 16
+# From so many listings on, those held out are too few to be worth a second descent.
+_TRAINED_ONCE = 200_000
 
 
 def train(model: Model, listings: Iterable[Listing], options: LinearOptions) -> Arrays:
     corpus = read_corpus(model, listings, options.wording)
     profiles = Profiles(model, corpus.names, corpus.descriptions, options.profiles)
-    fitted, calibration = _fit(model, profiles, corpus.listings, options)
-    signals = Signals(profiles, corpus.listings, model.listing_categories, options)
+    signals, (fitted, calibration) = _learn(model, profiles, corpus.listings, options)
     listed, unlisted = model.known_by.listings, model.known_by.description + model.known_by.name
     by_profile = keep_best(scaled(profiles.terms, unlisted).T.tocsr(), options.profiles.categories_per_term)
     shares = sparse.diags_array(listed, format="csr")
@@ -67,18 +70,33 @@ def train(model: Model, listings: Iterable[Listing], options: LinearOptions) -> 
     )
 
 
+def _learn(
+    model: Model, profiles: Profiles, texts: Texts, options: LinearOptions
+) -> tuple[Signals, tuple[Mixture, Calibration]]:
+    """The signals of all listings, and how to mix them."""
+    truth = model.listing_categories
+    whole = partial(Signals, profiles, texts, truth, np.arange(len(truth)), options)
+    if len(truth) < _FEWEST_TO_FIT:
+        return whole(), (mixture.UNFITTED, mixture.UNCALIBRATED)
+    if len(truth) >= _TRAINED_ONCE:
+        fitted, trained = _fit(model, profiles, texts, options)
+        return whole(trained), fitted
+    with ThreadPoolExecutor(1) as second_core:
+        signals = second_core.submit(whole)
+        fitted = _fit(model, profiles, texts, options)[0]
+        return signals.result(), fitted
+
+
 def _fit(
     model: Model, profiles: Profiles, texts: Texts, options: LinearOptions
-) -> tuple[Mixture, Calibration]:
-    """Scores some listings with the signals of the others, and fits on that."""
+) -> tuple[tuple[Mixture, Calibration], Trained]:
+    """Scores some listings with the signals of the others, and fits on that. Also gives the last weights."""
     truth = model.listing_categories
-    if len(truth) < _FEWEST_TO_FIT:
-        return mixture.UNFITTED, mixture.UNCALIBRATED
     count = min(len(truth) // 10, _MOST_HELD_OUT)
     rounds, scored = np.random.default_rng(0).permutation(len(truth)) // count, []
     for number in range(min(-(-_ENOUGH_HELD_OUT // count), _ROUNDS)):
         held = rounds == number
-        signals = Signals(profiles, texts.part(~held), truth[~held], options)
+        signals = Signals(profiles, texts, truth, np.flatnonzero(~held), options)
         scored.append((*signals.scores(texts.part(held), _PLACES), truth[held]))
     places, scores, truth = map(np.concatenate, zip(*scored, strict=True))
-    return mixture.fit(scores, places, truth, ancestry(model.tree))
+    return mixture.fit(scores, places, truth, ancestry(model.tree)), signals.trained

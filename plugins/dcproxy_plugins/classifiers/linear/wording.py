@@ -15,6 +15,7 @@ from dcproxy.contracts.answer import Hit
 from dcproxy.contracts.given import Ids, Keys, Reading, Scores
 from dcproxy.contracts.store import Arrays
 from dcproxy.toolkit.method import (
+    UNSPACED,
     Hashes,
     Ints,
     character_grams,
@@ -27,6 +28,8 @@ from dcproxy.toolkit.method import (
 _CHARACTERS_READ = 600
 # A field with more words than this counts for no more in all.
 _FULL_FIELD = 25
+# A word of the title counts as this many of the description.
+_TITLE_WEIGHT = 3
 _MOST_FEATURES = 1_500_000
 
 
@@ -39,7 +42,7 @@ class Wording:
     rarity: Scores
     """(features,)"""
     gram_length: int
-    """0: no n-grams, except the pairs of characters in scripts without spaces."""
+    """0: no n-grams. Scripts without spaces give characters and their pairs, whatever the length."""
 
     @classmethod
     def learn(cls, batches: Iterable[Sequence[Hit]], gram_length: int) -> Self:
@@ -65,30 +68,35 @@ class Wording:
         return self.rows(reading.search.hits)
 
     def rows(self, hits: Sequence[Hit]) -> sparse.csr_array:
-        """(hits, features) TF-IDF. The words and pairs have length 1, and so have the n-grams."""
-        rows = sparse.csr_array((len(hits), len(self.rarity)), dtype=np.float32)
+        """(hits, features) TF-IDF. A row has length 1, or √2 with n-grams, which are a second view of it."""
+        shape, parts = (len(hits), len(self.rarity)), []
         for keys, shares, starts in _occurrences(hits, self.gram_length):
-            part = sparse.csr_array((shares, find_keys(self.keys, keys), starts), shape=rows.shape)
-            part.sum_duplicates()
-            part.data = np.sqrt(part.data) * self.rarity[part.indices]
-            rows = rows + unit_rows(part) if rows.nnz else unit_rows(part)
+            parts.append(sparse.csr_array((shares, find_keys(self.keys, keys), starts), shape=shape))
+            parts[-1].sum_duplicates()
+        rows = sum(parts[1:], parts[0])
+        rows.data = np.sqrt(rows.data) * self.rarity[rows.indices]
+        unit_rows(rows).data *= 2**0.5 if self.gram_length else 1
         return rows
 
 
 def _occurrences(hits: Sequence[Hit], gram_length: int) -> list[tuple[Keys, Scores, Ids]]:
-    """For the words and pairs, then for the n-grams: their keys, their shares, and where each hit's start."""
+    """For each kind of feature: its keys, their shares, and where each hit's start."""
     tokens = tokenise(
         [text[:_CHARACTERS_READ] for hit in hits for text in (hit.title, hit.snippet)], cut=False
     )
     lengths = np.diff(tokens.bounds)
     shares = (_FULL_FIELD / np.maximum(lengths, _FULL_FIELD)).astype(np.float32)
-    keys, starts = _words_and_pairs(tokens.keys, tokens.roots, tokens.bounds)
+    shares[::2] *= _TITLE_WEIGHT
+    # In a script without spaces a token is a whole clause, which never recurs, so it is not a word.
+    spaced = tokens.flags & UNSPACED == 0
+    bounds = np.append(0, spaced.cumsum())[tokens.bounds]
+    keys, starts = _words_and_pairs(tokens.keys[spaced], tokens.roots[spaced], bounds)
     found = [(keys, shares.repeat(np.diff(starts)), starts[::2].copy())]
-    if gram_length:
-        keys, words = character_grams(tokens, np.ones(len(tokens.keys), np.uint8), gram_length)
-        found.append(
-            (keys, shares.repeat(lengths)[words], words.searchsorted(tokens.bounds[::2]).astype(np.int32))
-        )
+    for wanted, length in (np.ones_like(spaced), gram_length), (~spaced, 1):
+        if gram_length and wanted.any():
+            keys, words = character_grams(tokens, wanted, length)
+            starts = words.searchsorted(tokens.bounds[::2]).astype(np.int32)
+            found.append((keys, shares.repeat(lengths)[words], starts))
     return found
 
 
