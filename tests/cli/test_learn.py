@@ -100,6 +100,7 @@ def test_a_taxonomy_is_kept_and_filled_with_documents(tmp_path, flag):
         (documents()[:1] * 50, (), "the sample has 1"),
         (documents(), ("--count", 100), "100 topics need at least 300"),
         ([{"id": number, "price": 3} for number in range(20)], (), "no text among id, price"),
+        ([{"title": f"{at % 7}00 {at % 5}11 {at}"} for at in range(60)], (), "only numbers or codes"),
         (documents(), ("--save", "documents.jsonl"), "is one of the sources"),
         (documents(), ("--save", "nowhere/topics.txt"), "its folder does not exist"),
         (documents(), ("--namer-url", "http://127.0.0.1:1/v1"), "both the namer's url and its model"),

@@ -44,7 +44,7 @@ class Arranger:
         names = self._names
         free = [each for each in names if not each.above]
         tops = [each for each in names if each.above] + largest_first(self._nested(free, _LEVELS))
-        for leaf in sorted(names, key=lambda leaf: -names[leaf][0].worth if names[leaf] else 0):
+        for leaf in sorted(names, key=lambda leaf: -names[leaf][0].worth):
             self._take(leaf, names[leaf])
         for _, group in reversed(list(walk(tops))):
             if not group.name:
@@ -128,7 +128,7 @@ class Arranger:
     def _take(self, topic: Topic, names: Iterable[Name]) -> None:
         """The first name that is free. A number tells topics apart if no word does."""
         names = list(names)
-        first = names[0].parts[0] if names else "?"
+        first = names[0].parts[0]
         numbered = (Name((f"{first} {number}",), 0) for number in count(2))
         name = next(each for each in chain(names, numbered) if meaning(str(each)) not in self._taken)
         topic.name, self._leading[topic] = str(name), name.parts[0]

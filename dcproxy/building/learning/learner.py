@@ -73,6 +73,8 @@ def learn_topics(
         naming = Naming(reading, phrases, general)
         if not settings.count:
             clusters = refined(clusters, clustering, naming)
+        if not (clusters := [each for each in clusters if naming.best(each).fit]):
+            raise InputError("the documents share no words that could name a topic, only numbers or codes")
 
         kept = [*(record for model in earlier for record in records_of(model)), *material.kept]
         if material.kept:

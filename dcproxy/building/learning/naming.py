@@ -72,7 +72,8 @@ class Naming:
             yield name
 
     def best(self, members: Ids) -> Name:
-        return next(self.names(members), Name(("?",), 0))
+        """Its fit is 0 if the documents hold no phrase."""
+        return next(self.names(members), Name(("",), 0))
 
     def suits(self, name: str, members: Ids) -> bool:
         """Whether the name's meaning is near that of the documents."""
