@@ -20,6 +20,8 @@ _CANDIDATES, _ALTERNATIVES = 30, 6
 _PRECISION_POWER, _SEVERAL_WORDS = 0.6, 1.4
 # The cosine of a phrase's vector with that of documents that it has nothing to do with.
 _UNRELATED = 0.15
+# The usual aptness of a good name, which stands in where there are no vectors.
+_UNJUDGED = 0.7
 # The least aptness of a general name.
 _SUITING = 0.3
 # A phrase of this worth is preferred to a general name.
@@ -30,7 +32,7 @@ _ENOUGH = (0.6, 0.45)
 _LEAST_GAIN, _LEAST_WORTH = 0.08, 0.27
 # A phrase names a group of topics if this share of each holds it.
 _THROUGHOUT = 0.4
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"\w[\w+#]*")
 _STEM = 5
 
 
@@ -100,7 +102,8 @@ class Naming:
             holders = phrases.holders(phrase)
             wide = _telling(holders[members].sum(), len(members), holders.sum())
             exact = _telling(counts[phrase], len(members), phrases.spread[phrase])
-            worth = float(np.sqrt(wide * exact) * looks[phrase] * aptness)
+            # The vector of a word such as C# means little, but nearly all titles vouch for it.
+            worth = float(np.sqrt(wide * exact) * looks[phrase] * max(aptness, _UNJUDGED * exact**2))
             if len(text) <= LONGEST_NAME:
                 found.append(_Candidate(text, holders[members] > 0, worth))
         return sorted(found, key=lambda each: -each.worth)
@@ -108,7 +111,7 @@ class Naming:
     def _aptness(self, texts: list[str], members: Ids) -> Scores:
         """(texts,) How near each one's meaning is to that of the documents, where there are vectors."""
         if self._vectors is None or not texts:
-            return np.full(len(texts), 0.7)
+            return np.full(len(texts), _UNJUDGED)
         vectors = unit(self._encoder.encode([Hit("", text) for text in texts]).vectors)
         cosines: Scores = vectors @ unit(self._vectors[members].sum(axis=0, keepdims=True))[0]
         return (cosines + _UNRELATED).clip(0.1, 1)

@@ -64,6 +64,7 @@ def about(name, words):
         (filled("A {} for the city", "The {} of cities"), "Cities"),
         (filled("The {} of a violin", "A cello and its {}"), "Cello & Violin"),
         (filled("A {} for the iPhone"), "iPhone"),
+        (about("C#", ENGLISH["Bicycles"]), "C#"),
         (filled("ctypes: a {}", "The {} of ctypes"), "ctypes"),
         (filled("Die digitale {} und das Archiv", "Ein Archiv für die digitale {}"), "Archiv"),
     ],
@@ -71,6 +72,11 @@ def about(name, words):
 def test_a_name_is_a_whole_noun_phrase_that_covers_the_documents(model, titles, name):
     sample = Sample(model, [titles, filled("The {} of a dog"), filled("A {} for the cat")])
     assert sorted(sample.naming.best(sample.clusters[0]).parts) == name.split(" & ")
+
+
+def test_names_that_differ_only_in_a_sign_are_distinct(model):
+    sample = Sample(model, [about("C#", ENGLISH["Bicycles"]), about("C++", ENGLISH["Espresso"])])
+    assert sorted(sample.paths()) == [("C#",), ("C++",)]
 
 
 def test_related_topics_stand_under_a_general_name(model):
