@@ -31,9 +31,9 @@ class Elasticsearch(SearchSource, ElasticsearchWrites):
     `more_like_this` and the text of semantic and neural queries, inside any compound query or retriever.
     Negated clauses never count, and filters only when nothing else has text.
 
-    The window keeps the caller's query, filters, sort, rescoring, `collapse`, search pipeline and URL
-    parameters. It has no aggregations, total or `ext.generative_qa_parameters`, and has highlights only if
-    the hits have no other text.
+    The window keeps the caller's query, filters, rescoring, `collapse`, search pipeline and URL
+    parameters; `proxy.window_by` decides on the sort and `post_filter`. It has no aggregations or
+    `ext.generative_qa_parameters`, and has highlights only if the hits have no other text.
 
     The answer's aggregation has the window's size as its `doc_count`. In an `_msearch` without `typed_keys`
     it also has an empty `buckets`, which Searchkit reads from every aggregation.

@@ -16,7 +16,7 @@ class MeilisearchOptions(HttpOptions):
 class Meilisearch(Http):
     """Meilisearch: `http` with that preset.
 
-    The window keeps the caller's key or tenant token, filter and sort, and leaves `personalize` out.
+    The window keeps the caller's key or tenant token and filter, and leaves `personalize` out.
     """
 
     name = "meilisearch"

@@ -26,9 +26,10 @@ class Solr(SearchSource, SolrWrites):
     dismax and edismax syntax, local parameters, `$name` references, macros and the JSON query language.
     Negated clauses, filters, ranges and functions do not count.
 
-    The window keeps the caller's filters, sort, grouping and collapsing. It has its own `fl`, no facets,
+    The window keeps the caller's filters, grouping and collapsing. It has its own `fl`, no facets,
     and highlights only if the hits have no other text. Of a grouped search it holds the hits of the first
-    `group.field`, as far as `group.limit` shows them.
+    `group.field`, as far as `group.limit` shows them. `proxy.window_by` decides on the sort and on
+    filters that a facet excludes.
     """
 
     name = "solr"
