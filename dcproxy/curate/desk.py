@@ -136,7 +136,7 @@ class Desk:
 
     def teach(self, hit: Hit, topic: CategoryPath | None) -> str:
         """With no topic, the document is skipped, and so are those most like it."""
-        key, title = text_key(hit.title, hit.snippet), (hit.title or hit.snippet)[:60]
+        key, title = text_key(hit.title, hit.snippet), (hit.title or hit.snippet)[:60].strip()
         if topic is None:
             self._skipped.add(key)
             return f"Skipped “{title}”"

@@ -67,13 +67,15 @@ class Outline:
         return found
 
     def nodes(self, opened: CategoryPath) -> list[Node]:
-        """Of a large tree, the first levels and the children of each topic along `opened`."""
-        level, room, levels = self._children[()], _MOST_NODES, 0
-        while level and (room := room - len(level)) >= 0:
-            level, levels = [child for path in level for child in self._children.get(path, ())], levels + 1
+        """Of a large tree, the children of the fullest topics and of each topic along `opened`."""
+        full, room = {opened[:depth] for depth in range(len(opened) + 1)}, _MOST_NODES
+        for parent in sorted(self._children, key=lambda path: (-self.counts[path], len(path))):
+            if (room := room - len(self._children[parent])) < 0:
+                break
+            full.add(parent)
 
         def below(parent: CategoryPath) -> list[Node]:
-            if len(parent) >= levels and opened[: len(parent)] != parent:
+            if parent not in full:
                 return []
             paths = sorted(self._children.get(parent, ()), key=lambda path: (-self.counts[path], path))
             return [Node(node_id(path), path[-1], path, self.counts[path], [], below(path)) for path in paths]

@@ -60,7 +60,7 @@ def test_any_actions_do_what_they_say_and_links_from_any_time_follow(model):
 
 
 def test_a_large_tree_opens_along_a_path_and_any_topic_can_be_found(model, monkeypatch):
-    monkeypatch.setattr(outline, "_MOST_NODES", 6)
+    monkeypatch.setattr(outline, "_MOST_NODES", 4)
     tree = Outline(Engine(model, MethodSettings(exclude=["Games"]), Registry()), [], [])
     assert tree.is_large
     assert {len(path) for path in paths_of(tree.nodes(()))} == {1}

@@ -56,7 +56,10 @@ const watch = reporting(async () => {
   byId("training-note").className = failed ? "failed" : "";
   byId("training-note").textContent = obstacle || progress || "Retrain after every 50 or so, for better questions.";
   if (running) setTimeout(watch, POLL_MS);
-  else if (wasRunning && !failed) done("Retrained the model");
+  if (running || !wasRunning || failed) return;
+  // The question on show stays, since a key that was meant for it must not answer another.
+  if (byId("teach").hidden) done("Retrained the model");
+  else byId("status").textContent = "Retrained the model";
 });
 
 byId("retrain").addEventListener("click", reporting(async () => {

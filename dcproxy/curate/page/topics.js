@@ -133,7 +133,7 @@ for (const [name, tool] of Object.entries(tools)) byId(name).addEventListener("c
 
 tree.addEventListener("topic-select", reporting(async () => {
   await drawDocuments();
-  // A large tree comes without its deeper levels, so a topic that seems to have no children may have some.
+  // A large tree comes without its emptiest branches, so a topic that seems to have no children may have some.
   if (found || !overview.partial || !chosenNode() || chosenNode().children.length) return;
   done("");
 }));
