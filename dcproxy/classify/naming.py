@@ -14,6 +14,7 @@ from dcproxy.contracts.method import Ids, Namer
 from dcproxy.errors import PluginError
 from dcproxy.model.tree import Tree
 
+_BRIEF_TERMS = 8
 _Cells = dict[tuple[CategoryPath, int], list[int]]
 """The hits to be named together, by the category that their phrase would stand under, and their group."""
 
@@ -42,9 +43,10 @@ class Naming:
             held = max(sum(_holds(reading.search.hits[hit], phrase) for hit in hits), 1) / len(hits)
             named = [placements[hit] for hit in hits]
             firm = parent[: placed.depth_backed_by(hits)]
-            if placed.subject or _says_more(
-                phrase, held, firm, parent if placed.known[hits[0]] else named[0].path
-            ):
+            category = parent if placed.known[hits[0]] else named[0].path
+            # In brief hits, the rest of a category may stand on one word: a damaged card is no home repair.
+            brief = np.diff(reading.terms.weights.indptr)[hits].mean() < _BRIEF_TERMS
+            if placed.subject or _says_more(phrase, held, firm if brief else category, category):
                 self._name(reading.model.tree, firm, phrase, held, named)
         if topics and placed.subject:
             for each in placements:
@@ -91,11 +93,8 @@ def _cut(placement: Placement, depth: int | None) -> None:
     placement.confidence *= bool(placement.path)
 
 
-def _says_more(phrase: str, held: float, firm: CategoryPath, category: CategoryPath) -> bool:
-    """Not if it repeats a `firm` name, or if most hits lack it and the category is specific.
-
-    The rest of a category may stand on that one word: a damaged card is no home repair.
-    """
+def _says_more(phrase: str, held: float, trusted: CategoryPath, category: CategoryPath) -> bool:
+    """Not if it repeats a `trusted` name, or if most hits lack it and the category is specific."""
     start = phrase.casefold().removesuffix("s")[: max(len(phrase) - 2, 5)]
-    repeats = f" {start}" in " ".join(["", *firm]).casefold()
+    repeats = f" {start}" in " ".join(["", *trusted]).casefold()
     return not repeats and (held >= 0.5 or len(category) < 2)
