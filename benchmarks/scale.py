@@ -15,8 +15,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-MAX_BUILD_SECONDS = 15 * 60
-MAX_BUILD_GB = 6
+MAX_BUILD_SECONDS = 6 * 60
+MAX_BUILD_GB = 4
 MAX_OPEN_SECONDS = 1
 MAX_GROWTH = 15
 """Ten times the directory may cost this many times the time and memory, and still count as about linear."""

@@ -142,6 +142,11 @@ def _with_answers(exchange: Exchange, body: bytes, counted: bytes | None, plans:
             result, answered = with_answer(plan.search, result, encoded), True
             outcome.matches += answer.total or 0
             outcome.untagged += untagged
+            if untagged and untagged == answer.total and proxy.first_warning(f"untagged {plan.search.index}"):
+                logger.warning(
+                    "no match of a search has tags, so all count as other; run `dcproxy tag`",
+                    extra={"fields": {"index": plan.search.index[:200]}},
+                )
         except Exception as error:
             if isinstance(error, Skip) and error.reason in _ADVICE:
                 raise NoTags(error.reason, [plan]) from None

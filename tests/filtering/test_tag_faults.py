@@ -54,6 +54,15 @@ def test_a_search_and_a_drill_down_are_one_request_each(backend, tagged):
     assert (proxy.outcomes[0].untagged, proxy.outcomes[0].classified) == (1, [])
 
 
+@pytest.mark.parametrize(("values", "warnings"), [(VALUES, 0), ({}, 1)])
+def test_an_index_that_was_never_tagged_is_reported_once(tagged, monkeypatch, caplog, values, warnings):
+    monkeypatch.setitem(globals(), "VALUES", values)
+    proxy = tagged()
+    for size in (1, 2):
+        assert proxy.send("POST", "/docs/_search", {"size": size}).state == "classified"
+    assert caplog.text.count("run `dcproxy tag`") == warnings
+
+
 @pytest.mark.parametrize("status", [400, 403, 413, 500])
 def test_a_refused_facet_loses_no_search(backend, tagged, status):
     backend.handle = refusing(status, "no")
