@@ -7,10 +7,10 @@ import os
 from contextlib import suppress
 
 import numba
-from llvmlite.binding import get_host_cpu_features
 from numba.core.caching import UserProvidedCacheLocator
+from numba.core.codegen import get_host_cpu_features
 
-_X86_64_V3 = "avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe", "xsave"
+_X86_64_V3 = {"+avx", "+avx2", "+bmi", "+bmi2", "+f16c", "+fma", "+lzcnt", "+movbe", "+xsave"}
 
 
 class ReadOnlyLocator(UserProvidedCacheLocator):
@@ -21,11 +21,11 @@ class ReadOnlyLocator(UserProvidedCacheLocator):
 
 def keep_kernels_in(folder: str) -> None:
     """Call it before the first kernel compiles. A NUMBA_CACHE_DIR that is set still wins."""
-    features = get_host_cpu_features()
+    features = set(get_host_cpu_features().split(","))  # type: ignore[no-untyped-call]
     os.environ.setdefault("NUMBA_CACHE_DIR", folder)
     os.environ |= {
         "NUMBA_CACHE_LOCATOR_CLASSES": f"{__name__}.{ReadOnlyLocator.__name__}",
-        "NUMBA_CPU_NAME": "x86-64-v3" if all(map(features.get, _X86_64_V3)) else "generic",
+        "NUMBA_CPU_NAME": "x86-64-v3" if features >= _X86_64_V3 else "generic",
         "NUMBA_CPU_FEATURES": "",
     }
     numba.config.reload_config()  # type: ignore[no-untyped-call]
