@@ -77,7 +77,7 @@ class Workspace:
 
     @cached_property
     def carrot2(self):
-        return self._stack.enter_context(Library(self._work))
+        return self._stack.enter_context(Library(self.folder("carrot2")))
 
     @cached_property
     def solr(self):
