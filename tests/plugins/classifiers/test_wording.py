@@ -1,8 +1,13 @@
 import numpy as np
 import pytest
 
+from dcproxy.config.registry import Registry
+from dcproxy.config.root import Config
 from dcproxy.contracts.answer import Hit
+from dcproxy.evaluation.engines import build_engines
+from dcproxy_plugins.classifiers.linear.classifier import Linear
 from dcproxy_plugins.classifiers.linear.wording import Wording
+from tests.directories import LISTINGS
 
 
 def likeness(one, other, gram_length=5):
@@ -27,3 +32,13 @@ def test_n_grams_connect_a_compound_with_its_part():
 def test_the_keys_that_models_store_never_change():
     keys = Wording.learn([[Hit("", "Größere Sockets, C++ 猫科", "x")]], 5).keys
     assert (len(keys), int(np.bitwise_xor.reduce(keys))) == (21, 17083144966427268864)
+
+
+@pytest.mark.parametrize(("most", "has_wording"), [(4000, True), (1, False)])
+def test_a_directory_of_many_categories_classifies_without_wording(tmp_path, most, has_wording):
+    classifier = {"name": "linear", "wording": {"most_categories": most}}
+    config = Config.model_validate({"method": {"classifier": classifier}})
+    engine = build_engines({"only": config}, LISTINGS, tmp_path, Registry())["only"]
+    assert bool(len(engine.model.trained(Linear)["wording.keys"])) == has_wording
+    first = LISTINGS[0]
+    assert engine.categorise([Hit("", first.title, first.description)]) == [first.path]

@@ -59,12 +59,14 @@ def read_corpus(model: Model, listings: Iterable[Listing], options: WordingOptio
         vectors.append(quantise(unit(each.vectors)))
     features = _features(terms, count + int((model.sizes == 0).sum()))
 
-    few = np.count_nonzero(model.sizes) <= options.gram_categories and count <= _MOST_LISTINGS_FOR_GRAMS
     sample = islice(listings, 0, None, count // _MOST_LISTINGS_FOR_WORDING + 1)
     listed = [
         hits[each] for hits in given for each in np.flatnonzero(model.known_by.listings) if hits[each].title
     ]
-    wording = Wording.learn(chain([listed], _batches(sample)), options.gram_length if few else 0)
+    read = (
+        chain([listed], _batches(sample)) if np.count_nonzero(model.sizes) <= options.most_categories else ()
+    )
+    wording = Wording.learn(read, options.gram_length if count <= _MOST_LISTINGS_FOR_GRAMS else 0)
 
     names, descriptions, *rest = [
         Texts(features.rows(*terms.pop(0)), wording.rows(hits), *vectors.pop(0))

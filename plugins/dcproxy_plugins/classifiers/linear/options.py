@@ -28,8 +28,8 @@ class DescentOptions(Options):
 class WordingOptions(Options):
     gram_length: int = Field(5, ge=0, le=10)
     """The length of the character n-grams that connect a word with its compounds. 0: none."""
-    gram_categories: int = Field(4000, ge=0)
-    """A directory with listings in more categories than this, or with over 200,000, goes without n-grams."""
+    most_categories: int = Field(4000, ge=0)
+    """A directory with listings in more categories goes without wording: there it gains little."""
 
 
 class LinearOptions(Options):

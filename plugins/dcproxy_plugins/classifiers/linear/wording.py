@@ -46,7 +46,7 @@ class Wording:
 
     @classmethod
     def learn(cls, batches: Iterable[Sequence[Hit]], gram_length: int) -> Self:
-        texts, found = 0, []
+        texts, found = 0, [np.zeros(0, np.uint64)]
         for hits in batches:
             texts += len(hits)
             found += [keys for keys, _, _ in _occurrences(hits, gram_length)]
@@ -70,6 +70,8 @@ class Wording:
     def rows(self, hits: Sequence[Hit]) -> sparse.csr_array:
         """(hits, features) TF-IDF. A row has length 1, or √2 with n-grams, which are a second view of it."""
         shape, parts = (len(hits), len(self.rarity)), []
+        if not len(self.keys):
+            return sparse.csr_array(shape, dtype=np.float32)
         for keys, shares, starts in _occurrences(hits, self.gram_length):
             parts.append(sparse.csr_array((shares, find_keys(self.keys, keys), starts), shape=shape))
             parts[-1].sum_duplicates()
