@@ -41,7 +41,7 @@ def test_no_two_words_are_spelt_alike():
 
 
 def test_quadratic_growth_misses_the_target():
-    tenth, whole = Measurement(5, 0.5, 0, 0, 0.1, 0, 0, 0, 0), Measurement(500, 5, 0, 0, 0.1, 0, 0, 0, 0)
+    tenth, whole = Measurement(3, 0.3, 0, 0, 0.1, 0, 0, 0, 0), Measurement(300, 3, 0, 0, 0.1, 0, 0, 0, 0)
     assert [name for name, value, limit in targets(tenth, whole) if value > limit] == [
         "build time, whole over tenth"
     ]
