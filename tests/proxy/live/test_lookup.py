@@ -100,7 +100,7 @@ async def test_a_failure_gives_no_listings_is_logged_and_is_not_kept(
     server, open_live, caplog, handle, cause
 ):
     server.handle = handle
-    live = await open_live(timeout_seconds=1)
+    live = await open_live(timeout_seconds=1 if handle is silent else 10)
     assert (await live.listings("jaguar"), live.outcomes) == ([], ["failed"])
     assert cause in caplog.text
     assert "jaguar" not in caplog.text
