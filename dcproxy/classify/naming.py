@@ -45,7 +45,7 @@ class Naming:
             firm = parent[: placed.depth_backed_by(hits)]
             category = parent if placed.known[hits[0]] else named[0].path
             # In brief hits, the rest of a category may stand on one word: a damaged card is no home repair.
-            brief = np.diff(reading.terms.weights.indptr)[hits].mean() < _BRIEF_TERMS
+            brief = firm != category and _are_brief(reading, hits)
             if placed.subject or _says_more(phrase, held, firm if brief else category, category):
                 self._name(reading.model.tree, firm, phrase, held, named)
         if topics and placed.subject:
@@ -80,6 +80,11 @@ class Naming:
         for each in placements:
             each.path, each.category = path, category
             each.confidence = each.confidence if parent else round(held, 3)
+
+
+def _are_brief(reading: Reading, hits: list[int]) -> bool:
+    """This encodes the hits, which a list that the directory abstains on may not need otherwise."""
+    return bool(np.diff(reading.terms.weights.indptr)[hits].mean() < _BRIEF_TERMS)
 
 
 def _holds(hit: Hit, phrase: str) -> bool:

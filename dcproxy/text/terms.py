@@ -132,7 +132,7 @@ class TermReader:
         return records.view(np.int32), starts * WIDTH
 
     def _split_url(self, chunk: str) -> list[str]:
-        text = unquote(chunk) if "%" in chunk else chunk
+        text = unquote(chunk)
         runs = [run for run in self._split(text) if run not in _URL_NOISE]
         if text.isascii():
             return runs
