@@ -166,10 +166,7 @@ class HttpSearch(SearchRequest):
         return ways[self._attempts :]
 
     def _order(self) -> Order:
-        given = self._arguments.get(self._request.sort)
-        keys = [
-            _SORT_KEY.fullmatch(str(each)) for each in (given.split(",") if isinstance(given, str) else given)
-        ]
+        keys = [_SORT_KEY.fullmatch(each) for each in self._listed(self._request.sort)]
         if not all(keys):
             raise Skip("unsortable")
         return [(key[1], key[2].lower() == "desc") for key in keys if key]
