@@ -9,14 +9,24 @@ import msgspec
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
-from dcproxy.contracts.directory import Attribution, Category, Identifier, Listing, Record, Skipped
+from dcproxy.contracts.directory import (
+    Attribution,
+    Category,
+    Identifier,
+    Listing,
+    Record,
+    Skipped,
+    Translation,
+)
 from dcproxy.errors import InputError
 from dcproxy.files.opening import local_path
 
 FILE = "crawl.sqlite"
 FORMAT = 1
 _LOCK = ".lock"
-_KINDS: dict[str, type[Record]] = {kind.__name__: kind for kind in (Listing, Category, Attribution)}
+_KINDS: dict[str, type[Record]] = {
+    kind.__name__: kind for kind in (Listing, Category, Attribution, Translation)
+}
 _SCHEMA = f"""
     BEGIN;
     CREATE TABLE records (kind TEXT NOT NULL, json TEXT NOT NULL, url TEXT NOT NULL);

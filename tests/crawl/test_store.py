@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from dcproxy.contracts.directory import Attribution, Category, Listing, Skipped
+from dcproxy.contracts.directory import Attribution, Category, Listing, Skipped, Translation
 from dcproxy.crawl.store import FILE, reading, writing
 from tests.crawl.sites import Site, article, crawl, dcproxy, texts
 
@@ -35,6 +35,14 @@ def test_categories_and_the_attribution_pass_through(tmp_path):
         store.fetched("page", "Long text")
     with reading(tmp_path) as store:
         assert list(store.records(4)) == [*kept[:2], Listing(("A",), "Title", "Blurb. Long", "page")]
+
+
+def test_translated_names_pass_through(tmp_path):
+    kept = [Listing(("Home",), "Title", url="page"), Translation(("Home",), "de", "Haus")]
+    with writing(tmp_path) as store:
+        store.replace_records(kept, str)
+    with reading(tmp_path) as store:
+        assert list(store.records(4)) == kept
 
 
 def test_a_new_directory_replaces_the_listings_and_reuses_the_pages(tmp_path, site):
