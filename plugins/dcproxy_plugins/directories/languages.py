@@ -10,9 +10,9 @@ TAGS = {
     "armenian": "hy", "basque": "eu", "czech": "cs", "dutch": "nl", "dutch_porter": "nl", "esperanto": "eo",
     "estonian": "et", "german": "de", "greek": "el", "indonesian": "id", "irish": "ga", "lithuanian": "lt",
     "norwegian": "nb", "persian": "fa", "polish": "pl", "porter": "en", "portuguese": "pt", "serbian": "sr",
-    "sesotho": "st", "spanish": "es", "swedish": "sv", "turkish": "tr",
+    "sesotho": "st", "spanish": "es", "swedish": "sv", "turkish": "tr", "chinese": "zh",
 }  # fmt: skip
-"""The stemmers' languages whose tag is not their first two letters."""
+"""The languages whose tag is not their first two letters."""
 
 TAGGED = re.compile(r"(.+?)[ _.(（@:\[-]+([a-z]{2}(?:[-_][a-z]{2,4})?)[)）\]]?", re.I)
 """A column's name and its language, as in `Name (en-US)` or `label_de`."""

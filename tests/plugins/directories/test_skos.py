@@ -3,6 +3,7 @@ import random
 import pytest
 from pyoxigraph import RdfFormat, parse, serialize
 
+from dcproxy.config.words import LANGUAGE_CODES
 from dcproxy.contracts.directory import Attribution, Category, Identifier
 from dcproxy.errors import InputError
 from tests.sources import only, paths, read, reasons, write
@@ -49,6 +50,13 @@ def test_labels_are_in_the_wanted_language_where_it_has_one(tmp_path, settings):
     records = read(write(tmp_path, "a.ttl", THESAURUS), **settings)
     assert "Haus > Küche > Pans" in paths(records)
     assert Category(("Tools", "Messer"), "Klingen") in records
+
+
+@pytest.mark.parametrize(("language", "tag"), (LANGUAGE_CODES | {"norwegian": "nb"}).items())
+def test_every_language_of_a_model_finds_its_labels(tmp_path, language, tag):
+    text = f'{PREFIXES} :home a skos:Concept ; skos:prefLabel "Wanted"@{tag}, "Without a language" .'
+    records = read(write(tmp_path, "a.ttl", text), words={"language": language})
+    assert only(Category, records) == [Category(("Wanted",))]
 
 
 def test_a_deprecated_concept_stays_while_it_has_current_children(tmp_path):
