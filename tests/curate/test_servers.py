@@ -23,3 +23,12 @@ def test_a_real_index_is_sampled_evenly_searched_and_left_as_it_was(kind, reques
         assert [each["id"] for each in placed if each["path"] == ["Picks"]] == [hit["id"]]
         assert "sources" in curate.ask("retrain", 400)["error"]
     assert index.documents() == before
+
+
+@pytest.mark.parametrize("kind", INDEXES)
+def test_an_index_that_has_tags_is_sampled_too(kind, request, model, tmp_path):
+    index = INDEXES[kind](request.getfixturevalue(kind), tmp_path, model.folder)
+    index.create([product(number) for number in range(30)])
+    index.tag()
+    with Curate(index.settings) as curate:
+        assert curate.ask("overview")["sampled"] == 30
