@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections import Counter
 from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
@@ -16,8 +17,12 @@ from dcproxy.cli.terminal import say
 from dcproxy.config.tags import TagSettings
 from dcproxy.console.printable import printable
 from dcproxy.console.progress import throttled
+from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.tags import Refused, Scan, TagWriter
-from dcproxy.errors import BackendError
+from dcproxy.edits.file import NO_EDITS, read_edits
+from dcproxy.edits.topics import Edits
+from dcproxy.errors import BackendError, ConfigError
+from dcproxy.model.tree import Tree
 from dcproxy.tagging.opening import open_tagging
 from dcproxy.tagging.run import Run, Tally
 
@@ -91,7 +96,7 @@ def tag(
         run.tag(_progress(), rate)
         if refreshing and run.tally.written:
             _refresh(writer)
-    _report(run.tally, dry_run)
+    _report(run.tally, _edits(config.edits, tagger.engine.model.tree), dry_run)
     if run.tally.failed:
         reasons = printable("; ".join(run.tally.first_failures))
         raise BackendError(f"{run.tally.failed:,} documents were not tagged, such as {reasons}")
@@ -122,9 +127,21 @@ def _progress() -> Callable[[Tally], None]:
     return report
 
 
-def _report(tally: Tally, dry_run: bool) -> None:
+def _edits(file: Path | None, tree: Tree) -> Edits:
+    """Tags do not depend on the edits, so a broken file must not fail the run."""
+    try:
+        return Edits(read_edits(file), tree)
+    except ConfigError as error:
+        say(f"Warning: the topics below are shown without the edits: {printable(str(error))}")
+        return Edits(NO_EDITS, tree)
+
+
+def _report(tally: Tally, edits: Edits, dry_run: bool) -> None:
     counts = {"had the right tags": tally.unchanged, "were deleted meanwhile": tally.gone}
     others = "".join(f"; {count:,} {what}" for what, count in counts.items() if count)
     click.echo(f"{'Would tag' if dry_run else 'Tagged'} {tally.written:,} documents{others}")
-    for path, count in tally.topics.most_common(_TOPICS_SHOWN):
+    tops = Counter[CategoryPath]()
+    for path, count in tally.topics.items():
+        tops[edits.shown(path)[:1]] += count
+    for path, count in tops.most_common(_TOPICS_SHOWN):
         click.echo(f"{count:>12,}  {printable(path[0]) if path else '(no category)'}")

@@ -34,7 +34,7 @@ class Tally:
     failed: int = 0
     first_failures: list[str] = field(default_factory=list)
     topics: Counter[CategoryPath] = field(default_factory=Counter)
-    """The documents that needed tags, by top-level category."""
+    """The documents that needed tags, by their category in the model."""
 
     @property
     def gone(self) -> int:
@@ -116,7 +116,7 @@ class Run:
                 self.tally.unchanged += 1
             else:
                 tagged.append((document, values))
-                topics[path[:1]] += 1
+                topics[path] += 1
         return tagged
 
     def _check_field(self, documents: list[Stored]) -> None:

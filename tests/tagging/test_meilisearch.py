@@ -77,3 +77,14 @@ def test_a_numeric_key_of_another_name_and_credentials(started, tmp_path, model)
     stored = server.call("GET", f"/indexes/{index.name}/documents/7", headers=server.headers)
     assert stored.pop(FIELD)
     assert stored == PRODUCTS[0] | {"sku": 7}
+
+
+def test_the_summary_shows_the_topics_as_edited(index_on, tmp_path):
+    index, edits = index_on("meilisearch"), tmp_path / "edits.yaml"
+    index.create([product(number) for number in range(50)])
+    index.settings["edits"] = str(edits)
+    assert "shown without the edits" in index.tag("--dry-run")
+    edits.write_text("{rename: {Animals: Wildlife}, merge: {Games: Computing}, hide: [Vehicles]}")
+    rows = [line.split(maxsplit=1) for line in index.tag().partition("Tagged 50 documents\n")[2].splitlines()]
+    assert {name for _, name in rows} == {"Wildlife", "Computing", "(no category)"}
+    assert sum(int(count) for count, _ in rows) == 50
