@@ -56,6 +56,12 @@ class Index:
         assert result.exit_code == exit_code, result.output
         return result.output
 
+    def check(self):
+        """What `dcproxy check` says about this index's tags."""
+        result = CliRunner().invoke(main, ["check", *self.arguments("--index", self.name)[1:]])
+        assert result.exit_code == 0, result.output
+        return result.output.partition(f"tags           {self.name}: ")[2].strip()
+
     def documents(self):
         return {document["id"]: document for document in self._all()}
 

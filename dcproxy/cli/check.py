@@ -20,6 +20,7 @@ from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.outcome import Refusal
 from dcproxy.proxy.plain_search import Found
 from dcproxy.proxy.state import Proxy
+from dcproxy.proxy.tag_check import describe_tags
 
 _SAMPLE_QUERIES = ("", "*", "the")
 """One of these finds something on most backends."""
@@ -41,7 +42,9 @@ Find = Callable[[str, str], Awaitable[Found]]
 def check(
     words: tuple[str, ...], index: str, headers: CIMultiDict[str], parameters: CIMultiDict[str], **flags: Any
 ) -> None:
-    """Try the configuration, the model, every index, Redis and the live directory; show a sample hit.
+    """Try the configuration, the model, every index, its tags, Redis and the live directory.
+
+    It shows a sample hit. Documents without tags are reported, and do not fail the check.
 
     \b
     Example:
@@ -58,6 +61,10 @@ def check(
     def find(query: str, name: str) -> Awaitable[Found]:
         return ask(proxy, query, name, headers, parameters, RequestOptions())
 
+    async def show_tags(name: str) -> None:
+        if config.tags and config.route_for(name).tags:
+            _line("tags", f"{name or 'all indexes'}: {await describe_tags(proxy, name, headers, parameters)}")
+
     async def try_servers() -> None:
         async with proxy:
             found = await _sample(find, index, [" ".join(words)] if words else _SAMPLE_QUERIES)
@@ -69,8 +76,9 @@ def check(
             _show(found)
             if fault := _field_without_text(proxy, found):
                 raise ConfigError(printable(fault))
+            await show_tags(found.index)
             if not index:
-                await _try_other_indexes(proxy, find, headers, found.index)
+                await _try_other_indexes(proxy, find, show_tags, headers, found.index)
             if link := proxy.caches.link:
                 if link.breaker.is_open:
                     raise BackendError(f"Redis does not work: {link.breaker.reason}")
@@ -105,7 +113,13 @@ def _lacks_text(error: BackendError) -> bool:
     return "no text" in str(error)
 
 
-async def _try_other_indexes(proxy: Proxy, find: Find, headers: CIMultiDict[str], tried: str) -> None:
+async def _try_other_indexes(
+    proxy: Proxy,
+    find: Find,
+    show_tags: Callable[[str], Awaitable[None]],
+    headers: CIMultiDict[str],
+    tried: str,
+) -> None:
     """Only wrong `fields` fail the check: a server may well hold indexes that nobody searches."""
     fetch = Prober(proxy.backend, headers, proxy.config.proxy.limits)
     try:
@@ -121,6 +135,8 @@ async def _try_other_indexes(proxy: Proxy, find: Find, headers: CIMultiDict[str]
             _line("index", f"{name}: {verdict}")
             if verdict.startswith("wrong"):
                 wrong.append(name)
+            elif verdict.startswith("ok"):
+                await show_tags(name)
     if wrong:
         advice = "give each a route with its own `fields`, or with `classify: never`"
         raise ConfigError(printable(f"the fields do not fit these indexes: {', '.join(wrong)}; {advice}"))

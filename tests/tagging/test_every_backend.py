@@ -42,6 +42,21 @@ def test_a_dry_run_changes_nothing_and_a_real_one_only_the_field(index):
     index.assert_whole_and_tagged(PRODUCTS)
 
 
+def test_check_says_whether_the_documents_have_tags(index):
+    index.create(PRODUCTS[:5])
+    index.documents()
+    assert index.check().endswith("run `dcproxy tag`")
+    index.tag("--query", "price > 99" if index.kind == "meilisearch" else "price:[99 TO *]")
+    assert index.check().startswith("no document has tags")
+    index.tag()
+    assert index.check() == "ok"
+    index.replace(product(5))
+    index.documents()
+    assert index.check().startswith("1 of 6 documents have none")
+    del index.settings["model"]
+    assert index.check().startswith("not used")
+
+
 def test_a_later_run_writes_only_what_is_new_or_of_another_model(index, tmp_path):
     nonsense = {"id": "x", "title": "Qwzx vbnk"}
     index.create([*PRODUCTS, nonsense])
