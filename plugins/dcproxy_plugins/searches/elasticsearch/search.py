@@ -1,10 +1,10 @@
-"""One search: its window, its drill-down, and the place of its answer."""
+"""One search, and the requests that the proxy makes of it."""
 
 import re
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from copy import copy
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import msgspec
 from msgspec import Raw
@@ -13,7 +13,6 @@ from dcproxy.contracts.search import (
     Document,
     DrillDown,
     Request,
-    SearchOptions,
     SearchRequest,
     Skip,
     TagCounts,
@@ -29,7 +28,10 @@ from dcproxy_plugins.searches.elasticsearch.aggregations import (
     taken_out,
     with_aggregations,
 )
+from dcproxy_plugins.searches.elasticsearch.answer import add_as_aggregation
 from dcproxy_plugins.searches.elasticsearch.envelope import Body, Envelope
+from dcproxy_plugins.searches.elasticsearch.keys import filter_for, key_of, without_groups
+from dcproxy_plugins.searches.elasticsearch.options import ElasticsearchOptions
 from dcproxy_plugins.searches.elasticsearch.query_text import query_text
 from dcproxy_plugins.searches.elasticsearch.results import (
     narrowed,
@@ -45,26 +47,17 @@ from dcproxy_plugins.searches.elasticsearch.window import (
     LEFT_OUT_EXTENSIONS,
     REFINING,
     SHAPES_FIELDS,
+    counts_up_to,
     size_limits,
     source_filters,
 )
+from dcproxy_plugins.searches.lists import as_list
 
-_GROUP = "\0"
-"""In the key of a collapsed hit, it stands before the value of the hit's group."""
 _WINDOW_PARTS = ("timed_out", "_shards.failed", "hits.total", "hits.hits._index", "hits.hits._id")
 _AFTER_THE_FILTER = frozenset(("rescore", "retriever", "rank", "collapse", "search_pipeline"))
-"""These work on what a post_filter leaves, so one would change their scores or groups."""
-_USUAL_COUNT = 10_000
+"""These run after a post_filter, so adding one would change their scores or groups."""
 _BY_SCORE = re.compile(r"(?!.*asc)\W*_score\b")
 """A first sort key, from the URL or as Python prints it, that keeps the order of relevance."""
-_WINDOW = re.compile(rb'"window":(\d+)')
-
-
-class ElasticsearchOptions(SearchOptions):
-    placement: Literal["aggregation", "top-level"] = "aggregation"
-    """Where the answer goes: `aggregations.dcproxy.meta`, or a `dcproxy` key (unsafe for typed clients)."""
-    text_from: Literal["_source", "fields", "stored_fields"] = "_source"
-    """The part of a search that asks for the window's text. An index without `_source` needs another."""
 
 
 class ElasticsearchSearch(SearchRequest):
@@ -76,7 +69,7 @@ class ElasticsearchSearch(SearchRequest):
         self._from, self._size = self._number("from", 0), self._number("size", 10)
         self.wants_hits = self._size != 0
         order = envelope.parameters.get("sort") or self._value("sort")
-        self._sorted = bool(order) and not _BY_SCORE.match(str(_listed(order)[0]))
+        self._sorted = bool(order) and not _BY_SCORE.match(str(as_list(order)[0]))
         self.is_refined = bool(order) or "post_filter" in body
         self.page_end = sys.maxsize if "search_after" in body else self._from + self._size
         collapse = self._value("collapse")
@@ -95,8 +88,8 @@ class ElasticsearchSearch(SearchRequest):
         if "q" in envelope.parameters:
             self.query = lucene_words(envelope.parameters["q"])
         else:
-            nearest = [{"knn": each} for each in _listed(self._value("knn"))]
-            parts = [{"standard": each} for each in _listed(self._value("sub_searches"))]
+            nearest = [{"knn": each} for each in as_list(self._value("knn"))]
+            parts = [{"standard": each} for each in as_list(self._value("sub_searches"))]
             self.query = query_text(self._value("query"), retriever, nearest, parts)
 
     def window_request(self, window: Window) -> Request:
@@ -107,7 +100,8 @@ class ElasticsearchSearch(SearchRequest):
             body["collapse"] = {key: value for key, value in collapse.items() if key != "inner_hits"}
         if extensions := {name: value for name, value in self._extensions.items() if name in KEPT_EXTENSIONS}:
             body["ext"] = extensions
-        body.update(size=self._allowed(window), track_total_hits=self._counts_up_to())
+        counted = counts_up_to(self._envelope.parameters, self._value("track_total_hits"))
+        body.update(size=self._allowed(window), track_total_hits=counted)
         parts, paths = list(_WINDOW_PARTS), wanted_paths(window.fields)
         if self._options.text_from == "_source":
             parts += source_filters(paths)
@@ -142,11 +136,7 @@ class ElasticsearchSearch(SearchRequest):
             values = hit.source or hit.fields
             if self._reads_highlights:
                 values = with_highlights(values, hit.highlight)
-            key = hit.key
-            if self._collapsed_by:
-                group = hit.fields.get(self._collapsed_by) or [None]
-                key += _GROUP + msgspec.json.encode(group[0]).decode()
-            documents.append(Document(name, values, key))
+            documents.append(Document(name, values, key_of(hit, self._collapsed_by)))
         return documents
 
     def total(self, result: bytes) -> int | None:
@@ -165,11 +155,12 @@ class ElasticsearchSearch(SearchRequest):
         Where it would not, the whole window is fetched as the caller wants its hits, and narrowed here.
         """
         envelope, body = self._envelope, dict[str, Any](self._body)
+        only = filter_for(drill_down.keys, self._collapsed_by)
         if drill_down.narrows_facets and (aggregations := callers_aggregations(body)):
             envelope = showing_inside(envelope)
-            body = with_aggregations(body, inside(aggregations, self._only(drill_down)))
+            body = with_aggregations(body, inside(aggregations, only))
         if self._by_groups(drill_down) or not self._narrows(drill_down):
-            body["post_filter"] = self._and_post_filter(self._only(drill_down))
+            body["post_filter"] = self._and_post_filter(only)
         if self._by_groups(drill_down) or self._narrows(drill_down):
             whole = {**body, "from": 0, "size": self._allowed(drill_down.window)}
             return envelope.like_callers(whole, ("from", "size"))
@@ -180,7 +171,7 @@ class ElasticsearchSearch(SearchRequest):
         if self._by_groups(drill_down):
             result = narrowed(result, None, page)
         elif self._narrows(drill_down):
-            keys = [key.partition(_GROUP)[0] for key in drill_down.keys]
+            keys = without_groups(drill_down.keys)
             result = narrowed(result, msgspec.structs.replace(drill_down, keys=keys), page)
         return taken_out(result) if drill_down.narrows_facets else result
 
@@ -193,12 +184,12 @@ class ElasticsearchSearch(SearchRequest):
             if facet.narrows_facets and aggregations:
                 envelope, aggregations = showing_inside(envelope), inside(aggregations, only)
         if self._hides_tags(facet):
-            body["docvalue_fields"] = [*_listed(self._value("docvalue_fields")), facet.field]
+            body["docvalue_fields"] = [*as_list(self._value("docvalue_fields")), facet.field]
         aggregations |= tags.aggregations_for(facet, self._body.get("post_filter"))
         return envelope.also_showing(tags.PARTS).with_search(with_aggregations(body, aggregations))
 
     def read_tags(self, result: bytes, facet: TagFacet, unfiltered: bytes | None) -> tuple[bytes, TagCounts]:
-        # One index of several may fail for the facet, and lose its hits.
+        # If the facet fails on one of several indices, the status is 200 and that index's hits are missing.
         if reason := self.tag_fault(read_faults(result), facet):
             raise Skip(reason)
         documents = self.documents(result)
@@ -230,46 +221,16 @@ class ElasticsearchSearch(SearchRequest):
             raise Skip("backend-error")
         if self._options.placement == "top-level":
             return add_member(result, "dcproxy", answer)
-        typed = self._envelope.parameters.get("typed_keys", "false") != "false"
-        name = b"filter#dcproxy" if typed else b"dcproxy"
-        aggregation = _aggregation(answer, with_buckets=in_msearch and not typed)
-        if b'"aggregations"' not in result or value_at(result, ("aggregations",)) is None:
-            return add_member(result, "aggregations", b'{"%b":%b}' % (name, aggregation))
-        if any("dcproxy" in (self._value(key) or ()) for key in ("aggs", "aggregations")):
+        has_own = b'"aggregations"' in result and value_at(result, ("aggregations",)) is not None
+        if has_own and any("dcproxy" in (self._value(key) or ()) for key in ("aggs", "aggregations")):
             raise Skip("name-taken")
-        return add_member(result, name.decode(), aggregation, ("aggregations",))
-
-    def _only(self, drill_down: DrillDown) -> dict[str, Any]:
-        """A filter for the chosen hits or, where those are collapsed, for their groups."""
-        any_of: list[Any] = []
-        if self._collapsed_by and all(_GROUP in key for key in drill_down.keys):
-            groups = [msgspec.json.decode(key.partition(_GROUP)[2]) for key in drill_down.keys]
-            any_of.append({"terms": {self._collapsed_by: [each for each in groups if each is not None]}})
-            if None in groups:
-                any_of.append({"bool": {"must_not": {"exists": {"field": self._collapsed_by}}}})
-        else:
-            ids = defaultdict(list)
-            for key in drill_down.keys:
-                index, _, name = key.partition("/")
-                ids[index].append(name)
-            for index, names in ids.items():
-                any_of.append({"bool": {"filter": [{"term": {"_index": index}}, {"ids": {"values": names}}]}})
-        return {"bool": {"should": any_of}} if any_of else {"match_none": {}}
+        return add_as_aggregation(result, answer, self._envelope, has_own)
 
     def _and_post_filter(self, only: Any) -> dict[str, Any]:
         return {"bool": {"filter": [only, *filter(None, [self._body.get("post_filter")])]}}
 
-    def _counts_up_to(self) -> Any:
-        """The caller's `track_total_hits`, in one spelling so that the window's key does not depend on it."""
-        parameters = self._envelope.parameters
-        given = parameters.get("track_total_hits", self._value("track_total_hits"))
-        if given is None:
-            return parameters.get("rest_total_hits_as_int", "false") != "false" or _USUAL_COUNT
-        text = str(given).lower()
-        return int(text) if text.isdecimal() else text in ("true", "")
-
     def _by_groups(self, drill_down: DrillDown) -> bool:
-        """A sort or a post-filter may choose another hit of a collapsed group than the window has."""
+        """Whether to fetch whole groups: a sort or a post-filter may show other hits than the window's."""
         refined = drill_down.window.ranked and self.is_refined
         return (
             bool(self._collapsed_by)
@@ -279,7 +240,10 @@ class ElasticsearchSearch(SearchRequest):
         )
 
     def _narrows(self, drill_down: DrillDown) -> bool:
-        """Narrowing needs the hits' ids and the window's order. A language model must not see the window."""
+        """Whether to fetch the whole window and narrow it here, because a post_filter would change it.
+
+        That needs the hits' ids and the window's order. A search with effects is never widened.
+        """
         if self.has_effects or "search_after" in self._given or not self._envelope.shows("hits.hits._id"):
             return False
         if drill_down.window.ranked and self._sorted:
@@ -302,18 +266,3 @@ class ElasticsearchSearch(SearchRequest):
         """A URL parameter wins over the body."""
         value = self._envelope.parameters.get(name, self._value(name))
         return default if value is None else int(float(str(value)))
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []
-
-
-def _aggregation(answer: bytes, with_buckets: bool) -> bytes:
-    """A filter aggregation that counts the window, whose size stands near the answer's start.
-
-    Searchkit, which sends an untyped `_msearch`, reads `buckets` from every aggregation. A typed client would
-    take that key for an inner aggregation.
-    """
-    window = _WINDOW.search(answer)
-    buckets = b',"buckets":[]' if with_buckets else b""
-    return b'{"meta":%b,"doc_count":%b%b}' % (answer, window[1] if window else b"0", buckets)

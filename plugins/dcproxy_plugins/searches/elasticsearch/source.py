@@ -11,7 +11,8 @@ from dcproxy.errors import ConfigError
 from dcproxy.toolkit.searches import USUAL, read_parameters
 from dcproxy_plugins.searches.elasticsearch.detection import detect_options, index_fields, list_indexes
 from dcproxy_plugins.searches.elasticsearch.envelope import unwrap
-from dcproxy_plugins.searches.elasticsearch.search import ElasticsearchOptions, ElasticsearchSearch
+from dcproxy_plugins.searches.elasticsearch.options import ElasticsearchOptions
+from dcproxy_plugins.searches.elasticsearch.search import ElasticsearchSearch
 from dcproxy_plugins.searches.elasticsearch.writes import ElasticsearchWrites
 from dcproxy_plugins.searches.probing import Fetch
 

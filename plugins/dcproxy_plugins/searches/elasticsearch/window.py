@@ -36,6 +36,7 @@ LEFT_OUT_EXTENSIONS = frozenset(("generative_qa_parameters", "ubi", "ltr_log"))
 _COMPOUND_RETRIEVERS = ("rrf", "linear", "text_similarity_reranker", "rule", "pinned", "diversify")
 _DEFAULT_RANK_WINDOW = 10
 _MAX_DOTS = 3
+_USUAL_COUNT = 10_000
 
 
 def size_limits(retriever: Any, rank: Any, rescore: Any) -> Iterator[int]:
@@ -52,6 +53,15 @@ def size_limits(retriever: Any, rank: Any, rescore: Any) -> Iterator[int]:
     for each in _each(rescore):
         if "learning_to_rank" in each:
             yield _size(each.get("window_size", _DEFAULT_RANK_WINDOW))
+
+
+def counts_up_to(parameters: dict[str, str], in_body: Any) -> int | bool:
+    """The caller's `track_total_hits`, in one spelling so that the window's key does not depend on it."""
+    given = parameters.get("track_total_hits", in_body)
+    if given is None:
+        return parameters.get("rest_total_hits_as_int", "false") != "false" or _USUAL_COUNT
+    text = str(given).lower()
+    return int(text) if text.isdecimal() else text in ("true", "")
 
 
 def source_filters(paths: list[str]) -> Iterator[str]:

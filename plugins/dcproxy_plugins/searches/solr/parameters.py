@@ -11,6 +11,7 @@ import msgspec
 
 from dcproxy.contracts.search import Request, Skip
 from dcproxy.toolkit.searches import drop_parameters, parameter_pairs
+from dcproxy_plugins.searches.lists import as_list
 from dcproxy_plugins.searches.solr.lax_json import MAX_CHARACTERS, read_lax_json
 
 _FORM = "application/x-www-form-urlencoded"
@@ -62,7 +63,7 @@ class Parameters:
             return []
         filters = [*self._given.get("fq", ()), *map(read_lax_json, self._given.get("json.filter", ()))]
         for each in self._objects:
-            filters += [*_listed(each.get("filter")), *_listed(each.get("params", {}).get("fq"))]
+            filters += [*as_list(each.get("filter")), *as_list(each.get("params", {}).get("fq"))]
         return [each for each in filters if not excluded.isdisjoint(_tags(each))]
 
     def without_filters(self, filters: list[Any]) -> "Parameters":
@@ -77,7 +78,7 @@ class Parameters:
             )
 
         def others(holder: dict[str, Any], key: str) -> dict[str, Any]:
-            rest = [each for each in _listed(holder.get(key)) if each not in filters]
+            rest = [each for each in as_list(holder.get(key)) if each not in filters]
             return {name: value for name, value in (holder | {key: rest}).items() if name != key or rest}
 
         other = copy(self)
@@ -116,7 +117,7 @@ class Parameters:
             return Request("POST", request.path, request.query, form, {"Content-Type": label})
         body = dict(self._body)
         for name, value in added.items():
-            body[name] = body.get(name, {}) | value if name == "facet" else [*_listed(body.get(name)), *value]
+            body[name] = body.get(name, {}) | value if name == "facet" else [*as_list(body.get(name)), *value]
         content = msgspec.json.encode(body)
         return Request(
             request.method, request.path, request.query, content, {"Content-Type": "application/json"}
@@ -205,7 +206,7 @@ def _with(given: dict[str, Any], added: Mapping[str, str]) -> dict[str, Any]:
     named = {**given["params"], **{name: value for name, value in added.items() if name != "fq"}}
     if "fq" not in added:
         return {**given, "params": named}
-    return {**given, "params": named, "filter": [*_listed(given.get("filter")), added["fq"]]}
+    return {**given, "params": named, "filter": [*as_list(given.get("filter")), added["fq"]]}
 
 
 def _tags(given: Any) -> list[str]:
@@ -213,10 +214,6 @@ def _tags(given: Any) -> list[str]:
     if isinstance(given, dict):
         return [tag for name in given if name.startswith("#") for tag in _TAG_NAME.findall(name[1:])]
     return _TAG_NAME.findall(tagged[1]) if (tagged := _TAGGED.match(str(given))) else []
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []
 
 
 def _joined(first: str, second: str) -> str:

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from dcproxy.contracts.search import Request
-from dcproxy_plugins.searches.elasticsearch.search import ElasticsearchOptions
+from dcproxy_plugins.searches.elasticsearch.options import ElasticsearchOptions
 from dcproxy_plugins.searches.elasticsearch.source import Elasticsearch
 
 CAT, CAR = {"match": {"title": "cat"}}, {"match_phrase": {"body": {"query": "fast car", "slop": 1}}}
