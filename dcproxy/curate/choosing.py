@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy import sparse
 
+from dcproxy.building.learning.points import centred, tf_idf
 from dcproxy.classify.engine import Engine
 from dcproxy.contracts.answer import Hit
 from dcproxy.contracts.given import Terms
 from dcproxy.contracts.method import Ids
 from dcproxy.model.tree import ROOT
-from dcproxy.text.vectors import unit
 
 SUGGESTIONS = 5
 _NEIGHBOURS = 50
@@ -51,12 +51,7 @@ class Chooser:
 
 def _neighbours(terms: Terms) -> sparse.csr_array:
     """(documents, documents) Each row has its nearest documents: the mean cosine by vectors and by TF-IDF."""
-    count, weights = len(terms.vectors), terms.weights
-    vectors = unit(terms.vectors)
-    vectors = unit(vectors - vectors.mean(axis=0)) * vectors.any(axis=1, keepdims=True)
-    spread = np.bincount(weights.indices, minlength=weights.shape[1]).clip(1)
-    rows = sparse.csr_array(weights * np.log(count / spread))
-    rows = sparse.csr_array(rows / np.sqrt(rows.power(2).sum(axis=1)).clip(1e-9)[:, None], dtype=np.float32)
+    count, vectors, rows = len(terms.vectors), centred(terms.vectors), tf_idf(terms.weights)
     columns, most = rows.T.tocsr(), min(_NEIGHBOURS, count)
     places, values = [], []
     for start in range(0, count, _ROWS_AT_ONCE):

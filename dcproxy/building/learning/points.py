@@ -26,7 +26,7 @@ def document_points(reading: Reading, ranks: Ids) -> Vectors:
     wording, terms = reading.once(read_wording), reading.terms
     by_terms = _latent(terms.weights)
     if has_vectors(reading):
-        parts = [_centred(terms.vectors), _TERMS_BESIDE_VECTORS * by_terms]
+        parts = [centred(terms.vectors), _TERMS_BESIDE_VECTORS * by_terms]
     else:
         parts = [by_terms, _latent(_gram_weights(wording, ranks))]
     points: Vectors = unit(np.hstack(parts)) * by_terms.any(axis=1, keepdims=True)
@@ -43,16 +43,23 @@ def _latent(weights: sparse.csr_array) -> Vectors:
     count = weights.shape[0]
     spread = np.bincount(weights.indices, minlength=weights.shape[1])
     shared = np.flatnonzero((spread > 1) & (spread < count))
-    rows = sparse.csr_array(weights[:, shared] * np.log(count / spread[shared]))
-    rows = sparse.csr_array(rows / np.sqrt(rows.power(2).sum(axis=1)).clip(1e-9)[:, None], dtype=np.float32)
+    rows = tf_idf(weights[:, shared])
     dimensions = min(max(count // _DOCUMENTS_PER_DIMENSION, _FEWEST_DIMENSIONS), _DIMENSIONS, count)
     basis = np.random.default_rng(0).standard_normal((count, dimensions), np.float32)
     for _ in range(_POWER_STEPS):
         basis = np.linalg.qr(rows @ (rows.T @ basis)).Q
-    return _centred(rows @ np.linalg.qr(rows.T @ basis).Q) if len(shared) else np.zeros_like(basis)
+    return centred(rows @ np.linalg.qr(rows.T @ basis).Q) if len(shared) else np.zeros_like(basis)
 
 
-def _centred(vectors: Vectors) -> Vectors:
+def tf_idf(weights: sparse.csr_array) -> sparse.csr_array:
+    """(documents, terms) Each weight × ln(documents / those that hold its term), in rows of length 1."""
+    spread = np.bincount(weights.indices, minlength=weights.shape[1]).clip(1)
+    rows = sparse.csr_array(weights * np.log(weights.shape[0] / spread))
+    return sparse.csr_array(rows / np.sqrt(rows.power(2).sum(axis=1)).clip(1e-9)[:, None], dtype=np.float32)
+
+
+def centred(vectors: Vectors) -> Vectors:
+    """Each direction less the mean of all, at length 1. A row of zeros stays as it is."""
     vectors = unit(vectors)
     return unit((vectors - vectors.mean(axis=0)) * vectors.any(axis=1, keepdims=True))
 
