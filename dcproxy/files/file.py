@@ -1,6 +1,7 @@
 """A file on disk, compressed or not, as bytes or as text."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,12 +13,19 @@ from xopen import xopen
 
 from dcproxy.config.build import BuildSettings
 from dcproxy.config.charset import encoding_of
+from dcproxy.contracts.directory import SourceFile
 from dcproxy.errors import InputError
 
 HEAD_CHARACTERS = 1 << 16
 SAMPLE_BYTES = 1 << 22
 MAX_LINE_CHARACTERS = 1 << 28
 COMPRESSIONS = {".gz", ".bz2", ".xz", ".zst"}
+_TEXT_SUFFIX = re.compile(r"(\.(txt|text|md|markdown|rst|eml|html?|\d+))?")
+
+
+def is_named_as_text(file: SourceFile) -> bool:
+    """Whether its extension is that of prose, a mail or a page. A number, or none, counts too."""
+    return bool(_TEXT_SUFFIX.fullmatch(file.suffix))
 
 
 def too_large(name: str, settings: BuildSettings) -> InputError:

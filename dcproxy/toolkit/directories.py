@@ -7,6 +7,7 @@ from dcproxy.console.progress import throttled
 from dcproxy.crawl.store import is_store
 from dcproxy.crawl.store import reading as reading_store
 from dcproxy.files.delimited import HEADER_WITHIN_ROWS, Rows, Sniffed, sniff
+from dcproxy.files.file import is_named_as_text
 from dcproxy.text.names import name_key
 from dcproxy.wire.connection import Connection, ConnectionOptions, index_url
 from dcproxy.wire.fields import USUAL, chosen_text, texts, values_at, wanted_paths
@@ -23,6 +24,7 @@ __all__ = [
     "checked_path",
     "chosen_text",
     "index_url",
+    "is_named_as_text",
     "is_store",
     "name_key",
     "plain_text",

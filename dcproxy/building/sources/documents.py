@@ -1,6 +1,5 @@
 """Sorts the sources of `dcproxy learn` into documents, and the categories to keep."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -19,6 +18,7 @@ from dcproxy.contracts.directory import Attribution, Category, DirectorySource, 
 from dcproxy.errors import ConfigError, InputError
 from dcproxy.files.delimited import sniff
 from dcproxy.files.download import public_name
+from dcproxy.files.file import is_named_as_text
 from dcproxy.files.opening import Opener, local_path
 
 _RECORDS_JUDGED = 2000
@@ -26,7 +26,6 @@ _RECORDS_JUDGED = 2000
 _MOST_FLAT_NAMES, _MOST_WORDS_IN_A_NAME = 200, 4
 _LONGEST_USUAL_DESCRIPTION = 100
 _FEWEST_FILES = 10
-_TEXT_FILE = re.compile(r"(\.(txt|text|md|markdown|rst|eml|html?|\d+))?")
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ def _by_files(location: str, registry: Registry, opener: Opener) -> str | None:
     if any(plugin.claims(location) for plugin in registry.directories.values()):
         return None
     files = opener.files(location)
-    texts = sum(bool(_TEXT_FILE.fullmatch(file.suffix)) for file in files)
+    texts = sum(map(is_named_as_text, files))
     return "folders" if texts >= _FEWEST_FILES and 3 * texts > len(files) else None
 
 

@@ -6,10 +6,9 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 
 from dcproxy.contracts.directory import DirectorySource, Listing, Record, Skipped, Source, SourceFile
-from dcproxy.toolkit.directories import checked_path, plain_text
+from dcproxy.toolkit.directories import checked_path, is_named_as_text, plain_text
 from dcproxy_plugins.directories.cells import cell_text
 
-DOCUMENT_SUFFIX = re.compile(r"(\.(txt|text|md|markdown|rst|eml|html?|\d+))?")
 SPLIT = re.compile(r"(.*[-_])?(train(ing)?|test(ing)?|dev|val(id(ation)?)?)", re.I)
 NOT_PROSE = re.compile(r'\S\s[>›»]\s|::|\w\t\w|^[{\[]|^"?\w+"?[,;]"?\w|__label__')
 SAMPLED_FILES = 40
@@ -28,7 +27,7 @@ class Folders(DirectorySource):
     @classmethod
     def recognises_together(cls, files: Sequence[SourceFile]) -> Sequence[SourceFile]:
         """Text files in several folders, unless they hold lists of categories or tables."""
-        texts = [file for file in files if DOCUMENT_SUFFIX.fullmatch(file.suffix)]
+        texts = list(filter(is_named_as_text, files))
         if 2 * len(texts) <= len(files) or len(set(filter(None, _folders(texts)))) < 2:
             return ()
         sample = texts[:: len(texts) // SAMPLED_FILES + 1]
@@ -36,7 +35,7 @@ class Folders(DirectorySource):
 
     def read(self, source: Source) -> Iterator[Record]:
         files = source.files()
-        texts = [file for file in files if DOCUMENT_SUFFIX.fullmatch(file.suffix)]
+        texts = list(filter(is_named_as_text, files))
         yield from [Skipped("files that are not named as text")] * (len(files) - len(texts))
         for file, names in zip(texts, _folders(texts), strict=True):
             text = document_text(file)
@@ -46,7 +45,7 @@ class Folders(DirectorySource):
 
     def read_documents(self, source: Source) -> Iterator[Record]:
         for file in source.files():
-            if DOCUMENT_SUFFIX.fullmatch(file.suffix):
+            if is_named_as_text(file):
                 yield Listing((), _title(file), document_text(file))
 
 
