@@ -1,5 +1,6 @@
 """The upstream, proxy and routes sections."""
 
+from fnmatch import fnmatchcase
 from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -134,3 +135,11 @@ class Route(Options):
     """Replaces `method`."""
     tags: bool = True
     """False: these indices hold no tags, so their searches use the window although `tags` is set."""
+
+    def matches(self, index: str) -> bool:
+        """Whether every one of the comma-separated names fits a pattern."""
+        return all(any(fnmatchcase(name, pattern) for pattern in self.index) for name in index.split(","))
+
+
+EVERY_INDEX = Route(index=("*",))
+"""The route that overrides nothing."""

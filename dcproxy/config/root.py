@@ -1,6 +1,5 @@
 """The top level of config.yaml."""
 
-from fnmatch import fnmatchcase
 from typing import Any
 
 from pydantic import field_validator
@@ -10,7 +9,7 @@ from dcproxy.config.cache import CacheSettings
 from dcproxy.config.choice import Choice, DirectoryChoice, SearchChoice
 from dcproxy.config.method import MethodSettings
 from dcproxy.config.operation import ListenSettings, LogSettings, MetricsSettings
-from dcproxy.config.proxy import ProxySettings, Route, UpstreamSettings
+from dcproxy.config.proxy import EVERY_INDEX, ProxySettings, Route, UpstreamSettings
 from dcproxy.config.tags import TagSettings
 from dcproxy.contracts.plugin import ConfigPath, Options
 from dcproxy.contracts.search import Fields
@@ -61,9 +60,4 @@ class Config(Options):
         return route.fields or Fields.model_validate(self.search.options.get("fields"))
 
     def route_for(self, index: str) -> Route:
-        """The first route that matches all of the comma-separated names, or one that overrides nothing."""
-        names = index.split(",")
-        for route in self.routes:
-            if all(any(fnmatchcase(name, pattern) for pattern in route.index) for name in names):
-                return route
-        return Route(index=("*",))
+        return next((route for route in self.routes if route.matches(index)), EVERY_INDEX)

@@ -1,7 +1,6 @@
 """The engines in use, and the settings that hold for each index."""
 
 import threading
-from fnmatch import fnmatchcase
 from functools import partial
 from hashlib import blake2b
 from pathlib import Path
@@ -11,7 +10,7 @@ from dcproxy.building.loading import open_model
 from dcproxy.classify.editing import with_edits
 from dcproxy.classify.engine import Engine
 from dcproxy.config.method import MethodSettings
-from dcproxy.config.proxy import Route
+from dcproxy.config.proxy import EVERY_INDEX, Route
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.contracts.answer import Hit, Search
@@ -24,14 +23,13 @@ from dcproxy.proxy.tag_tree import TagTree
 from dcproxy.tagging.values import Tagger
 
 Preset = Literal["default", "paper"]
-_EVERY_INDEX = Route(index=("*",))
 
 
 class Profile:
     """One route's settings, with the inherited ones filled in, and its engine."""
 
     def __init__(self, route: Route, config: Config, fields: Fields, engine: Engine) -> None:
-        self.patterns = route.index
+        self.route = route
         self.mode = route.classify or config.proxy.classify
         ranked = config.proxy.window_by == "relevance"
         self.window = Window(route.window or config.proxy.window, route.fields or fields, ranked)
@@ -46,9 +44,6 @@ class Profile:
         self.fingerprint = blake2b(engine.fingerprint + settings, digest_size=16).digest()
         """Stands for every setting that affects a cached window."""
 
-    def matches(self, indices: list[str]) -> bool:
-        return all(any(fnmatchcase(index, pattern) for pattern in self.patterns) for index in indices)
-
 
 class Engines:
     """Opens each model once. A request keeps the profile that it began with."""
@@ -58,7 +53,7 @@ class Engines:
         self._registry = registry
         self._fields = fields
         self._store = store
-        self._routes = (*config.routes, _EVERY_INDEX)
+        self._routes = (*config.routes, EVERY_INDEX)
         self._reloading = threading.Lock()
         self._profiles = apply_or_last_good(config.edits, partial(self._edited, self._open()))
 
@@ -68,13 +63,13 @@ class Engines:
 
     @property
     def models(self) -> list[Model]:
-        return _models(self._profiles)
+        return list(dict.fromkeys(profile.engine.model for profile in reversed(self._profiles)))
 
     def profile(self, index: str) -> Profile:
         profiles = self._profiles
         if len(profiles) == 1:
             return profiles[0]
-        return next(profile for profile in profiles if profile.matches(index.split(",")))
+        return next(profile for profile in profiles if profile.route.matches(index))
 
     def for_preset(self, profile: Profile, preset: Preset | None) -> Profile:
         """The profile with a preset for its method, under its rules. The first call for each one blocks."""
@@ -85,7 +80,7 @@ class Engines:
             engine = Engine(
                 profile.engine.model, MethodSettings(preset=preset, **rules), self._registry, self._store
             ).edited(profile.engine.edits.listed)
-            profile.presets[preset] = Profile(_EVERY_INDEX, self._config, profile.window.fields, engine)
+            profile.presets[preset] = Profile(EVERY_INDEX, self._config, profile.window.fields, engine)
         return profile.presets[preset]
 
     def reload(self) -> None:
@@ -129,10 +124,6 @@ class Engines:
                 engines[key] = Engine(models[folder], method, self._registry, self._store)
             opened.append(engines[key])
         return opened
-
-
-def _models(profiles: list[Profile]) -> list[Model]:
-    return list(dict.fromkeys(profile.engine.model for profile in reversed(profiles)))
 
 
 def _try(engine: Engine) -> None:

@@ -9,11 +9,10 @@ from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from typing import Any
 
-from dcproxy.classify.answer import node_id
 from dcproxy.classify.engine import Engine
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
-from dcproxy.contracts.answer import CategoryPath, Hit
+from dcproxy.contracts.answer import CategoryPath, Hit, node_id
 from dcproxy.contracts.search import Document, Fields
 from dcproxy.contracts.tags import STAMP_PREFIX
 from dcproxy.errors import ConfigError
@@ -63,8 +62,7 @@ def open_tagger(config: Config, registry: Registry, index: str, default: Engine 
         )
     shared = None if route.model or route.method else default
     engine = shared or Engine(Model(folder, registry), route.method or config.method, registry)
-    fields = route.fields or Fields.model_validate(config.search.options.get("fields"))
-    return Tagger(engine, fields, config.proxy.limits.hit_characters)
+    return Tagger(engine, config.fields_for(index), config.proxy.limits.hit_characters)
 
 
 def stored_values(document: Mapping[str, Any], field: str) -> list[Any]:
