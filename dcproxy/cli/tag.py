@@ -18,7 +18,7 @@ from dcproxy.config.tags import TagSettings
 from dcproxy.console.printable import printable
 from dcproxy.console.progress import throttled
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.contracts.tags import Refused, Scan, TagWriter
+from dcproxy.contracts.tags import MOST_SLICES, Refused, Scan, TagWriter
 from dcproxy.edits.file import NO_EDITS, read_edits
 from dcproxy.edits.topics import Edits
 from dcproxy.errors import BackendError, ConfigError
@@ -26,17 +26,13 @@ from dcproxy.model.tree import Tree
 from dcproxy.tagging.opening import open_tagging
 from dcproxy.tagging.run import Run, Tally
 
-_MOST_SLICES = 1024
-"""Elasticsearch's limit."""
 _TOPICS_SHOWN = 10
 
 
 def _slice(context: click.Context, flag: click.Parameter, given: str) -> tuple[int, int]:
     parts = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", given)
-    if not parts or not int(parts[1]) < int(parts[2]) <= _MOST_SLICES:
-        raise click.BadParameter(
-            f"expected I/N, with I from 0 to N - 1 and N up to {_MOST_SLICES}, as in 0/4"
-        )
+    if not parts or not int(parts[1]) < int(parts[2]) <= MOST_SLICES:
+        raise click.BadParameter(f"expected I/N, with I from 0 to N - 1 and N up to {MOST_SLICES}, as in 0/4")
     return int(parts[1]), int(parts[2])
 
 

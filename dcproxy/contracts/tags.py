@@ -12,6 +12,8 @@ from dcproxy.errors import BackendError, InputError
 
 STAMP_PREFIX = "zz"
 """Starts each value of the field that is not a node's id. No id starts so, and hardly any search word."""
+MOST_SLICES = 1024
+"""Elasticsearch refuses more."""
 
 
 class Refused(InputError):

@@ -12,15 +12,13 @@ from dcproxy.config.tags import TagSettings
 from dcproxy.console.progress import Progress, throttled
 from dcproxy.contracts.answer import Hit
 from dcproxy.contracts.search import Document
-from dcproxy.contracts.tags import STAMP_PREFIX, Scan, Stored, TagWriter
+from dcproxy.contracts.tags import MOST_SLICES, STAMP_PREFIX, Scan, Stored, TagWriter
 from dcproxy.proxy.state import Proxy
 from dcproxy.tagging.opening import open_tagging
 from dcproxy.tagging.values import Tagger
 from dcproxy.wire.hits import read_hits
 
 _BATCH = 1000
-_MOST_SLICES = 1024
-"""Elasticsearch refuses more."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ def _one_slice(reader: TagWriter, size: int, progress: Progress) -> tuple[list[S
     """The backend deals documents into slices by a hash, so one slice is an even sample."""
     with closing(reader.read(Scan(100, STAMP_PREFIX, recheck=True))) as batches:
         total = next((batch.total or 0 for batch in batches), 0)
-    slices = min(max(total // size, 1), _MOST_SLICES)
+    slices = min(max(total // size, 1), MOST_SLICES)
     stored = []
     with closing(reader.read(Scan(_BATCH, STAMP_PREFIX, recheck=True, slices=slices))) as batches:
         for each in islice(chain.from_iterable(batch.documents for batch in batches), 3 * size):

@@ -2,13 +2,14 @@
 
 import gc
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from dcproxy.classify.answer import walk
 from dcproxy.classify.engine import Engine
-from dcproxy.contracts.answer import Answer, CategoryPath, Node, Search
+from dcproxy.contracts.answer import Answer, CategoryPath, Search
 from dcproxy.errors import InputError
 from dcproxy.evaluation.labelled import LabelledSearch
 from dcproxy.model.tree import Tree
@@ -66,7 +67,8 @@ def _try(engine: Engine, labelled: LabelledSearch, true_candidates: bool) -> Tri
     search = replace(labelled.search, candidates=sorted(known)) if true_candidates else labelled.search
     candidates = frozenset(map(tree.path, engine.candidates(search).tolist()))
     answer, milliseconds = _timed(engine, search)
-    groups, listed = dict(_groups(answer.tree)), _listed(engine, search)
+    groups = {hit: node.path for node in walk(answer.tree) for hit in node.hits}
+    listed = _listed(engine, search)
     hits = [
         TriedHit(
             truth=truth.get(hit.id, ()),
@@ -94,12 +96,6 @@ def _timed(engine: Engine, search: Search) -> tuple[Answer, float]:
         return engine.classify(search), (time.process_time() - started) * 1000
     finally:
         gc.enable()
-
-
-def _groups(nodes: Sequence[Node]) -> Iterator[tuple[str, CategoryPath]]:
-    for node in nodes:
-        yield from ((hit, node.path) for hit in node.hits)
-        yield from _groups(node.children)
 
 
 def _listed(engine: Engine, search: Search) -> set[str]:

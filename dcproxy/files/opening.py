@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from itertools import count
@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from dcproxy.config.build import BuildSettings
+from dcproxy.console.progress import Progress, quiet
 from dcproxy.errors import InputError
 from dcproxy.files.archives import is_archive, members
 from dcproxy.files.download import download, is_url, public_name
@@ -22,7 +23,7 @@ NOTICE = re.compile(r"(.*[-_. ])?(readme|licen[cs]e|copying|notice|changelog)(\.
 class Opener:
     """Opens locations. What is not yet a file on disk is stored under `scratch`."""
 
-    def __init__(self, scratch: Path, settings: BuildSettings, report: Callable[[str], None]) -> None:
+    def __init__(self, scratch: Path, settings: BuildSettings, report: Progress) -> None:
         self.settings = settings
         self.report = report
         self._warn = cache(report)  # Once, however often a file is read.
@@ -77,7 +78,7 @@ class Opener:
 def open_files(
     location: Path | str,
     settings: BuildSettings | None = None,
-    report: Callable[[str], None] = lambda _: None,
+    report: Progress = quiet,
 ) -> Iterator[list[DiskFile]]:
     """The files at one location, which can be read until the block ends."""
     with TemporaryDirectory(prefix="dcproxy-") as scratch:

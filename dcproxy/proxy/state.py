@@ -101,10 +101,6 @@ class Proxy(Gateway):
         self.ready = True
         self.healthy: Callable[[], bool] = lambda: True
 
-    @property
-    def queued(self) -> int:
-        return self.queue.length
-
     def first_warning(self, about: str) -> bool:
         """Whether this is still to be logged. Callers choose the indices, so the number is limited."""
         is_new = about[:300] not in self._warned and len(self._warned) < _MAX_WARNINGS

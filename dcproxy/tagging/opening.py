@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from typing import Any
 from urllib.parse import quote
 
 from dcproxy.config.choice import Choice
@@ -20,16 +19,16 @@ class _Backend(Connection):
     tls_advice = "for a private CA, set upstream.ca_file"
     credentials_advice = "give credentials with --header that may read, write and set up the index"
 
-    def __call__(self, method: str, path: str, **content: Any) -> dict[str, Any]:
-        return self.call(method, self.root + path, **content)
-
 
 @contextmanager
 def open_tagging(
     config: Config, registry: Registry, index: str, headers: Mapping[str, str], tagger: Tagger | None = None
 ) -> Iterator[tuple[TagWriter, Tagger]]:
     """`index` may be empty, for `search.index`. Without a `tagger`, the configured one is opened."""
-    kind, index = _kind(config, registry), index or config.search.options.get("index", "")
+    kind, index = _name(config), index or config.search.options.get("index", "")
+    if kind not in registry.tag_writers:
+        able = ", ".join(sorted(registry.tag_writers))
+        raise ConfigError(f"search: {kind!r} cannot be tagged; these can: {able}")
     tagger = tagger or open_tagger(config, registry, index)
     upstream, tags = config.upstream, config.tags or TagSettings()
     if not upstream.url:
@@ -54,10 +53,3 @@ def _name(config: Config) -> str:
     """The `http` search source stands for the backend that its preset names."""
     name: str = config.search.options.get("preset") or config.search.name
     return name
-
-
-def _kind(config: Config, registry: Registry) -> str:
-    if (kind := _name(config)) not in registry.tag_writers:
-        able = ", ".join(sorted(registry.tag_writers))
-        raise ConfigError(f"search: {kind!r} cannot be tagged; these can: {able}")
-    return kind

@@ -17,7 +17,6 @@ from dcproxy.contracts.search import Document, Fields
 from dcproxy.contracts.tags import STAMP_PREFIX
 from dcproxy.errors import ConfigError
 from dcproxy.model.model import Model
-from dcproxy.model.tree import Tree
 from dcproxy.wire.fields import wanted_paths
 from dcproxy.wire.hits import read_hits
 
@@ -74,8 +73,3 @@ def stored_values(document: Mapping[str, Any], field: str) -> list[Any]:
 def is_own_value(value: Any) -> bool:
     """Whether a value is an id or a stamp, of any model."""
     return isinstance(value, str) and bool(_OWN_VALUE.fullmatch(value))
-
-
-def paths_by_id(tree: Tree) -> dict[str, CategoryPath]:
-    """Each category's path under its id. A stamp or the id of another model's category is not in it."""
-    return {node_id(path): path for path in map(tree.path, range(1, len(tree)))}

@@ -83,6 +83,10 @@ class Connection:
         except (ValueError, RecursionError):
             raise InputError(f"{self.address}: the answer is not JSON; is this the index's URL?") from None
 
+    def __call__(self, method: str, path: str, **content: Any) -> dict[str, Any]:
+        """`call` for a path under `root`. With this, a connection is a tag writer's `Server`."""
+        return self.call(method, self.root + path, **content)
+
     def _send(self, method: str, url: str, content: dict[str, Any]) -> Any:
         import requests
 

@@ -109,7 +109,7 @@ def test_hung_windows_of_one_index_leave_room_for_the_others(proxy_with, elastic
     proxy = proxy_with(proxy={"queue": 4, "budget_ms": 50})
     proxy.proxy.deadline = 300
     states = [proxy.send(*search_for(number, "stuck")).state for number in range(6)]
-    assert (states[-1], proxy.proxy.queued) == ("skipped; reason=overloaded", 4)
+    assert (states[-1], proxy.proxy.queue.length) == ("skipped; reason=overloaded", 4)
     wait_until(lambda: proxy.send(*SEARCH).state == "classified")
 
 
@@ -164,7 +164,7 @@ def test_an_answer_that_was_given_up_still_serves_the_next_search(proxy_with, sl
     release, entered = slowed(proxy)
     search = (*SEARCH, {"X-Dcproxy-Window": "120"})
     assert proxy.send(*search).state == "failed; reason=timeout"
-    wait_until(lambda: entered and not proxy.proxy.queued)
+    wait_until(lambda: entered and not proxy.proxy.queue.length)
     release.set()
     wait_until(lambda: proxy.proxy.caches.windows.tier.memory.size)
     assert (proxy.send(*search).state, len(entered)) == ("classified", 1)

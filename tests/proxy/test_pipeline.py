@@ -230,7 +230,7 @@ def test_a_caller_who_leaves_does_not_fail_one_who_shares_its_window(proxy_with,
         wait_until(lambda: proxy.outcomes)
         gate()
     assert (proxy.outcomes[0].http_status, second.result().state) == (499, "classified")
-    assert (proxy.proxy.queued, len(windows(elastic))) == (0, 1)
+    assert (proxy.proxy.queue.length, len(windows(elastic))) == (0, 1)
     assert not [record for record in caplog.records if record.levelno >= logging.WARNING]
 
 

@@ -4,7 +4,8 @@ import pytest
 
 from dcproxy.config.load import load_config
 from dcproxy.config.registry import Registry
-from dcproxy.tagging.values import is_own_value, open_tagger, paths_by_id
+from dcproxy.contracts.answer import node_id
+from dcproxy.tagging.values import is_own_value, open_tagger
 from tests.directories import CATS, LISTINGS
 
 
@@ -15,8 +16,8 @@ def tagger_for(model, **settings):
 
 def test_the_values_lead_back_to_the_category_and_its_ancestors(model):
     tagger = tagger_for(model)
-    values, paths = tagger.values(CATS), paths_by_id(tagger.engine.model.tree)
-    assert list(map(paths.get, values)) == [CATS[:1], CATS[:2], CATS, None]
+    values = tagger.values(CATS)
+    assert values == [*map(node_id, [CATS[:1], CATS[:2], CATS]), tagger.stamp]
     assert all(map(is_own_value, values))
     assert not any(map(is_own_value, ["Animals", 123456789012, "", None]))
 

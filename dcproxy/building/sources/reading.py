@@ -1,6 +1,6 @@
 """Reads every source in turn, keeping the wanted branches under one spelling."""
 
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
@@ -17,6 +17,7 @@ from dcproxy.building.sources.spelling import Spellings
 from dcproxy.config.build import BuildSettings
 from dcproxy.config.registry import Registry
 from dcproxy.config.words import LANGUAGE_CODES
+from dcproxy.console.progress import Progress, quiet
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import (
     Category,
@@ -43,7 +44,7 @@ def read_sources(
     *,
     formats: Sequence[str] = (),
     options: Mapping[str, Any] | None = None,
-    progress: Callable[[str], None] = lambda message: None,
+    progress: Progress = quiet,
 ) -> Generator[Record, None, None]:
     """The records of all `locations`: files, folders, archives, URLs, or words such as `starter`.
 
@@ -67,7 +68,7 @@ def read_parts(
     parts: Sequence[Part],
     readers: Mapping[str, DirectorySource],
     settings: BuildSettings,
-    progress: Callable[[str], None],
+    progress: Progress,
 ) -> Iterator[Record]:
     merger = _Merger(settings)
     for part in parts:
@@ -188,7 +189,7 @@ class _Merger:
         self._kept |= not reason
         return reason or self._spellings.settle(path)
 
-    def finish(self, report: Callable[[str], None]) -> None:
+    def finish(self, report: Progress) -> None:
         for branch in self._branches.include:
             if not branch.seen:
                 raise InputError(f"no source has the included branch {branch.label!r}")

@@ -17,12 +17,8 @@ def scan_index(
     kind: str, connection: Connection, query: str, size: int
 ) -> Generator[dict[str, Any], None, None]:
     """The documents that match `query`, from the tag writer called `kind`. Nothing is written."""
-
-    def server(method: str, path: str, **content: Any) -> dict[str, Any]:
-        return connection.call(method, connection.root + path, **content)
-
     target = Target(unquote(connection.index), _UNUSED_FIELD, [], {}, 0)
-    writer = Registry().tag_writers.create(Choice(name=kind), server, target)
+    writer = Registry().tag_writers.create(Choice(name=kind), connection, target)
     with closing(writer.read(Scan(size, STAMP_PREFIX, recheck=True, query=query))) as batches:
         for batch in batches:
             yield from (dict(document.values) for document in batch.documents)
