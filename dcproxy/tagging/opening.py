@@ -50,6 +50,6 @@ def can_tag(config: Config, registry: Registry) -> bool:
 
 
 def _name(config: Config) -> str:
-    """The `http` search source stands for the backend that its preset names."""
-    name: str = config.search.options.get("preset") or config.search.name
-    return name
+    """The `http` search source stands for the backend that its preset names, in any letter case."""
+    preset = config.search.options.get("preset")
+    return str(preset).lower() if preset else config.search.name

@@ -88,3 +88,10 @@ def test_the_summary_shows_the_topics_as_edited(index_on, tmp_path):
     rows = [line.split(maxsplit=1) for line in index.tag().partition("Tagged 50 documents\n")[2].splitlines()]
     assert {name for _, name in rows} == {"Wildlife", "Computing", "(no category)"}
     assert sum(int(count) for count, _ in rows) == 50
+
+
+def test_the_http_source_with_the_preset_is_tagged_too(index_on):
+    index = index_on("meilisearch")
+    index.create(PRODUCTS)
+    index.settings["search"] |= {"name": "http", "preset": "Meilisearch"}
+    assert "Tagged 10 documents" in index.tag()
