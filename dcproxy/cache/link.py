@@ -100,15 +100,14 @@ class Link:
             await asyncio.sleep(self.settings.retry_seconds)
 
     async def _probe(self, client: Client) -> None:
-        """Connect at leisure, then demand a reply as quick as searches need. A full Redis passes."""
+        """Connecting may be slow, but then a reply must come within the timeout. A full Redis passes."""
         name = f"{self.settings.prefix}:{FORMAT}:probe".encode()
         await client.ping()
         for reply in await client.run([("SET", name, b"", "PX", 1000)]):
             if isinstance(reply, Exception) and fault_of(reply) != "full":
                 raise reply
-        await client.read(
-            [name, name + b"-2"]
-        )  # Two slots, which gives away a cluster that was not declared.
+        # The keys are in two hash slots, so this fails on a cluster that the URL does not declare.
+        await client.read([name, name + b"-2"])
         async with asyncio.timeout(self._timeout):
             await client.ping()
 

@@ -106,7 +106,7 @@ def curate(
                 return await ask(proxy, query, index, headers, parameters, RequestOptions(window=window))
 
             if can_tag(config, registry):
-                await search("", 1)  # Its errors say best what is wrong with the backend or the index.
+                await search("", 1)  # A search gives the clearest error for a wrong backend or index.
                 sample = read_sample(proxy, registry, index, headers, size, say)
             else:
                 most = config.proxy.limits.window if config.search.name == "embedded" else _MOST_OF_A_SEARCH

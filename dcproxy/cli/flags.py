@@ -102,5 +102,5 @@ def configure(config: Path | None = None, **flags: Any) -> tuple[Config, Registr
     """The settings and plugins for a command, from --config and the flags that override settings."""
     registry = Registry()
     if (table := flags.get("encoder")) and table not in registry.encoders and os.path.isdir(table):  # noqa: PTH112
-        flags["encoder"] = str(Path(table).absolute())  # It starts here, not beside the --config file.
+        flags["encoder"] = str(Path(table).absolute())  # Relative to the working folder, not to --config.
     return load_config(config, registry, overrides(flags)), registry

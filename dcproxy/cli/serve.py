@@ -35,9 +35,8 @@ def serve(**flags: Any) -> None:
       dcproxy serve --upstream http://localhost:9200 --model model --workers 4
     """
     if hasattr(signal, "SIGHUP"):
-        signal.signal(
-            signal.SIGHUP, signal.SIG_IGN
-        )  # A reload that comes this early must not end the process.
+        # A reload that comes this early must not end the process.
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
     config, registry = configure(**flags)
 
     from dcproxy.proxy.operation.running import run

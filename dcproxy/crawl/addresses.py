@@ -1,4 +1,4 @@
-"""Keeps a crawl off private networks. A directory's URLs are strangers' words."""
+"""Keeps a crawl off private networks. A directory's URLs cannot be trusted."""
 
 import socket
 from collections.abc import Iterable

@@ -73,7 +73,7 @@ def change_for(action: Action, outline: Outline, edits: Edits) -> tuple[Change, 
 
 
 def check_outcome(action: Action, before: Edits, after: Edits) -> None:
-    """Edits are rules and not steps, so an earlier one can turn a new one into something else."""
+    """Refuse a merge or move that would end elsewhere than asked, because earlier edits apply to it too."""
     if not isinstance(action, Merge | Move) or (isinstance(action, Merge) and action.phrase):
         return
     source = key_of(action.path)

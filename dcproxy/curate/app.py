@@ -96,7 +96,7 @@ class _Routes:
         self._progress, self._failed = "", False
 
     def at_desk(self, work: Callable[[Any], T]) -> Callable[[Any], Awaitable[T]]:
-        """Work at the desk takes turns, in a thread, and starts from the files as they are now."""
+        """Wrap `work` so that calls run one at a time, in a thread, after the files are read again."""
 
         def refreshed(given: Any) -> T:
             self._desk.refresh()

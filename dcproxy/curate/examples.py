@@ -78,7 +78,7 @@ def retrain(
 
 
 def _joined(given: Iterator[Record], taught: list[Record], model: Model) -> Iterator[Record]:
-    """An example replaces the listings with its text. The wrong sources must not replace a live model."""
+    """The sources and the examples, which replace listings of equal text. Raises for the wrong sources."""
     examples = [each for each in taught if isinstance(each, Listing)]
     keys = {text_key(each.title, each.description) for each in examples}
     paths, listings = {each.path for each in examples}, len(examples)

@@ -31,7 +31,7 @@ class Sample:
 def read_sample(
     proxy: Proxy, registry: Registry, index: str, headers: CIMultiDict[str], size: int, progress: Progress
 ) -> Sample:
-    """An even sample, through the reader of `dcproxy tag`. Its risks of writing do not apply here."""
+    """An even sample, read as `dcproxy tag` reads. Nothing is written, so external versions do no harm."""
     profile, characters = proxy.engines.profile(index), proxy.config.proxy.limits.hit_characters
     config = proxy.config.model_copy(update={"tags": TagSettings(accept=("external-versions",))})
     tagger = Tagger(profile.engine, profile.window.fields, characters)

@@ -112,7 +112,7 @@ async def choose(
 
 
 async def _without_hits(proxy: Proxy, plans: list[Plan], topic: str) -> CategoryPath:
-    """The path of a category that no hit has. That of a phrase which the caller was shown is not kept."""
+    """The path of a topic that no hit has. Empty for a phrase shown earlier, whose path is not stored."""
     if len(topic) == ID_LENGTH and topic.isascii():
         for plan in plans:
             if await proxy.caches.phrases.holds(plan.caller + topic.encode()):

@@ -156,6 +156,7 @@ async def _error(proxy: Gateway, refusal: Refusal) -> Reply:
     message = f"dcproxy: {refusal}"
     try:
         response = await proxy.translate(proxy.source.error, refusal.status, message)
+        # The additions raise if a plugin gave the wrong types.
         body, content_type = b"" + response.body, "" + response.content_type
     except Exception:
         response = SearchSource.error(proxy.source, refusal.status, message)

@@ -67,8 +67,9 @@ class Outcome(Struct):
     """The answers that were computed for this request, not those from a cache."""
     cached: bool = False
     matches: int = 0
-    """The matches that were counted from stored tags, and those of them that have none."""
+    """The matches that were counted from stored tags."""
     untagged: int = 0
+    """Those of them that were never tagged."""
     tagged: int = 0
     """The documents of a write that were given tags."""
     without_tags: str = ""
@@ -85,7 +86,7 @@ class Outcome(Struct):
                 self.state, self.reason, self.detail = "failed", error.reason, str(error)
             else:
                 self.state, self.reason, self.detail = "failed", "error", _describe(error)
-        # Its frames hold the bodies and the task that holds it. Only a rare full collection would free them.
+        # The traceback is part of a reference cycle, which would keep the request's bodies in memory.
         error.__traceback__ = None
 
     def succeed(self) -> None:

@@ -32,7 +32,7 @@ class _Window(Struct):
 async def with_page_hits(
     proxy: Proxy, plan: Plan, window: Classified, result: bytes, headers: CIMultiDict[str], outcome: Outcome
 ) -> Classified:
-    """The window, with those hits after its own in `hits`. The tree does not count them."""
+    """The window, with the page's other hits added to the answer's `hits`. The tree does not count them."""
     hits = await proxy.translate(_outside, proxy, plan, window, result, large=len(result) > LARGE_BYTES)
     if not hits:
         return window
@@ -59,7 +59,7 @@ def _outside(proxy: Proxy, plan: Plan, window: Classified, result: bytes) -> lis
 
 
 async def _fetched(proxy: Proxy, plan: Plan, hits: list[Hit], headers: CIMultiDict[str]) -> list[Hit]:
-    """The caller asked for no text. Those of its hits that a window in its own order holds, with theirs."""
+    """Text for hits that came without any, from a second window in the caller's own order."""
     if not plan.search.is_refined:
         return []
     request = checked(await proxy.translate(plan.search.window_request, replace(plan.window, ranked=False)))

@@ -1,4 +1,4 @@
-"""The way of one search. Whatever goes wrong on it, the caller gets the backend's own response."""
+"""The steps of one search. Whatever goes wrong in them, the caller gets the backend's own response."""
 
 import logging
 from contextlib import suppress
@@ -114,7 +114,7 @@ class Pipeline(Exchange):
     async def _await_windows(
         self, reply: Reply, body: bytes, plans: list[Plan], pending: list[Pending], end: float
     ) -> None:
-        """Begin those that the caller's own result holds, and wait for all of them until `end`."""
+        """Start on the windows that the caller's own result holds, and wait for all until `end`."""
         for position, plan in enumerate(plans):
             if pending[position] is None:
                 pending[position] = self._begin(plan, await self._result(reply, body, plan))
@@ -173,7 +173,7 @@ class Pipeline(Exchange):
         return reply if edited is body else with_body(reply, edited)
 
     def _lack_text(self, plan: Plan, result: bytes) -> bytes:
-        """The lean window shows no other fields, but the caller's own result does."""
+        """Skip the search, and report which fields do have text in the caller's own result."""
         found = fields_with_text(plan.search.documents(result))
         if not self.outcome.state:
             self.outcome.fields_found = found

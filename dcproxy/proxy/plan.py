@@ -1,4 +1,4 @@
-"""What step 1 makes of a search."""
+"""A search as it was read from a request: with a window, or with stored tags."""
 
 from collections.abc import Sequence
 

@@ -81,7 +81,7 @@ class PlanMemo:
 
 
 def _size(plan: Plan | TagPlan) -> int:
-    """A tagged request is charged once more for its twin without filters, and once for its conditions."""
+    """A tag plan's body counts three times: for the request, the unfiltered one and the conditions."""
     search, request = plan.search, plan.window_request if isinstance(plan, Plan) else plan.request
     texts = plan.query, search.query, search.index, request.path, request.query
     copies = 1 if isinstance(plan, Plan) else 3

@@ -40,7 +40,7 @@ def plan_searches(proxy: Proxy, message: Message, options: RequestOptions, by_ta
     if options.category and any(plan.search.place and plan.search.has_effects for plan in plans):
         raise Skip("unrepeatable")  # The drill-down of a multi-search sends each search a second time.
     if not plans:
-        # A multi-search often has searches for counts alone, and those are the least to blame.
+        # A multi-search often has searches for counts alone. Any other's reason says more.
         raise min(skips, key=lambda skip: skip.reason == "no-hits-wanted", default=Skip("no-query"))
     return plans
 
@@ -135,7 +135,7 @@ def plan_search(
     caller = credentials(headers, proxy.config.proxy.credential_headers)
     texts = ascii((request.method, request.path, request.query, query, window.size, caller))
     key = blake2b(msgspec.msgpack.encode((profile.fingerprint, texts, request.body)), digest_size=32).digest()
-    # An explanation quotes the documents, and must not outlive them. A caller's own page is no window.
+    # Cache neither an explanation, which quotes the documents, nor the answer for a caller's own page.
     if options.explain or not search.has_window:
         key = b""
     return Plan(

@@ -29,8 +29,8 @@ from dcproxy.wire.splice import add_member, without_member
 _MOST_INDICES = 10
 _BATCH = 100
 _PAUSE_SECONDS = 10
-"""How long an index that is not set up is left alone. One that is gets asked at each write, since an
-index that is made anew would refuse the field, or guess a wrong type for it."""
+"""How long an index that is not set up for tags is left alone. An index that is set up is checked at every
+write: if it was created again meanwhile, it would refuse the field or guess a wrong type for it."""
 _SHARE_OF_BUDGET = 0.7
 """No batch is begun after this, so that a long write gets the tags that are ready."""
 _COPIES = 8

@@ -1,4 +1,4 @@
-"""Makes a tree of named topics from clusters. A group stands only if a name covers it."""
+"""Makes a tree of named topics from clusters. A group is made only if it can be named."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -18,9 +18,10 @@ from dcproxy.text.vectors import unit
 _LEVELS, _FEWEST_TO_GROUP, _MOST_SIBLINGS = 3, 4, 7
 # A group without a name of its own lists its three largest subtopics, which must have this share of it.
 _LISTED, _LISTED_SHARE = 3, 0.85
-# Of all pairs of topics, its subtopics must be among this share that are most alike. One that is not listed
-# must be among that share with one that is.
+# Two quantiles of the distances between all topics. Such a group's subtopics must on average be within the
+# first of each other, and each must be within the second of one that the name lists.
 _ALIKE, _CLOSE = 0.12, 0.025
+# A depth that no category of the starter directory has.
 _NO_GENERAL_NAMES = 99
 
 
@@ -52,7 +53,7 @@ class Arranger:
         return tops
 
     def _nested(self, leaves: list[Topic], levels: int, depth: int = 0) -> list[Topic]:
-        """Groups under general names from this depth of the starter directory on, and then of the rest."""
+        """Group the topics by the starter directory's categories from `depth` on, then by likeness."""
         if levels == 1 or len(leaves) < (_FEWEST_TO_GROUP if levels == _LEVELS else _MOST_SIBLINGS + 1):
             return leaves
         groups = list(self._general_groups(leaves, levels, depth))
@@ -103,7 +104,7 @@ class Arranger:
         return found
 
     def _shared_name(self, leaves: list[Topic]) -> str:
-        """Not one that a subtopic needs for itself, or that most of the topics would stand under."""
+        """A phrase for all these topics. Empty if one has it as its own name, or they are most of all."""
         if len(leaves) > max(_MOST_SIBLINGS, len(self._general) / 2):
             return ""
         name = self._naming.shared_name([each.members for each in leaves])
@@ -117,7 +118,7 @@ class Arranger:
         return free
 
     def _listings(self, group: Topic) -> Iterator[Name]:
-        """Lists of its largest children, and then its own phrases."""
+        """Names for a group: first `A, B & C` from its largest children, then its own phrases."""
         parts: list[str] = []
         for child in group.children:
             if len(parts) < _LISTED and can_join(parts, (leading := self._leading.get(child, child.name))):

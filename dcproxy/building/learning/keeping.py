@@ -25,8 +25,8 @@ _KEY_WORDS = 10
 _COVERED = 0.5
 # Or if its centre has this cosine with the name of a category that has no listings.
 _NEAR_A_NAME = 0.35
-# A name of this worth is clear. A cluster with such a name is new if the listings hardly hold it. One with
-# a lesser name is not new if they hold it about as often as the sample does.
+# A name with a worth of _CLEAR_NAME is clear. A cluster with a clear name is new if the name's familiarity is
+# below _UNHEARD. A cluster without one is covered if the familiarity is at least _USUAL.
 _CLEAR_NAME, _UNHEARD, _USUAL = 0.3, 0.1, 0.7
 
 

@@ -117,7 +117,7 @@ def _reading_model(hits: Sequence[Hit], folder: Path, recipe: Recipe, registry: 
 
 
 def _uncovered(clusters: Sequence[Ids], keeper: Keeper, paths: dict[int, CategoryPath]) -> Iterator[Ids]:
-    """The documents of the other clusters are added to `paths`."""
+    """The clusters that no kept category covers. The other clusters' documents are added to `paths`."""
     for cluster in clusters:
         if placed := keeper.place(cluster):
             paths.update(zip(cluster.tolist(), placed, strict=True))

@@ -42,6 +42,7 @@ class Name:
     fit: float
     """The share of the documents that it is known to cover."""
     worth: float = 0
+    """How good a name it is: how telling its phrases are, and how near their meaning."""
 
     def __str__(self) -> str:
         """`A, B & C`, with signs that serve in any language."""
@@ -102,7 +103,7 @@ class Naming:
             holders = phrases.holders(phrase)
             wide = _telling(holders[members].sum(), len(members), holders.sum())
             exact = _telling(counts[phrase], len(members), phrases.spread[phrase])
-            # The vector of a word such as C# means little, but nearly all titles vouch for it.
+            # A word such as C# has a poor vector, so being in nearly all titles makes up for low aptness.
             worth = float(np.sqrt(wide * exact) * looks[phrase] * max(aptness, _UNJUDGED * exact**2))
             if len(text) <= LONGEST_NAME:
                 found.append(_Candidate(text, holders[members] > 0, worth))

@@ -119,7 +119,7 @@ class Phrases:
         return np.add.reduceat(values.astype(np.float32), self._bounds[:-1])
 
     def _count_spellings(self, phrase: int) -> dict[str, float]:
-        """One that stands alone counts most, with a leaning to acronyms and to English plurals."""
+        """Votes for each spelling. Standing alone counts most; acronyms and English plurals get more."""
         votes: dict[str, float] = defaultdict(float)
         for each in range(*self._bounds[phrase : phrase + 2])[:_SPELLINGS_COMPARED]:
             first, last = self._firsts[each], self._lasts[each]

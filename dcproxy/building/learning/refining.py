@@ -1,4 +1,4 @@
-"""Lets the names decide how fine the topics are: a cluster stands only if a name covers it."""
+"""Lets the names decide how fine the topics are: a cluster is kept only if a name covers it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

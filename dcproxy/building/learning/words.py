@@ -9,14 +9,15 @@ from dcproxy.text.vague import vague_roots
 from dcproxy.text.wording import Wording
 
 FUNCTION, FILLER, VAGUE, COMMON, TELLING = range(5)
-"""The; much, a number or one letter; method; new; all the rest."""
+"""The ranks, from least to most telling. Examples: "the"; "much", a number or one letter; "method"; "new";
+any other word."""
 
 _FUNCTION_SHARE = 0.2
 _FILLERS = "much many good best next last long little lot something anything everything thing things"
 
 
 def word_ranks(wording: Wording) -> Ids:
-    """(words,) A word that is often a function word is one throughout, whatever the language."""
+    """(words,) Each word's rank. One that is often a function word counts as one in every language."""
     tokens, lists = wording.tokens, vague_roots()
     languages, sayings = read_languages(tokens)
     spellings = np.unique(tokens.keys, return_inverse=True)[1]

@@ -89,14 +89,18 @@ def _by_files(location: str, registry: Registry, opener: Opener) -> str | None:
 
 
 def _as_table(part: Part) -> Part:
-    """Numbered rows under a header of unusual names look like a list of codes, but have more columns."""
+    """Read a supposed list of codes as CSV if it has over two columns: it is numbered documents."""
     if part.format == "codes" and all(len(sniff(file, len).header) > 2 for file in part.files()):
         return replace(part, format="csv") if part.files()[0].suffix in (".csv", ".tsv") else part
     return part
 
 
 def _with_documents(parts: list[Part], readers: Mapping[str, DirectorySource]) -> list[Part]:
-    """A flat list or a table of codes may be either. If nothing else has documents, the largest has."""
+    """The parts that hold documents.
+
+    A flat list or a table of codes could hold documents or categories. If no other part has documents, the
+    largest such part is taken to.
+    """
     found = [(part, _categories(part, readers[part.format])) for part in parts]
     if documents := [part for part, categories in found if not categories]:
         return documents
@@ -109,7 +113,7 @@ def _with_documents(parts: list[Part], readers: Mapping[str, DirectorySource]) -
 
 
 def _categories(part: Part, reader: DirectorySource) -> list[Category]:
-    """The first categories of a part that looks like a taxonomy. None of one that looks like documents."""
+    """The first categories of a part that looks like a taxonomy. Empty if it looks like documents."""
     if "://" in part.location and reader.claims(part.location):
         return []
     try:
@@ -137,6 +141,7 @@ def _categories(part: Part, reader: DirectorySource) -> list[Category]:
 
 
 def _has_form(categories: list[Category]) -> bool:
+    """Whether many have a parent or typical words, which a list of titles would not."""
     return 3 * sum(len(each.path) > 1 or bool(each.words) for each in categories) > len(categories)
 
 

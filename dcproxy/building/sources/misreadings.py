@@ -49,7 +49,7 @@ class Sign:
     enough: Callable[[int, int], bool]
     cause: str
     options: tuple[str, ...] = ()
-    """Those that decide. A user who gave the first has decided."""
+    """The options to suggest. If the user gave the first, the sign is not looked for."""
 
 
 _SPLITTING = ("separator=SIGN", "list_separator=SIGN")

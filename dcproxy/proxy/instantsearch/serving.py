@@ -214,7 +214,7 @@ def _options_for(batch: _Batch, searches: list[MenuSearch], options: RequestOpti
 
 
 def _sum_up(outcome: Outcome, batches: list[_Batch], searches: list[MenuSearch]) -> None:
-    """`outcome` is the first batch's. The status must also tell of any other whose hits went unfiltered."""
+    """Merge the batches' outcomes into `outcome`, the first's. One whose filter failed sets the status."""
     listing = [batch for batch in batches if any(searches[at].wants_hits for at in batch.positions)]
     outcome.topics = [topic for batch in listing for topic in batch.outcome.topics]
     for batch in batches[1:]:

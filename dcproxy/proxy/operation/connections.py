@@ -52,7 +52,7 @@ class Connections:
                     connection.transport.abort()
 
     def _spare(self, connected: list[web.RequestHandler], room: int) -> list[web.RequestHandler]:
-        """Those that never speak or never read. An idle one may speak soon, so it goes only for room."""
+        """The connections to close: those that never send or never read, and idle ones if room is short."""
         now, limit = monotonic(), self._settings.silence_seconds
         waiting = [each for each in connected if each not in self._busy]
         idle = {each: self._idle_since[each] for each in waiting if each in self._idle_since}

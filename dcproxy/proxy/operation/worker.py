@@ -69,7 +69,7 @@ class Service:
             os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")  # For libraries yet to load.
             threadpool_limits(1)
             worker = Worker(self, number)
-            gc.set_threshold(2000)  # The start collected seldom. A server needs its pauses short.
+            gc.set_threshold(2000)  # Start-up raised it. A server needs short pauses.
             run_loop(worker.serve(on_ready))
 
     def close_ports(self) -> None:

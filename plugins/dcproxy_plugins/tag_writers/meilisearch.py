@@ -178,7 +178,7 @@ class MeilisearchWriter(TagWriter):
             return None
 
     def tidy(self) -> None:
-        """Husks are marked and then deleted by the mark, which spares one that is replaced just then."""
+        """Mark the husks, then delete by the mark, so that a document written meanwhile is not deleted."""
         if not self._husks:
             return
         mark = _unique_stamp()

@@ -46,7 +46,7 @@ class Schema:
         return None
 
     def _leaves_no_trace(self, name: str) -> bool:
-        """A searchable field that is not stored is a risk of its own. This one shows only in its copies."""
+        """Whether a field is neither stored nor searchable, so that its values exist only in its copies."""
         field = self.definition(name)
         return field is not None and not _searchable(field) and not is_returned(field)
 

@@ -167,7 +167,7 @@ class Table:
         return 2 * sum(repeats) > len(repeats)
 
     def _parents_paths(self, columns: Columns) -> Columns | None:
-        """The columns anew, if a row's path is its parent's: most paths end in the name of another row."""
+        """The columns if each row gives its parent's path: then most paths end in another row's name."""
         name, above = (columns.path, columns.parent) if columns.parent else (columns.title[:1], columns.path)
         if not name or len(above) > 1 or (columns.parent and not self._holds_paths(columns)):
             return None

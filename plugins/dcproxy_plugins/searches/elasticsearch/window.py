@@ -31,7 +31,7 @@ LEFT_OUT = SHAPES_FIELDS | {
 """Body keys and URL parameters that change neither which hits come first nor their order."""
 KEPT_EXTENSIONS = frozenset(("rerank",))
 LEFT_OUT_EXTENSIONS = frozenset(("generative_qa_parameters", "ubi", "ltr_log"))
-"""The same two lists for the members of `ext`. These ask a language model, or log the search."""
+"""The members of `ext` that a window leaves out: they ask a language model, or log the search."""
 
 _COMPOUND_RETRIEVERS = ("rrf", "linear", "text_similarity_reranker", "rule", "pinned", "diversify")
 _DEFAULT_RANK_WINDOW = 10

@@ -154,7 +154,7 @@ class HttpSearch(SearchRequest):
         return add_member(result, "dcproxy", answer)
 
     def _ways(self, drill_down: DrillDown) -> list[Way]:
-        """Those that are left to try. A filter needs a filterable id, and narrows the facets too."""
+        """The ways that are left to try. A filter needs a filterable id, and narrows the facets too."""
         shape = self._request
         reordered = drill_down.window.ranked and self.is_refined
         ways: list[Way] = ["deep", "resort"] if reordered else ["window"]

@@ -191,7 +191,7 @@ class SolrSearch(SearchRequest):
         return super().tag_fault(value_at(error, ("error", "msg")) or b"", facet)
 
     def _hides_tags(self, facet: TagFacet) -> bool:
-        """Whether the field must be added to the caller's `fl`. It is not where it would stand in groups."""
+        """Whether to add the field to the caller's `fl`. Never for groups: it is not taken out of those."""
         listed = self._field_list()
         if not listed or "*" in listed or facet.field in listed or listed.strip() == "score":
             return False
