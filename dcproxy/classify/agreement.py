@@ -28,7 +28,7 @@ class Agreement:
     sureness: Scores
     firm: Ids
     """The category, or an ancestor of it, that is sure enough to stand over a phrase."""
-    support: Scores
+    support: list[list[float]]
     """(hits, depths) By its own text, the probability of each subtree on its group's path."""
 
 
@@ -54,14 +54,15 @@ def agree(
     steps = _STEP * np.arange(paths.shape[1])
     shown = (sureness >= sure + steps / 2) & (paths != ROOT)
     if len(groups) >= _SHORT_LIST:
-        shown &= (members > _STRAY)[:, None] | np.isin(paths, paths[shown & (members > _STRAY)[:, None]])
+        backed = np.zeros(len(ancestry), np.bool)
+        backed[paths[shown & (members > _STRAY)[:, None]]] = True
+        shown &= backed[paths]
     size = members[:, None]
     firm = shown & (agreed * length / (length + 2) * size / (size + 0.5) >= sure + steps)
     # Ids rise and sureness falls on the way down a path.
     deepest = np.where(shown, sureness, 1).min(axis=1) * shown[:, 0]
-    return Agreement(
-        (paths * shown).max(axis=1)[groups], deepest[groups], (paths * firm).max(axis=1)[groups], support
-    )
+    categories, firm_categories = ((paths * each).max(axis=1)[groups] for each in (shown, firm))
+    return Agreement(categories, deepest[groups], firm_categories, support.tolist())
 
 
 def subject(own: Shortlists, ancestry: Ids, settings: MixedSettings) -> int:

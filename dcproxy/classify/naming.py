@@ -84,7 +84,8 @@ class Naming:
 
 def _are_brief(reading: Reading, hits: list[int]) -> bool:
     """This encodes the hits, which a list that the directory abstains on may not need otherwise."""
-    return bool(np.diff(reading.terms.weights.indptr)[hits].mean() < _BRIEF_TERMS)
+    starts = reading.terms.weights.indptr.tolist()
+    return bool(sum(starts[hit + 1] - starts[hit] for hit in hits) < _BRIEF_TERMS * len(hits))
 
 
 def _holds(hit: Hit, phrase: str) -> bool:

@@ -40,7 +40,7 @@ class Placed:
     """(hits,) Whether listings placed it. If not, its group had the most say."""
     firm: Ids
     """(hits,) For a hit that is not known, the category that may stand over a phrase."""
-    support: Scores | None = None
+    support: list[list[float]] | None = None
     """(hits, depths) By its own text, the probability of each subtree on its group's path."""
     subject: int = ROOT
     """The top-level category of nearly the whole list, if there is one and listings did not place it."""
@@ -49,7 +49,8 @@ class Placed:
         """How deep these hits' own texts back their group's category. None: it does not rest on a group."""
         if self.support is None or self.known[hits[0]]:
             return None
-        return int((self.support[hits].sum(axis=0) >= _LEAST_SUPPORT * len(hits)).sum())
+        depths = zip(*(self.support[hit] for hit in hits), strict=True)
+        return sum(sum(shares) >= _LEAST_SUPPORT * len(hits) for shares in depths)
 
     def placements(self, reading: Reading) -> list[Placement]:
         paths = map(reading.model.tree.path, self.categories.tolist())

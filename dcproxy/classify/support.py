@@ -1,12 +1,11 @@
 """Lets the hits of one group support each other, as far as the directory knows little about them."""
 
 import numpy as np
-from scipy import sparse
 
 from dcproxy.classify.posterior import Evidence
 from dcproxy.classify.reading import Reading
 from dcproxy.contracts.method import Ids, Scores, Shortlists
-from dcproxy.kernels.ranking import best_products, renumber
+from dcproxy.kernels.ranking import best_products, renumber, sparse_rows
 from dcproxy.model.tree import ROOT
 from dcproxy.text.likeness import read_likeness
 
@@ -83,8 +82,7 @@ def pool(evidence: Evidence, groups: Ids, size: int) -> Evidence:
     (hits, places), members = scores.shape, np.bincount(groups)
     membership = np.ones(hits), groups.argsort(kind="stable"), np.append(0, members.cumsum())
     by_hit = margins.ravel(), evidence.categories.ravel(), np.arange(hits + 1) * places
-    table = sparse.csr_array(by_hit, shape=(hits, size))
-    categories, sums = best_products(sparse.csr_array(membership, shape=(len(members), hits)), table, places)
+    categories, sums = best_products(sparse_rows(*membership, hits), sparse_rows(*by_hit, size), places)
     floor, none = ((np.bincount(groups, each) / members)[:, None] for each in (floors, evidence.none[:, 0]))
     none -= LARGE_GROUP_BONUS * np.minimum(members / LARGE_GROUP, 1)[:, None]
     return Evidence(categories, floor + sums / members[:, None], none)

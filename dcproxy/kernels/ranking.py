@@ -12,6 +12,18 @@ Values = NDArray[np.float32]
 Columns = NDArray[np.integer[Any]]
 _LEAST, _GREATEST = 2**32, 2**63 - 1
 _ALL = np.zeros(0, np.bool)
+_EMPTY = sparse.csr_array((0, 0))
+
+
+def sparse_rows(values: NDArray[Any], columns: Columns, starts: Columns, width: int) -> sparse.csr_array:
+    """A CSR array of these parts, which must be sound. scipy's own checks take a twentieth of a search.
+
+    The attributes are those in a pickled array, which scipy keeps the same from release to release.
+    """
+    matrix = object.__new__(sparse.csr_array)
+    parts = {"data": values, "indices": columns, "indptr": starts.astype(columns.dtype, copy=False)}
+    vars(matrix).update(vars(_EMPTY), **parts, _shape=(len(starts) - 1, width))
+    return matrix
 
 
 def best_products(

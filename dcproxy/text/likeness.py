@@ -8,7 +8,7 @@ from dcproxy.contracts.given import Mask, Reading, Scores
 from dcproxy.kernels.compiler import FloatRows, Floats, Hashes, Ints, unchecked_kernel
 from dcproxy.text.languages import COMMON_WORD, FUNCTION_WORD
 from dcproxy.text.tokens import character_grams
-from dcproxy.text.vectors import unit, without
+from dcproxy.text.vectors import unit, unit_without
 from dcproxy.text.wording import Wording, read_wording
 
 # How much the vectors count beside the words, in a language that they cover.
@@ -136,7 +136,7 @@ def _cosines(keys: Hashes, rows: Ints, weights: Floats, left_out: Hashes, size: 
 
 def _vector_cosines(reading: Reading, chosen: Mask) -> Scores:
     """(chosen hits, chosen hits) Without the query's direction and most of what the hits share."""
-    vectors = unit(without(reading.terms.vectors[chosen], reading.query_vector))
+    vectors = unit_without(reading.terms.vectors[chosen], reading.query_vector, 1)
     present = vectors.any(axis=1, keepdims=True)
     common = vectors.sum(axis=0) * np.float32(_CENTRING / (len(vectors) + _IMAGINED_HITS))
     vectors = unit(vectors - common * present)

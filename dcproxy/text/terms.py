@@ -11,11 +11,11 @@ from itertools import accumulate, chain, compress
 from urllib.parse import unquote
 
 import numpy as np
-from scipy import sparse
 
 from dcproxy.contracts.answer import Hit
 from dcproxy.contracts.given import Terms
 from dcproxy.kernels.compiler import Ints
+from dcproxy.kernels.ranking import sparse_rows
 from dcproxy.text.chunks import CAPACITY, ChunkReader
 from dcproxy.text.token_table import (
     CODE,
@@ -72,7 +72,7 @@ class TermReader:
         records, starts = values.view(RECORD), starts // WIDTH
         keys, weights, shares, plain = sum_terms(records, starts, np.array(fields), FULL_FIELD, _SALT)
         vectors = sum_vectors(records, starts, shares, self._vectors.table)
-        return Terms(keys, sparse.csr_array(weights, shape=(len(titles), len(keys))), vectors, plain)
+        return Terms(keys, sparse_rows(*weights, len(keys)), vectors, plain)
 
     def _split(self, text: str) -> list[str]:
         rest = text[1:]

@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 
 from dcproxy.contracts.given import Vectors
 from dcproxy.contracts.store import Arrays
+from dcproxy.kernels.compiler import FloatRows, Floats, kernel
 from dcproxy.text.vector_files import default_files
 
 _ROWS_AT_ONCE = 256
@@ -21,10 +22,26 @@ def unit(vectors: Vectors) -> Vectors:
     return scaled
 
 
-def without(vectors: Vectors, direction: Vectors, share: float = 1.0) -> Vectors:
-    """The vectors, less a share of their part along a direction of length 1."""
-    rest: Vectors = vectors - np.outer(vectors @ direction, share * direction)
-    return rest
+@kernel
+def unit_without(vectors: FloatRows, direction: Floats, share: float) -> FloatRows:
+    """Each row, less a share of its part along a direction of length 1, then at length 1.
+
+    A row that lies along the direction leaves only rounding errors, and becomes zero.
+    """
+    rests = np.empty_like(vectors)
+    for row in range(len(vectors)):
+        vector, rest, along, squares = vectors[row], rests[row], np.float32(0), np.float32(0)
+        dimensions = range(min(len(vector), len(direction), len(rest)))
+        for dimension in dimensions:
+            along += vector[dimension] * direction[dimension]
+        along *= np.float32(share)
+        for dimension in dimensions:
+            rest[dimension] = vector[dimension] - along * direction[dimension]
+            squares += rest[dimension] * rest[dimension]
+        factor = np.float32(1 / np.sqrt(squares) if squares > 1e-8 * along * along else 0)
+        for dimension in dimensions:
+            rest[dimension] *= factor
+    return rests
 
 
 def quantise(vectors: Vectors) -> tuple[NDArray[np.int8], Vectors]:

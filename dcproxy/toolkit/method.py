@@ -11,11 +11,11 @@ from dcproxy.kernels.compiler import (
     kernel,
     offline_kernel,
 )
-from dcproxy.kernels.ranking import best_products, keep_best, unit_rows
+from dcproxy.kernels.ranking import best_products, keep_best, sparse_rows, unit_rows
 from dcproxy.model.arrays import find_keys, pack_matrix, unpack_matrix
 from dcproxy.model.tree import ROOT, ancestry, subtrees
 from dcproxy.text.tokens import UNSPACED, character_grams, tokenise, visible_words
-from dcproxy.text.vectors import quantise, unit, without
+from dcproxy.text.vectors import quantise, unit, unit_without
 
 __all__ = [
     "ROOT",
@@ -36,11 +36,12 @@ __all__ = [
     "offline_kernel",
     "pack_matrix",
     "quantise",
+    "sparse_rows",
     "subtrees",
     "tokenise",
     "unit",
     "unit_rows",
+    "unit_without",
     "unpack_matrix",
     "visible_words",
-    "without",
 ]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from dcproxy.kernels.ranking import best_products, keep_best, renumber, unit_rows
+from dcproxy.kernels.ranking import best_products, keep_best, renumber, sparse_rows, unit_rows
 
 
 @pytest.fixture(params=range(15))
@@ -22,6 +22,18 @@ def test_best_products_agrees_with_a_sorted_product(dense, limit, allowed):
     for row, *found in zip(products, values.tolist(), columns.tolist(), strict=True):
         ranked = sorted(((value, column) for column, value in enumerate(row) if value > 0), reverse=True)
         assert list(zip(*found, strict=True)) == (ranked + [(0, 0)] * limit)[:limit]
+
+
+def test_sparse_rows_gives_the_array_that_scipy_would(dense):
+    wanted = sparse.csr_array(dense)
+    made = sparse_rows(wanted.data.copy(), wanted.indices.copy(), wanted.indptr.astype(np.int64), 30)
+    assert (
+        vars(made).keys()
+        == vars(sparse.csr_array((wanted.data, wanted.indices, wanted.indptr), (8, 30))).keys()
+    )
+    made.check_format()
+    assert (made.toarray() == dense).all()
+    assert ((made[2:5] @ made.T).toarray() == dense[2:5] @ dense.T).all()
 
 
 def test_keep_best_keeps_the_greatest(dense):

@@ -5,7 +5,7 @@ from dcproxy.config.words import WordSettings
 from dcproxy.contracts.answer import Hit
 from dcproxy.text.chunks import MAX_CHARACTERS
 from dcproxy.text.terms import FULL_FIELD, URL_WEIGHT, TermReader
-from dcproxy.text.vectors import unit, word_vectors
+from dcproxy.text.vectors import unit, unit_without, word_vectors
 from dcproxy.text.words import Words
 
 READER = TermReader(Words(WordSettings()), word_vectors())
@@ -42,6 +42,19 @@ def test_the_rest_of_a_very_long_text_is_not_read():
 def test_related_words_have_near_vectors():
     boots, shoes, tax = unit(READER.read([Hit("", word) for word in ("boots", "shoes", "taxation")]).vectors)
     assert boots @ shoes > 0.3 > abs(boots @ tax)
+
+
+@pytest.mark.parametrize("share", [0.4, 1])
+def test_a_share_of_a_direction_is_taken_out(share):
+    vectors = np.random.default_rng(0).normal(size=(9, 256)).astype(np.float32)
+    direction, others = unit(vectors)[0], vectors[1:]
+    wanted = unit(others - share * np.outer(others @ direction, direction))
+    assert unit_without(others, direction, share) == pytest.approx(wanted, abs=1e-5)
+
+
+def test_a_text_that_is_only_the_query_has_no_direction_left():
+    vectors = READER.read([Hit("", "Jaguar"), Hit("", "jaguar jaguar jaguar"), Hit("", "")]).vectors
+    assert not unit_without(vectors, unit(vectors)[0], 1).any()
 
 
 def test_a_small_table_changes_nothing():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from pydantic import Field
@@ -10,7 +11,7 @@ from dcproxy.contracts.answer import Hit
 from dcproxy.contracts.given import Encodes, Ids, Mask, Reading, Scores, Vectors
 from dcproxy.contracts.method import Namer
 from dcproxy.contracts.plugin import Options
-from dcproxy.toolkit.method import unit, without
+from dcproxy.toolkit.method import unit, unit_without
 from dcproxy.toolkit.wording import read_likeness, read_wording
 from dcproxy_plugins.namers.candidates import Candidates, PhraseFinder
 from dcproxy_plugins.namers.traits import COMMON
@@ -88,7 +89,7 @@ class _Naming:
 
     @cached_property
     def _hit_vectors(self) -> Vectors:
-        return unit(without(self._reading.terms.vectors, self._reading.query_vector))
+        return unit_without(self._reading.terms.vectors, self._reading.query_vector, 1)
 
     def _phrase_vectors(self, found: Candidates, spellings: list[str]) -> Vectors:
         """Zero for a phrase in a language that the encoder does not cover."""
@@ -99,7 +100,7 @@ class _Naming:
         if not covered.any():
             return np.zeros((len(spellings), encoder.dimensions), np.float32)
         vectors = encoder.encode([Hit("", spelling) for spelling in spellings]).vectors
-        return unit(without(vectors, self._reading.query_vector) * covered[:, None])
+        return unit_without(vectors * covered[:, None], self._reading.query_vector, 1)
 
     def _aptness(self, found: Candidates, groups: Ids, vectors: Vectors) -> Scores:
         """(candidates,) How near a phrase's meaning is to its group's, and not to the whole list's."""
@@ -128,10 +129,9 @@ class _Naming:
         if " " in spelling:
             return False
         label, hits = spelling.lower().partition(".")[0], self._reading.search.hits
-        hosts = [
-            hits[hit].url.partition("//")[2].partition("/")[0] for hit in np.flatnonzero(holders).tolist()
-        ]
-        return 2 * sum(label in host.lower().split(".") for host in hosts) > len(hosts)
+        urls = [hit.url.lower() for hit in compress(hits, holders.tolist())]
+        hosts = (url.partition("//")[2].partition("/")[0] for url in urls if label in url)
+        return 2 * sum(label in host.split(".") for host in hosts) > len(urls)
 
     def _first_of_its_meaning(self, found: Candidates, each: int, spelling: str, vector: Vectors) -> str:
         """An earlier name that means the same, if there is one, so that the two groups become one topic."""
@@ -139,8 +139,9 @@ class _Naming:
         telling = [word for word in words if self._finder.ranks[word] >= COMMON] or words
         meaning = frozenset(_stem(tokens.spelling(word, word)) for word in telling)
         # Only single words count as synonyms: "language teacher" is near "teacher", but narrower.
-        vector = vector * (len(meaning) == 1)
-        synonyms = (name for other, name in self._taken_vectors if vector @ other > _SYNONYMOUS)
+        if len(meaning) > 1:
+            return self._taken.setdefault(meaning, spelling)
+        synonyms = (name for other, name in self._taken_vectors if vector.dot(other) > _SYNONYMOUS)
         name = self._taken.get(meaning) or self._taken.setdefault(meaning, next(synonyms, spelling))
         self._taken_vectors.append((vector, name))
         return name

@@ -13,7 +13,7 @@ from dcproxy.contracts.given import CountRows, Model, Reading, Vectors
 from dcproxy.contracts.method import Classifier, Ids, Mask, Scores, Selection, Shortlists
 from dcproxy.contracts.plugin import Options
 from dcproxy.contracts.store import Arrays
-from dcproxy.toolkit.method import ROOT, best_products, find_keys, unit, visible_words, without
+from dcproxy.toolkit.method import ROOT, best_products, find_keys, unit, unit_without, visible_words
 from dcproxy_plugins.classifiers.linear.options import LinearOptions
 from dcproxy_plugins.classifiers.linear.table import Features, scores_at
 from dcproxy_plugins.classifiers.linear.weights import Weights, log_odds, nearest
@@ -168,7 +168,7 @@ class Linear(Classifier):
         terms, known_by, views = reading.terms, self.model.known_by, []
         if self._described:
             emphasis = 1 - _QUERY_TERMS_FOR_DESCRIPTIONS * reading.in_query
-            vectors = unit(without(terms.vectors, reading.query_vector, _QUERY_VECTOR_FOR_DESCRIPTIONS))
+            vectors = unit_without(terms.vectors, reading.query_vector, _QUERY_VECTOR_FOR_DESCRIPTIONS)
             views.append(
                 _View(known_by.description, self._features.rows(terms.keys, terms.weights, emphasis), vectors)
             )
@@ -177,7 +177,7 @@ class Linear(Classifier):
         if self._listed:
             views.append(_View(known_by.listings, rows, unit(terms.vectors)))
         if self._named:
-            vectors = unit(without(terms.vectors, reading.query_vector, _QUERY_VECTOR_FOR_NAMES))
+            vectors = unit_without(terms.vectors, reading.query_vector, _QUERY_VECTOR_FOR_NAMES)
             views.append(_View(known_by.name, rows, vectors if reading.alone else _with_neighbours(vectors)))
         return views
 

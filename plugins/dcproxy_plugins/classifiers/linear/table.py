@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from dcproxy.contracts.given import Ids, Keys, Mask, Scores, Vectors
-from dcproxy.toolkit.method import FloatRows, Floats, IntRows, Ints, find_keys, kernel, unit_rows
+from dcproxy.toolkit.method import FloatRows, Floats, IntRows, Ints, find_keys, kernel, sparse_rows, unit_rows
 
 _CELLS_IN_A_CACHE_LINE = 16
 _NO_PATHS = np.zeros((0, 0), np.int32)
@@ -30,7 +30,7 @@ class Features:
         features = find_keys(self.keys, keys)
         factors = (self.rarity[features] * emphasis).astype(np.float32)
         parts = weights.data * factors.take(weights.indices), features.take(weights.indices), weights.indptr
-        return unit_rows(sparse.csr_array(parts, shape=(weights.shape[0], len(self.rarity))))
+        return unit_rows(sparse_rows(*parts, len(self.rarity)))
 
 
 def scaled(matrix: sparse.csr_array, factors: NDArray[Any]) -> sparse.csr_array:
