@@ -12,7 +12,7 @@ from scipy import sparse
 
 from dcproxy.contracts.given import Ids, Vectors
 from dcproxy.toolkit.method import WRITTEN, ByteRows, FloatRows, Floats, IntRows, Ints, offline_kernel
-from dcproxy_plugins.classifiers.linear.corpus import BATCH, Texts, joined
+from dcproxy_plugins.classifiers.linear.corpus import BATCH, Texts, joined, spans
 from dcproxy_plugins.classifiers.linear.options import DescentOptions
 
 # AdaGrad's first sum of squares, which keeps a term seen once from taking a full step.
@@ -60,11 +60,11 @@ def descend(
             order, seed = random.permutation(len(batch)), int(random.integers(2**31))
             _steps(order, *given, *table, options.rate, options.dropout, seed)
         # A mean over the passes, the later counting more, depends less on the last few texts.
-        mean_weights += (weights[:, 0] - mean_weights) * (2 / (number + 2))
-        mean_vectors += (vectors[:, :-1] - mean_vectors) * (2 / (number + 2))
-    return sparse.csr_array(
-        (mean_weights, pattern.indices, pattern.indptr), shape=pattern.shape
-    ), mean_vectors
+        for mean, latest in (mean_weights, weights[:, 0]), (mean_vectors, vectors[:, :-1]):
+            for span in spans(len(mean)):
+                mean[span] += (latest[span] - mean[span]) * (2 / (number + 2))
+    trained = sparse.csr_array((mean_weights, pattern.indices, pattern.indptr), shape=pattern.shape)
+    return trained, mean_vectors
 
 
 @offline_kernel

@@ -1,5 +1,6 @@
 """The signals that listings give for each category. All are linear, so a mixture folds into `Weights`."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -54,15 +55,14 @@ class Signals:
         self._takes_hits = holds_listings & (profiles.known_by.listings > 0)
 
         limit, sums = options.profiles.categories_per_term, members @ listings.terms
-        branch = unit_rows(scaled(profiles.subtrees, profiles.inner) @ sums)
-        self._branch = keep_best(scaled(branch, np.maximum(self._beneath, 1) ** _SIZE_POWER).T.tocsr(), limit)
-        del branch
+        self._branch = self._branch_centroids(sums.T.tocsr(), limit)
         self._own = self._centroids(sums, profiles.terms, limit)
         del sums
         self._wording = self._centroids(members @ listings.wording, profiles.wording, -(-limit // 2))
-        self._vectors = self._mean_vectors(members.tocsc(), listings)
+        self._vector_sums = _vector_sums(members.tocsc(), listings)
+        self._landmarks = profiles.landmarks[profiles.known_by.listings[profiles.landmarks] > 0]
+        self._landmark_vectors = next(self._vectors())[self._landmarks].T * self._takes_hits[self._landmarks]
         self.trained = trained or self._train(listings, categories, used, options.descent)
-        self._vectors.append(self.trained.vectors)
 
     def scores(self, texts: Texts, limit: int) -> tuple[Ids, Scores]:
         """Each text's shortlist, and (texts, places, signals) its scores in the order of `Mixture`."""
@@ -76,7 +76,7 @@ class Signals:
             scores_at(texts.wording, self.trained.wording, places),
             *(
                 np.column_stack([np.vecdot(vectors, each[place]) for place in places.T])
-                for each in self._vectors
+                for each in self._vectors()
             ),
             np.log1p(self._sizes[places]),
             self._sizes[places] > 0,
@@ -93,8 +93,8 @@ class Signals:
         return mixture.wording * self._wording + mixture.trained_wording * self.trained.wording
 
     def vectors(self, mixture: Mixture) -> Vectors:
-        mixed = np.zeros_like(self._vectors[0])
-        for share, each in zip(mixture[5:-2], self._vectors, strict=True):
+        mixed = np.zeros_like(self._vector_sums)
+        for share, each in zip(mixture[5:-2], self._vectors(), strict=True):
             mixed += share * each
         return mixed
 
@@ -108,21 +108,36 @@ class Signals:
         factors = self._takes_hits * np.maximum(self._sizes, 1) ** _SIZE_POWER
         return keep_best(scaled(centroids, factors).T.tocsr(), limit)
 
-    def _mean_vectors(self, members: sparse.csc_array, listings: Texts) -> list[Vectors]:
-        """Each category's own vector, its listings' mean, its profile's vector and its parent's."""
-        profiles, sums = self._profiles, np.zeros_like(self._profiles.vectors)
-        for span in spans(members.shape[1]):
-            held = np.unique((part := members[:, span]).indices)
-            sums[held] += part.tocsr()[held] @ listings.vectors(span)
+    def _branch_centroids(self, sums: sparse.csr_array, limit: int) -> sparse.csr_array:
+        """(features, categories) Those of the inner categories' subtrees, from sums of the same shape.
+
+        Unpruned, they would be the largest table of a build. So they are made a few features at a time:
+        once for their lengths, and again to be scaled and pruned.
+        """
+        above = scaled(self._profiles.subtrees, self._profiles.inner).T.tocsr()
+        blocks, squares = spans(sums.shape[0]), np.full(self._size, 1e-24)
+        for block in (sums[span] @ above for span in blocks):
+            squares += np.bincount(block.indices, block.data**2, self._size)
+        above = scaled(above.T, np.maximum(self._beneath, 1) ** _SIZE_POWER / np.sqrt(squares)).T.tocsr()
+        return sparse.vstack(
+            [keep_best((sums[span] @ above).sorted_indices(), limit) for span in blocks], "csr"
+        )
+
+    def _vectors(self) -> Iterator[Vectors]:
+        """Each category's own vector, its listings' mean, its profile's, its parent's and its trained one.
+
+        They are made one by one when they are needed, since each is large.
+        """
+        profiles, sums = self._profiles, self._vector_sums
         own = sums + scaled_vectors(profiles.vectors, _PROFILE_VECTOR * self._takes_hits)
-        branches = unit(profiles.subtrees @ own)
-        own = np.where(self._takes_hits[:, None], unit(own), branches)
-        return [
-            own,
-            scaled_vectors(sums, 1 / (self._sizes + 2)),
-            profiles.vectors,
-            branches[profiles.parents],
-        ]
+        branches, own = unit(profiles.subtrees @ own), unit(own)
+        own[~self._takes_hits] = branches[~self._takes_hits]
+        yield own
+        del own
+        yield scaled_vectors(sums, 1 / (self._sizes + 2))
+        yield profiles.vectors
+        yield branches[profiles.parents]
+        yield self.trained.vectors
 
     def _train(self, listings: Texts, categories: Ids, used: Ids, options: DescentOptions) -> Trained:
         """A category's profile is one more example of it."""
@@ -133,27 +148,37 @@ class Signals:
             self._shortlists(each, self._own, options.rivals, _RIVALS_BY_VECTOR) for each in (listings, given)
         )
         rivals = np.vstack([first[used], rest])
+        rivals = np.hstack([truth, rivals * (rivals != truth)])
         del first
-        examples = Examples(listings, used, given, np.hstack([truth, rivals * (rivals != truth)]))
+        examples = Examples(listings, used, given, rivals)
         # An inner category has a second column, whose weights count for its whole subtree.
         columns = np.column_stack([np.arange(size), (profiles.branches + size) * (profiles.branches != ROOT)])
-        blocks = [
-            [self._own, self._branch],
-            [self._wording, sparse.csr_array(self._wording.shape, dtype=np.float32)],
-        ]
-        table, vectors = descend(examples, sparse.block_array(blocks, format="csr"), columns, options)
+        table, vectors = descend(examples, self._entries(), columns, options)
         terms = self._own.shape[0]
         return Trained(table[:terms, :size], table[:terms, size:], table[terms:, :size], vectors)
 
+    def _entries(self) -> sparse.csr_array:
+        """(terms + wording, 2 × categories) True where a category's or a branch's centroid has a weight."""
+        own, branch, wording = (each.astype(np.bool) for each in (self._own, self._branch, self._wording))
+        nothing = sparse.csr_array(wording.shape, dtype=np.bool)
+        return sparse.block_array([[own, branch], [wording, nothing]], format="csr")
+
     def _shortlists(self, texts: Texts, own: sparse.csr_array, by_terms: int, by_vector: int) -> Ids:
         """(texts, places) The categories most like each text."""
-        places, landmarks = best_products(texts.terms, own, by_terms)[0], self._profiles.landmarks
-        landmarks = landmarks[self._profiles.known_by.listings[landmarks] > 0]
-        if not len(landmarks):
+        places = best_products(texts.terms, own, by_terms)[0]
+        if not len(self._landmarks):
             return places
-        vectors = self._vectors[0][landmarks].T * self._takes_hits[landmarks]
         more = [
-            nearest(texts.vectors(span) @ vectors, landmarks, by_vector, places[span])
+            nearest(texts.vectors(span) @ self._landmark_vectors, self._landmarks, by_vector, places[span])
             for span in spans(len(places) or 1)
         ]
         return np.hstack([places, np.concatenate(more)])
+
+
+def _vector_sums(members: sparse.csc_array, listings: Texts) -> Vectors:
+    """(categories, dimensions) `members` is (categories, listings)."""
+    sums = np.zeros((members.shape[0], listings.table.shape[1]), np.float32)
+    for span in spans(members.shape[1]):
+        held = np.unique((part := members[:, span]).indices)
+        sums[held] += part.tocsr()[held] @ listings.vectors(span)
+    return sums

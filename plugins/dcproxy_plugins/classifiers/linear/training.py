@@ -36,9 +36,12 @@ _TRAINED_ONCE = 200_000
 
 
 def train(model: Model, listings: Iterable[Listing], options: LinearOptions) -> Arrays:
-    corpus = read_corpus(model, listings, options.wording)
-    profiles = Profiles(model, corpus.names, corpus.descriptions, options.profiles)
-    signals, (fitted, calibration) = _learn(model, profiles, corpus.listings, options)
+    features, wording, names, descriptions, texts = read_corpus(model, listings, options.wording)
+    profiles = Profiles(model, names, descriptions, options.profiles)
+    qualifiers = qualifier_table(model, features, names.terms)
+    del names, descriptions  # What a step no longer needs is freed, since memory limits a directory's size.
+    signals, (fitted, calibration) = _learn(model, profiles, texts, options)
+    del texts
     listed, unlisted = model.known_by.listings, model.known_by.description + model.known_by.name
     by_profile = keep_best(scaled(profiles.terms, unlisted).T.tocsr(), options.profiles.categories_per_term)
     shares = sparse.diags_array(listed, format="csr")
@@ -56,18 +59,14 @@ def train(model: Model, listings: Iterable[Listing], options: LinearOptions) -> 
         signals.own(mixture.UNFITTED) @ shares + _PROFILE_TERMS * by_profile
         if listed.any()
         else sparse.csr_array(by_profile.shape, dtype=np.float32),
-        qualifier_table(model, corpus.features, corpus.names.terms),
+        qualifiers,
         *quantise(vectors),
         (listed * signals.biases(fitted) - penalties - handicaps).astype(np.float32),
         profiles.branches,
         profiles.landmarks,
         calibrations.astype(np.float32),
     )
-    return (
-        weights.pack()
-        | {"keys": corpus.features.keys, "rarity": corpus.features.rarity}
-        | corpus.wording.pack()
-    )
+    return weights.pack() | {"keys": features.keys, "rarity": features.rarity} | wording.pack()
 
 
 def _learn(
