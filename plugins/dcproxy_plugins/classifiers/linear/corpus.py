@@ -1,9 +1,8 @@
 """Reads a directory once for training: its listings, and its categories' names and descriptions."""
 
-from array import array
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +10,9 @@ from scipy import sparse
 
 from dcproxy.contracts.answer import Hit
 from dcproxy.contracts.directory import Listing
-from dcproxy.contracts.given import Encodes, Ids, Keys, Mask, Model, Scores, Vectors
+from dcproxy.contracts.given import Encodes, Ids, Keys, Mask, Model, Scores, Terms, Vectors
 from dcproxy.toolkit.method import quantise, sparse_rows, unit
+from dcproxy_plugins.classifiers.linear.growing import Growing, stacked
 from dcproxy_plugins.classifiers.linear.options import WordingOptions
 from dcproxy_plugins.classifiers.linear.table import Features, scaled_vectors
 from dcproxy_plugins.classifiers.linear.wording import Wording
@@ -52,7 +52,7 @@ def read_corpus(model: Model, listings: Iterable[Listing], options: WordingOptio
     given = [
         [Hit("", texts[each]) for each in range(size)] for texts in (model.tree.names, model.descriptions)
     ]
-    encoded = [_Encoded(model.encoder, batches) for batches in ([given[0]], [given[1]], _batches(listings))]
+    encoded = [_encode(model.encoder, batches) for batches in ([given[0]], [given[1]], _batches(listings))]
     features = _features(encoded, count + int((model.sizes == 0).sum()))
 
     sample = islice(listings, 0, None, count // _MOST_LISTINGS_FOR_WORDING + 1)
@@ -64,47 +64,38 @@ def read_corpus(model: Model, listings: Iterable[Listing], options: WordingOptio
     )
     wording = Wording.learn(read, options.gram_length if count <= _MOST_LISTINGS_FOR_GRAMS else 0)
 
-    listing_wording = sparse.vstack([wording.rows(hits) for hits in chain([[]], _batches(listings))], "csr")
-    wordings = *map(wording.rows, given), listing_wording
-    texts = (each.texts(features, rows) for each, rows in zip(encoded, wordings, strict=True))
+    wordings = *map(wording.rows, given), stacked(map(wording.rows, chain([[]], _batches(listings))))
+    texts = (
+        Texts(features.rows(each.keys, each.weights), rows, each.table, each.scales)
+        for each, rows in zip(encoded, wordings, strict=True)
+    )
     return Corpus(features, wording, *texts)
 
 
-class _Encoded:
-    """Batches of texts, in buffers that grow in place. Joining arrays would need twice the room."""
+class _Encoded(NamedTuple):
+    """Texts whose terms are numbered batch by batch, so that one key may have several numbers."""
 
-    def __init__(self, encoder: Encodes, batches: Iterable[list[Hit]]) -> None:
-        self._dimensions = encoder.dimensions
-        self._keys, self._weights, self._terms = array("Q"), array("f"), array("i")
-        self._starts, self._table, self._scales = array("i", [0]), array("b"), array("f")
-        for each in encoder.encode_batches(batches):
-            # A batch numbers its own terms, so a term of several batches has several numbers.
-            _extend(self._starts, each.weights.indptr[1:] + len(self._weights))
-            _extend(self._terms, each.weights.indices + len(self._keys))
-            _extend(self._keys, each.keys)
-            _extend(self._weights, each.weights.data)
-            table, scales = quantise(unit(each.vectors))
-            _extend(self._table, table)
-            _extend(self._scales, scales)
-
-    @property
-    def keys(self) -> Keys:
-        """The key of each term number."""
-        return np.asarray(self._keys, np.uint64)
-
-    def holders(self) -> Ids:
-        """How many texts hold each term number."""
-        return np.bincount(np.asarray(self._terms), minlength=len(self._keys))
-
-    def texts(self, features: Features, wording: sparse.csr_array) -> Texts:
-        values, terms, starts = map(np.asarray, (self._weights, self._terms, self._starts))
-        weights = sparse_rows(values, terms, starts, len(self._keys))
-        table = np.asarray(self._table).reshape(-1, self._dimensions)
-        return Texts(features.rows(self.keys, weights), wording, table, np.asarray(self._scales))
+    keys: Keys
+    weights: sparse.csr_array
+    table: NDArray[np.int8]
+    scales: Scores
 
 
-def _extend(buffer: "array[Any]", values: NDArray[Any]) -> None:
-    buffer.frombytes(values.astype(buffer.typecode).tobytes())
+def _encode(encoder: Encodes, batches: Iterable[list[Hit]]) -> _Encoded:
+    keys, table, scales = Growing(np.uint64), Growing(np.int8), Growing(np.float32)
+
+    def add(terms: Terms) -> sparse.csr_array:
+        columns = terms.weights.indices + len(keys)
+        keys.extend(terms.keys)
+        rows, factors = quantise(unit(terms.vectors))
+        table.extend(rows)
+        scales.extend(factors)
+        return sparse_rows(terms.weights.data, columns, terms.weights.indptr, len(keys))
+
+    weights = stacked(map(add, encoder.encode_batches(batches)))
+    return _Encoded(
+        keys.finished(), weights, table.finished().reshape(-1, encoder.dimensions), scales.finished()
+    )
 
 
 def joined(parts: list[Texts]) -> Texts:
@@ -126,5 +117,6 @@ def _batches(listings: Iterable[Listing]) -> Iterator[list[Hit]]:
 
 def _features(encoded: list[_Encoded], texts: int) -> Features:
     keys, places = np.unique(np.concatenate([each.keys for each in encoded]), return_inverse=True)
-    spread = np.bincount(places, np.concatenate([each.holders() for each in encoded]), len(keys) + 1)
+    spreads = [np.bincount(each.weights.indices, minlength=len(each.keys)) for each in encoded]
+    spread = np.bincount(places, np.concatenate(spreads), len(keys) + 1)
     return Features(keys, (1 + np.log((1 + texts) / (1 + np.minimum(spread, texts)))).astype(np.float32))

@@ -10,6 +10,7 @@ from dcproxy.contracts.given import Ids, Scores, Vectors
 from dcproxy.toolkit.method import ROOT, best_products, keep_best, quantise, unit, unit_rows
 from dcproxy_plugins.classifiers.linear.corpus import Texts, spans
 from dcproxy_plugins.classifiers.linear.descent import Examples, descend
+from dcproxy_plugins.classifiers.linear.growing import stacked
 from dcproxy_plugins.classifiers.linear.mixture import UNFITTED, Mixture
 from dcproxy_plugins.classifiers.linear.options import DescentOptions, LinearOptions
 from dcproxy_plugins.classifiers.linear.profiles import Profiles
@@ -59,10 +60,14 @@ class Signals:
         self._own = self._centroids(sums, profiles.terms, limit)
         del sums
         self._wording = self._centroids(members @ listings.wording, profiles.wording, -(-limit // 2))
-        self._vector_sums = _vector_sums(members.tocsc(), listings)
         self._landmarks = profiles.landmarks[profiles.known_by.listings[profiles.landmarks] > 0]
-        self._landmark_vectors = next(self._vectors())[self._landmarks].T * self._takes_hits[self._landmarks]
+        own = (
+            _vector_sums(members[self._landmarks], listings)
+            + _PROFILE_VECTOR * profiles.vectors[self._landmarks]
+        )
+        self._landmark_vectors = unit(own).T * self._takes_hits[self._landmarks]
         self.trained = trained or self._train(listings, categories, used, options.descent)
+        self._vector_sums = _vector_sums(members, listings)
 
     def scores(self, texts: Texts, limit: int) -> tuple[Ids, Scores]:
         """Each text's shortlist, and (texts, places, signals) its scores in the order of `Mixture`."""
@@ -119,9 +124,7 @@ class Signals:
         for block in (sums[span] @ above for span in blocks):
             squares += np.bincount(block.indices, block.data**2, self._size)
         above = scaled(above.T, np.maximum(self._beneath, 1) ** _SIZE_POWER / np.sqrt(squares)).T.tocsr()
-        return sparse.vstack(
-            [keep_best((sums[span] @ above).sorted_indices(), limit) for span in blocks], "csr"
-        )
+        return stacked(keep_best((sums[span] @ above).sorted_indices(), limit) for span in blocks)
 
     def _vectors(self) -> Iterator[Vectors]:
         """Each category's own vector, its listings' mean, its profile's, its parent's and its trained one.
@@ -133,7 +136,6 @@ class Signals:
         branches, own = unit(profiles.subtrees @ own), unit(own)
         own[~self._takes_hits] = branches[~self._takes_hits]
         yield own
-        del own
         yield scaled_vectors(sums, 1 / (self._sizes + 2))
         yield profiles.vectors
         yield branches[profiles.parents]
@@ -154,6 +156,7 @@ class Signals:
         # An inner category has a second column, whose weights count for its whole subtree.
         columns = np.column_stack([np.arange(size), (profiles.branches + size) * (profiles.branches != ROOT)])
         table, vectors = descend(examples, self._entries(), columns, options)
+        del examples, rivals, given
         terms = self._own.shape[0]
         return Trained(table[:terms, :size], table[:terms, size:], table[terms:, :size], vectors)
 
@@ -175,10 +178,11 @@ class Signals:
         return np.hstack([places, np.concatenate(more)])
 
 
-def _vector_sums(members: sparse.csc_array, listings: Texts) -> Vectors:
+def _vector_sums(members: sparse.csr_array, listings: Texts) -> Vectors:
     """(categories, dimensions) `members` is (categories, listings)."""
     sums = np.zeros((members.shape[0], listings.table.shape[1]), np.float32)
+    by_listing = members.tocsc()
     for span in spans(members.shape[1]):
-        held = np.unique((part := members[:, span]).indices)
+        held = np.unique((part := by_listing[:, span]).indices)
         sums[held] += part.tocsr()[held] @ listings.vectors(span)
     return sums

@@ -52,9 +52,10 @@ def train(model: Model, listings: Iterable[Listing], options: LinearOptions) -> 
     calibrations = np.outer(listed, calibration) + np.outer(1 - listed, _PROFILE_CALIBRATION)
     handicaps = _NAME_HANDICAP * model.known_by.name + _LISTING_HANDICAP * listed
     calibrations[:, 1] -= handicaps * (1 - calibrations[:, 2])  # Against "none", the handicap cancels out.
+    branch = signals.branch(fitted) @ shares  # The largest table is made first, while there is most room.
     weights = Weights(
         signals.own(fitted) @ shares + _PROFILE_TERMS * by_profile,
-        signals.branch(fitted) @ shares,
+        branch,
         signals.wording(fitted) @ shares,
         signals.own(mixture.UNFITTED) @ shares + _PROFILE_TERMS * by_profile
         if listed.any()
