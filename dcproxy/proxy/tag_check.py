@@ -10,6 +10,7 @@ from dcproxy.proxy.buffers import Lease
 from dcproxy.proxy.headers import on_behalf
 from dcproxy.proxy.outcome import Failure, Refusal
 from dcproxy.proxy.state import Proxy
+from dcproxy.proxy.tag_tree import OUTDATED
 from dcproxy.proxy.windows import fetch_result
 
 
@@ -35,4 +36,6 @@ async def describe_tags(
     answer, untagged = tags.answer(found, [])
     if untagged == answer.total:
         return "no document has tags, so all count as other; run `dcproxy tag`"
+    if tags.is_outdated(found):
+        return f"{OUTDATED}; run `dcproxy tag`"
     return f"{untagged:,} of {answer.total:,} documents have none; run `dcproxy tag`" if untagged else "ok"

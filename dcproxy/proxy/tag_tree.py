@@ -15,6 +15,7 @@ from dcproxy.wire.hits import unique_ids
 
 logger = logging.getLogger("dcproxy.edits")
 
+OUTDATED = "some tags name topics that this model lacks, so their documents count higher up or as other"
 _MOST_VALUES = 60_000
 """OpenSearch allows 65,535 buckets in a response, the caller's own included."""
 _IDS_REMEMBERED = 1 << 14
@@ -82,6 +83,10 @@ class TagTree:
             (nodes[path] if path else other).hits.append(each.id)
         model = self._engine.model.hash
         return Answer(model, len(placements), tree, other, placements, False, "all", total), untagged
+
+    def is_outdated(self, found: TagCounts) -> bool:
+        """Whether some matches were tagged with a category that this model lacks."""
+        return None in map(self._category, filter(STAMP_PREFIX.__gt__, found.counts))
 
     def _conditions(self, shown: CategoryPath) -> list[Condition]:
         found = [

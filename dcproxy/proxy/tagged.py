@@ -13,6 +13,7 @@ from dcproxy.proxy.headers import on_behalf
 from dcproxy.proxy.outcome import Failure, Refusal
 from dcproxy.proxy.plan import TagPlan
 from dcproxy.proxy.results import check_accepted, is_large, result_at, with_answer, with_body
+from dcproxy.proxy.tag_tree import OUTDATED
 from dcproxy.proxy.topics import unknown_category
 from dcproxy.proxy.windows import encode_answer, fetch_result, in_language
 from dcproxy.wire.splice import replace
@@ -127,6 +128,11 @@ async def _edited(
     return await proxy.translate(with_body, reply, edited, large=is_large(reply))
 
 
+def _ask_for_a_run(exchange: Exchange, plan: TagPlan, cause: str) -> None:
+    if exchange.proxy.first_warning(f"{cause} {plan.search.index}"):
+        logger.warning(f"{cause}; run `dcproxy tag`", extra={"fields": {"index": plan.search.index[:200]}})
+
+
 def _with_answers(exchange: Exchange, body: bytes, counted: bytes | None, plans: list[TagPlan]) -> bytes:
     proxy, outcome, edited, answered = exchange.proxy, exchange.outcome, body, False
     for plan in plans:
@@ -142,11 +148,10 @@ def _with_answers(exchange: Exchange, body: bytes, counted: bytes | None, plans:
             result, answered = with_answer(plan.search, result, encoded), True
             outcome.matches += answer.total or 0
             outcome.untagged += untagged
-            if untagged and untagged == answer.total and proxy.first_warning(f"untagged {plan.search.index}"):
-                logger.warning(
-                    "no match of a search has tags, so all count as other; run `dcproxy tag`",
-                    extra={"fields": {"index": plan.search.index[:200]}},
-                )
+            if untagged and untagged == answer.total:
+                _ask_for_a_run(exchange, plan, "no match of a search has tags, so all count as other")
+            elif plan.tags.is_outdated(found):
+                _ask_for_a_run(exchange, plan, OUTDATED)
         except Exception as error:
             if isinstance(error, Skip) and error.reason in _ADVICE:
                 raise NoTags(error.reason, [plan]) from None

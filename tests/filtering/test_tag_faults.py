@@ -54,8 +54,10 @@ def test_a_search_and_a_drill_down_are_one_request_each(backend, tagged):
     assert (proxy.outcomes[0].untagged, proxy.outcomes[0].classified) == (1, [])
 
 
-@pytest.mark.parametrize(("values", "warnings"), [(VALUES, 0), ({}, 1)])
-def test_an_index_that_was_never_tagged_is_reported_once(tagged, monkeypatch, caplog, values, warnings):
+@pytest.mark.parametrize(
+    ("values", "warnings"), [({node_id(CATS[:1]): 7, "zz" + "0" * 12: 9}, 0), ({}, 1), (VALUES, 1)]
+)
+def test_an_index_that_needs_a_run_of_tag_is_reported_once(tagged, monkeypatch, caplog, values, warnings):
     monkeypatch.setitem(globals(), "VALUES", values)
     proxy = tagged()
     for size in (1, 2):

@@ -8,6 +8,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from msgspec.structs import replace
 
 from tests.directories import LISTINGS, make_model
 from tests.indexes import FIELD, INDEXES, ids_for, product
@@ -42,7 +43,7 @@ def test_a_dry_run_changes_nothing_and_a_real_one_only_the_field(index):
     index.assert_whole_and_tagged(PRODUCTS)
 
 
-def test_check_says_whether_the_documents_have_tags(index):
+def test_check_says_whether_the_documents_have_tags(index, tmp_path):
     index.create(PRODUCTS[:5])
     index.documents()
     assert index.check().endswith("run `dcproxy tag`")
@@ -53,6 +54,9 @@ def test_check_says_whether_the_documents_have_tags(index):
     index.replace(product(5))
     index.documents()
     assert index.check().startswith("1 of 6 documents have none")
+    moved = [replace(each, path=("Shop", *each.path)) for each in LISTINGS]
+    index.settings["model"] = str(make_model(tmp_path / "moved", moved).folder)
+    assert index.check().startswith("some tags name topics that this model lacks")
     del index.settings["model"]
     assert index.check().startswith("not used")
 
