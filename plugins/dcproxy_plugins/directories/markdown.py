@@ -9,13 +9,14 @@ from dcproxy.toolkit.directories import checked_path
 
 OUTLINE_LINE = re.compile(r"\s*(#{1,6}|[-*+]|\d+[.)])\s|[-=]{3}|```")
 CHECKBOX = re.compile(r"^\[[ xX]\]\s")
+FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t\r]*\n[\w-]+ ?[:=].*?^\1[ \t\r]*$", re.DOTALL | re.MULTILINE)
 DEEPEST_HEADING = 6
 
 
 class Markdown(DirectorySource):
     """A Markdown outline, in which headings and list items nest.
 
-    A lone `#` heading is the title.
+    Front matter is passed over, and a lone `#` heading is the title.
     """
 
     name = "markdown"
@@ -23,7 +24,7 @@ class Markdown(DirectorySource):
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
         """Notes that are mostly prose are no outline."""
-        lines = [line for line in file.head.split("\n") if line.strip()]
+        lines = [line for line in FRONT_MATTER.sub("", file.head).split("\n") if line.strip()]
         is_outline = 3 * sum(bool(OUTLINE_LINE.match(line)) for line in lines) >= 2 * len(lines) > 0
         return Match.POSSIBLE if is_outline and file.suffix in (".md", ".markdown") else Match.NONE
 
@@ -49,6 +50,7 @@ def _entries(file: SourceFile) -> list[tuple[int, int, str]]:
     from markdown_it import MarkdownIt
 
     text = "".join(line for line in file.lines() if not line.startswith("```"))
+    text = FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
     tokens = MarkdownIt(options_update={"maxNesting": 100}).disable("code").parse(text)
     entries = []
     for at, token in enumerate(tokens):

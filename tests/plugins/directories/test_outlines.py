@@ -65,3 +65,16 @@ def test_obo_terms_and_their_words(tmp_path):
 def test_a_bad_obo_line_is_named(tmp_path):
     with pytest.raises(InputError, match=r"a\.obo:4: expected `tag: value`"):
         read(write(tmp_path, "a.obo", OBO.replace("name: Home", "Home")))
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "---\ntitle: Shop\ntags:\n  - a\n  - b\n---\n",
+        "---\r\ntitle: Shop\r\n---\r\n",
+        '+++\ntitle = "Shop"\n+++\n',
+    ],
+)
+def test_front_matter_is_no_category(tmp_path, front):
+    outline = write(tmp_path, "shop.md", f"{front}\n## Garden\n\n- Tools\n\n---\n\n## Kitchen\n")
+    assert paths(read(outline)) == ["Garden", "Garden > Tools", "Kitchen"]

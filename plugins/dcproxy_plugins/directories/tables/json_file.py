@@ -189,6 +189,11 @@ def _mapping(nodes: Any, above: CategoryPath, place: str, source: Source) -> Ite
     if isinstance(nodes, list):
         yield from _tree(nodes, above, place, source)
     elif isinstance(nodes, dict):
+        if len(nodes) > 1 and all(name.isdigit() and _holds_objects(each) for name, each in nodes.items()):
+            raise InputError(
+                f"{place}: has several lists under numbers ({', '.join(nodes)[:200]}), which may be levels "
+                "or pages and not names; save their records as one list"
+            )
         for name, below in nodes.items():
             if not cell_text(name) or isinstance(below, int | float):
                 raise InputError(

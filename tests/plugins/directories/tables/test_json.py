@@ -100,6 +100,10 @@ def test_an_item_may_have_several_paths(tmp_path):
     [
         ('[\n{"path": "A"},\n{"path": "B"},\n]', r"a\.json:[34]: is not valid JSON"),
         ('{"old": [{"path": "A"}], "new": [{"path": "B"}]}', r"several lists \(old, new\)"),
+        (
+            '{"depths": ["1", "2"], "codes": {"1": [{"name": "A"}], "2": [{"name": "B"}]}}',
+            r"several lists under numbers \(1, 2\)",
+        ),
         ('{"error": "not found", "status": 404}', "is not a list of listings or a tree"),
         ('[{"name": "A", "children": [{"id": 1}]}]', "under A has no `name`"),
         ('{"a":' * 100 + "{}" + "}" * 100, "deep; the limit is 32"),
