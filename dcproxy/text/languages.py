@@ -127,4 +127,6 @@ def _read(listed: Hashes, function: Hashes, flags: Bytes, initials: Ints, bounds
         for word in range(bounds[document], bounds[document + 1]):
             if listed[word] & bit:
                 sayings[word] = FUNCTION_WORD if function[word] & bit else COMMON_WORD
+            elif function[word] & one:  # Text in any language may have English parts: "Hoodie with Logo".
+                sayings[word] = COMMON_WORD
     return chosen, sayings

@@ -80,6 +80,17 @@ def test_the_query_vague_words_and_furniture_name_nothing(names, hits):
     assert names("locust", hits) == [[""] * 3]
 
 
+def test_an_english_function_word_does_not_end_a_name_in_text_of_another_language(names):
+    filler = ["et non est ut ad {} sed in eu", "{} ac et ex ab ut cum non", "de {} per sed et ad est"]
+    hits = [
+        (f"Kettle with {part}", text.format(word))
+        for part, text, word in zip(
+            ("Lid", "Spout", "Whistle"), filler, ("aqua", "ignis", "ferrum"), strict=True
+        )
+    ]
+    assert names("", hits, others=[]) == [["Kettle"] * 3]
+
+
 def test_a_word_inside_compounds_counts(names):
     titles = [
         "Das Recht der Stadt",
