@@ -11,10 +11,13 @@ from multidict import CIMultiDict
 from dcproxy.cli.credential_flags import header_flag, parameter_flag
 from dcproxy.cli.flags import backend_flags, config_flag, configure, method_flags, model_flag
 from dcproxy.cli.one_search import ask, index_flag
+from dcproxy.cli.terminal import say
 from dcproxy.console.printable import printable
+from dcproxy.console.progress import throttled
 from dcproxy.contracts.answer import Answer
 from dcproxy.contracts.search import Fields
 from dcproxy.errors import BackendError, ConfigError
+from dcproxy.kernels.compiler import compile_kernels
 from dcproxy.proxy.detection import Prober
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.outcome import Refusal
@@ -51,6 +54,7 @@ def check(
       dcproxy check --config config.yaml jaguar
     """
     config, registry = configure(**flags)
+    compile_kernels(throttled(say, 4))
     proxy = Proxy(config, registry)
     _line("configuration", f"ok: search source {config.search.name}")
     for model in proxy.engines.models:

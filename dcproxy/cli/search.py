@@ -14,7 +14,9 @@ from dcproxy.cli.one_search import ask, index_flag
 from dcproxy.cli.terminal import say
 from dcproxy.config.choice import Choice
 from dcproxy.console.printable import printable
+from dcproxy.console.progress import throttled
 from dcproxy.contracts.answer import Answer, Node
+from dcproxy.kernels.compiler import compile_kernels
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.plain_search import Found
 from dcproxy.proxy.state import Proxy
@@ -59,6 +61,7 @@ def search(
     if config.upstream.url is None and "search" not in config.model_fields_set:
         say("Searching the sample pages; --upstream or --config names a backend.")
         config = config.model_copy(update={"search": Choice(name="embedded")})
+    compile_kernels(throttled(say, 4))
 
     async def find() -> Found:
         async with Proxy(config, registry) as proxy:
