@@ -84,7 +84,10 @@ def redis_failing_over(run):
     site.redis.kill()
     yield
     site.redis = replica
-    wait_until(lambda: _ask(replica, "INFO")["role"] == "master", 60, "the failover")
+    # The sentinel is asked, because a replica drops its clients at the moment of its promotion.
+    wait_until(
+        lambda: _ask(site.sentinel, "SENTINEL MASTER", "main")["port"] == replica.port, 60, "the failover"
+    )
     _wait_for_caching(site)
 
 
