@@ -2,7 +2,10 @@
 
 import asyncio
 import logging
+from functools import partial
 from operator import itemgetter
+from socket import socket
+from ssl import SSLContext
 from time import monotonic
 
 from aiohttp import web
@@ -10,6 +13,7 @@ from aiohttp.typedefs import Handler
 
 from dcproxy.config.operation import ListenSettings
 from dcproxy.proxy.descriptors import descriptor_limit
+from dcproxy.proxy.operation.listening import close_after_accepting
 
 logger = logging.getLogger("dcproxy.serve")
 
@@ -68,16 +72,25 @@ class Connections:
         )
         return list(dict.fromkeys([*spare, *unused]))[:excess]
 
+    async def stop_accepting(self, runner: web.AppRunner, listener: socket, tls: SSLContext | None) -> None:
+        """Send callers elsewhere for a while, then close the port. Those who have connected are served."""
+        self.keep_alive = False
+        await asyncio.sleep(self._settings.drain_delay_seconds)
+        still_open, loop = listener.dup(), asyncio.get_running_loop()
+        for site in runner.sites:
+            await site.stop()
+        if server := runner.server:
+            serve = partial(loop.connect_accepted_socket, server, ssl=tls)
+            if tls:
+                serve = partial(serve, ssl_handshake_timeout=IDLE_SECONDS)
+            await asyncio.gather(*map(serve, close_after_accepting(still_open)), return_exceptions=True)
+
     async def drain(self, runner: web.AppRunner, patience: float = IDLE_SECONDS) -> None:
-        """Send callers elsewhere, stop accepting, and wait for the requests under way.
+        """Wait for the requests under way, once the port is closed.
 
         aiohttp's own shutdown stops reading at once, which would stall uploads. A connection without
         a request gets `patience` seconds to send one.
         """
-        self.keep_alive = False
-        await asyncio.sleep(self._settings.drain_delay_seconds)
-        for site in runner.sites:
-            await site.stop()
         start = monotonic()
         while (waited := monotonic() - start) < self._settings.drain_seconds:
             await asyncio.sleep(0.02)

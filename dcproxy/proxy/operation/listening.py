@@ -4,7 +4,9 @@ import errno
 import os
 import socket
 import ssl
+from contextlib import suppress
 from pathlib import Path
+from time import perf_counter
 
 from yarl import URL
 
@@ -12,6 +14,7 @@ from dcproxy.config.operation import ListenSettings
 from dcproxy.errors import ConfigError, DcproxyError
 
 BACKLOG = 2048
+_PROMPT_SECONDS = 0.00003
 
 
 def bind(host: str, port: int, port_setting: str) -> socket.socket:
@@ -29,6 +32,24 @@ def bind(host: str, port: int, port_setting: str) -> socket.socket:
         advice = f"; choose another with {port_setting}" if error.errno == errno.EADDRINUSE else ""
         cause = os.strerror(error.errno or 0)
         raise DcproxyError(f"cannot listen on {host} port {port}: {cause}{advice}") from None
+
+
+def close_after_accepting(listener: socket.socket) -> list[socket.socket]:
+    """The callers that wait in the port's queue, which closing would reset.
+
+    It is closed just after a look finds the queue empty. A look that another thread held up does not count.
+    """
+    callers = []
+    with listener, suppress(OSError):
+        listener.setblocking(False)
+        for _ in range(BACKLOG):
+            start = perf_counter()
+            try:
+                callers.append(listener.accept()[0])
+            except BlockingIOError:
+                if perf_counter() - start < _PROMPT_SECONDS:
+                    break
+    return callers
 
 
 def address_of(listener: socket.socket, tls: bool = False) -> str:

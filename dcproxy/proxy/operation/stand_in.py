@@ -75,7 +75,7 @@ async def _serve(service: Service, link: socket.socket) -> None:
         gateway.observers += [metrics.record, partial(log_outcome, config.log)]
         app = create_starting_app(gateway)
         # Its last requests get all the time that a worker would give them.
-        unhurried = {"drain_delay_seconds": 0, "drain_seconds": config.upstream.timeout_seconds}
+        unhurried = {"drain_seconds": config.upstream.timeout_seconds}
         connections = Connections(app, settings.model_copy(update=unhurried))
         connections.keep_alive = False  # So that no caller holds an idle connection when this process ends.
         runner = await listen(stack, app, service.listener, tls)

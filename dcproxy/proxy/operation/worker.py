@@ -118,6 +118,7 @@ class Worker:
             self._proxy.ready = False
             for task in tasks:
                 task.cancel()
+            await connections.stop_accepting(runner, service.listener, self._tls)
             await connections.drain(runner)
 
     async def _offer_metrics(self, stack: AsyncExitStack) -> None:

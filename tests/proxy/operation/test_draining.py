@@ -1,12 +1,17 @@
+import asyncio
 import http.client
 import json
 import signal
 import socket
 import time
-from contextlib import closing
+from contextlib import AsyncExitStack, closing
 
 import pytest
+from aiohttp import web
 
+from dcproxy.config.operation import ListenSettings
+from dcproxy.proxy.operation.connections import Connections
+from dcproxy.proxy.operation.worker import listen
 from tests.servers import wait_until
 
 
@@ -35,6 +40,26 @@ def test_a_request_under_way_finishes_while_new_callers_are_refused(serve, backe
         assert (response.status, response.headers["Connection"]) == (200, "close")
     assert proxy.process.wait(30) == 0
     assert not list(proxy.folder.glob("dcproxy-metrics-*"))
+
+
+def test_a_caller_who_connects_just_before_the_port_closes_is_answered():
+    app, listener, caller = web.Application(), socket.create_server(("127.0.0.1", 0)), socket.socket()
+    connections = Connections(app, ListenSettings(drain_delay_seconds=0))
+
+    async def close_while_one_waits():
+        async with AsyncExitStack() as stack:
+            runner = await listen(stack, app, listener)
+            closing_port = asyncio.create_task(connections.stop_accepting(runner, listener, None))
+            await asyncio.sleep(0)
+            # The port closes in the loop's next step, before it can look for callers again.
+            caller.connect(listener.getsockname())
+            caller.sendall(b"GET / HTTP/1.1\r\nHost: a\r\n\r\n")
+            await closing_port
+            await connections.drain(runner)
+
+    with caller:
+        asyncio.run(close_while_one_waits())
+        assert caller.recv(100).startswith(b"HTTP/1.1 404")
 
 
 def test_an_upload_under_way_is_read_to_its_end(serve, backend):
