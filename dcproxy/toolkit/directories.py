@@ -3,6 +3,7 @@
 from dcproxy.building.sources.paths import checked_path
 from dcproxy.building.sources.scanning import scan_index
 from dcproxy.config.paths import PathSetting
+from dcproxy.config.words import LANGUAGE_CODES
 from dcproxy.console.progress import throttled
 from dcproxy.crawl.store import is_store
 from dcproxy.crawl.store import reading as reading_store
@@ -15,6 +16,7 @@ from dcproxy.wire.markup import plain_text
 
 __all__ = [
     "HEADER_WITHIN_ROWS",
+    "LANGUAGE_CODES",
     "USUAL",
     "Connection",
     "ConnectionOptions",

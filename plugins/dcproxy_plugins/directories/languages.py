@@ -5,14 +5,12 @@ from collections.abc import Iterable, Sequence
 
 from dcproxy.contracts.directory import Source
 from dcproxy.contracts.plugin import Options
+from dcproxy.toolkit.directories import LANGUAGE_CODES
 
-TAGS = {
-    "armenian": "hy", "basque": "eu", "czech": "cs", "dutch": "nl", "dutch_porter": "nl", "esperanto": "eo",
-    "estonian": "et", "german": "de", "greek": "el", "indonesian": "id", "irish": "ga", "lithuanian": "lt",
-    "norwegian": "nb", "persian": "fa", "polish": "pl", "porter": "en", "portuguese": "pt", "serbian": "sr",
-    "sesotho": "st", "spanish": "es", "swedish": "sv", "turkish": "tr", "chinese": "zh",
+TAGS = LANGUAGE_CODES | {
+    "dutch_porter": "nl", "norwegian": "nb", "porter": "en", "serbian": "sr", "sesotho": "st",
 }  # fmt: skip
-"""The languages whose tag is not their first two letters."""
+"""Each language's tag in labels. That of any other language is its first two letters."""
 
 TAGGED = re.compile(r"(.+?)[ _.(（@:\[-]+([a-z]{2}(?:[-_][a-z]{2,4})?)[)）\]]?", re.I)
 """A column's name and its language, as in `Name (en-US)` or `label_de`."""
