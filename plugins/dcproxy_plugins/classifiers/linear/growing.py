@@ -29,9 +29,9 @@ class Growing:
         return np.frombuffer(self._buffer, self._dtype)
 
 
-def stacked(blocks: Iterable[sparse.csr_array], dtype: DTypeLike = np.float32) -> sparse.csr_array:
+def stacked(blocks: Iterable[sparse.csr_array]) -> sparse.csr_array:
     """The blocks' rows, one after the other. It is as wide as the widest."""
-    values, columns, starts, width = Growing(dtype), Growing(np.int32), Growing(np.int32), 0
+    values, columns, starts, width = Growing(np.float32), Growing(np.int32), Growing(np.int32), 0
     starts.extend(np.zeros(1))
     for block in blocks:
         starts.extend(block.indptr[1:] + len(values))

@@ -60,12 +60,10 @@ class Signals:
         self._own = self._centroids(sums, profiles.terms, limit)
         del sums
         self._wording = self._centroids(members @ listings.wording, profiles.wording, -(-limit // 2))
-        self._landmarks = profiles.landmarks[profiles.known_by.listings[profiles.landmarks] > 0]
-        own = (
-            _vector_sums(members[self._landmarks], listings)
-            + _PROFILE_VECTOR * profiles.vectors[self._landmarks]
-        )
-        self._landmark_vectors = unit(own).T * self._takes_hits[self._landmarks]
+        # Training needs only the landmarks' vectors. All the others wait until it has freed its memory.
+        self._landmarks = landmarks = profiles.landmarks[profiles.known_by.listings[profiles.landmarks] > 0]
+        own = _vector_sums(members[landmarks], listings) + _PROFILE_VECTOR * profiles.vectors[landmarks]
+        self._landmark_vectors = unit(own).T * self._takes_hits[landmarks]
         self.trained = trained or self._train(listings, categories, used, options.descent)
         self._vector_sums = _vector_sums(members, listings)
 
@@ -184,5 +182,6 @@ def _vector_sums(members: sparse.csr_array, listings: Texts) -> Vectors:
     by_listing = members.tocsc()
     for span in spans(members.shape[1]):
         held = np.unique((part := by_listing[:, span]).indices)
-        sums[held] += part.tocsr()[held] @ listings.vectors(span)
+        if len(held):
+            sums[held] += part.tocsr()[held] @ listings.vectors(span)
     return sums
