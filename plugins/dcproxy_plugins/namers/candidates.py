@@ -6,15 +6,29 @@ import numpy as np
 
 from dcproxy.contracts.given import Ids, Mask, Scores
 from dcproxy.toolkit.method import ByteRows, Floats, IntRows, Ints, kernel
-from dcproxy.toolkit.wording import CAPITAL, GLUED, LANGUAGES, NUMBER, OPENS, UNSPACED, Bytes, Hashes, Wording
+from dcproxy.toolkit.wording import (
+    CAPITAL,
+    GLUED,
+    INNER_CAPITAL,
+    LANGUAGES,
+    NUMBER,
+    OPENS,
+    UNSPACED,
+    Bytes,
+    Hashes,
+    Wording,
+)
 from dcproxy_plugins.namers.runs import shared_runs
 from dcproxy_plugins.namers.traits import (
+    ADJECTIVE,
     ASKED,
     COMMON,
     FILLER,
     FUNCTION,
+    PARTICIPLE,
     TELLING,
     VAGUE,
+    word_classes,
     word_ranks,
 )
 
@@ -34,6 +48,8 @@ _SHARE_POWER, _PRECISION_POWER = 1.3, 0.4
 _SHORTEST_STEM = 5
 # A title's spelling of a phrase counts this many times.
 _TITLE_VOTES = 3
+# Besides its letters, these flags tell two spellings of a phrase apart.
+_WRITING = GLUED | CAPITAL | INNER_CAPITAL
 _ENGLISH, _GERMAN = LANGUAGES.index("en"), LANGUAGES.index("de")
 
 
@@ -75,13 +91,8 @@ class PhraseFinder:
         sizes = np.bincount(groups + 1)[1:]
         titled = np.bincount(groups + 1, np.diff(tokens.bounds)[::2] > 0)[1:] / sizes
         languages = wording.languages[wording.texts[table[:, _FIRST]] >> 1]
-        ends = tokens.ends[table[:, _FIRST] + table[:, _LENGTH] - 1]
-        participles = (
-            (tokens.letters[ends - 2] == ord("e"))
-            & (tokens.letters[ends - 1] == ord("d"))
-            & (tokens.letters[ends - 3] != ord("e"))
-        )
-        ratings = _rate(table, runs, self._spread, tokens.flags, ranks, languages, participles, sizes, titled)
+        classes = word_classes(wording, table[:, _FIRST] + table[:, _LENGTH] - 1)
+        ratings = _rate(table, runs, self._spread, tokens.flags, ranks, languages, classes, sizes, titled)
         order = np.lexsort((-ratings, table[:, _GROUP]))
         places = np.arange(len(order)) - table[:, _GROUP].searchsorted(table[order, _GROUP])
         best = order[(places < limit) & (ratings[order] > 0)]
@@ -106,20 +117,21 @@ def _count(
 ) -> IntRows:
     """The counts of the phrases that two hits of a group hold. `hits` come group by group.
 
-    A phrase has no punctuation inside, and no function word or furniture at either end. The commonest
-    spelling is found in one pass, by letting unlike spellings cancel each other.
+    A phrase has no punctuation inside, and no function word or furniture at either end. Its spellings
+    collect votes in 32 slots, by their hash. A closed occurrence counts twice: religion, not religious.
     """
     most, rows, group_start = np.count_nonzero(runs), 0, 0
     table, row_of = np.zeros((most, _COLUMNS), np.int32), np.full(numbers, -1, np.int32)
-    latest, spellings, lead = np.full(most, -1, np.int32), np.empty(most, np.uint64), np.zeros(most, np.int32)
+    latest, lead = np.full(most, -1, np.int32), np.zeros(most, np.int32)
+    votes = np.zeros((most, 32), np.uint16)
     for number, hit in enumerate(hits):
         for word in range(bounds[2 * hit], bounds[2 * hit + 2]):
-            spelling = np.uint64(flags[word] & CAPITAL)
+            spelling = np.uint64(0)
             for extra in range(len(runs) if ranks[word] > FUNCTION else 0):
                 last, run = word + extra, runs[extra, word]
                 if not run or (extra and flags[last] & OPENS):
                     break
-                spelling = spelling * np.uint64(31) + keys[last] + np.uint64(flags[last] & GLUED)
+                spelling = spelling * np.uint64(31) + keys[last] + np.uint64(flags[last] & _WRITING)
                 if ranks[last] <= FUNCTION:
                     continue
                 if row_of[run] < group_start:
@@ -133,11 +145,13 @@ def _count(
                 table[row, _OCCURRENCES] += 1
                 table[row, _WHOLE] += not (flags[word] | after) & GLUED
                 table[row, _OPENED] += flags[word] & OPENS != 0 or ranks[word - 1] == FUNCTION
-                table[row, _CLOSED] += after & (OPENS | NUMBER) != 0 or ranks[last + 1] == FUNCTION
-                votes = _TITLE_VOTES if word < bounds[2 * hit + 1] else 1
-                lead[row] += votes if lead[row] and spellings[row] == spelling else -votes
-                if lead[row] < 0:
-                    spellings[row], table[row, _FIRST], lead[row] = spelling, word, -lead[row]
+                closed = after & (OPENS | NUMBER) != 0 or ranks[last + 1] == FUNCTION
+                table[row, _CLOSED] += closed
+                slot = np.int32(spelling * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(59))
+                before = votes[row, lead[row]]
+                votes[row, slot] += (_TITLE_VOTES if word < bounds[2 * hit + 1] else 1) * (1 + closed)
+                if not before or (slot != lead[row] and votes[row, slot] > before):
+                    table[row, _FIRST], lead[row] = word, slot
         if number + 1 == len(hits) or groups[hits[number + 1]] != groups[hit]:
             for row in range(group_start, rows):
                 word, length = table[row, _FIRST], table[row, _LENGTH]
@@ -157,13 +171,13 @@ def _rate(
     flags: Bytes,
     ranks: Bytes,
     languages: Ints,
-    participles: Bytes,
+    classes: Bytes,
     sizes: Ints,
     titled: Floats,
 ) -> Floats:
     """(its share of the group)^1.3 × (the group's share of its holders)^0.4 × how much it looks like a name.
 
-    `titled` is the share of each group's hits that have a title. `participles` end in -ed.
+    `titled` is the share of each group's hits that have a title. `classes` are those of the last words.
     """
     ratings = np.zeros(len(table), np.float32)
     for row, counts in enumerate(table):
@@ -175,7 +189,8 @@ def _rate(
         )
         last, size, english = first + length - 1, sizes[counts[_GROUP]], languages[row] == _ENGLISH
         best, linked = ranks[first : last + 1].max(), ranks[first : last + 1].min() == FUNCTION
-        if length == 2 and ranks[first] == ASKED and flags[first] & CAPITAL and flags[last] & NUMBER:
+        numbered = length == 2 and flags[last] & NUMBER != 0 and ranks[last] != ASKED
+        if numbered and ranks[first] == ASKED and flags[first] & CAPITAL:
             best = TELLING  # Fahrenheit 451
         german, noun = languages[row] == _GERMAN, flags[last] & (CAPITAL | NUMBER) != 0
         if best == COMMON and german and noun and not flags[last] & OPENS:
@@ -184,8 +199,12 @@ def _rate(
         # A lone letter at the end is an initial, as in "James M", unless nothing follows it, as in "OS X".
         initial = ranks[last] == FILLER and not flags[last] & (NUMBER | UNSPACED) and counts[_CONTINUED] > 1
         cut = 3 * counts[_WHOLE] < occurrences
-        weak = length == 1 and (best == VAGUE or (best == COMMON and not english))
-        if best < VAGUE or weak or initial or (continued and cut):
+        # A number adds nothing to a vague word: "Chapter 2", "April 10".
+        lone = np.count_nonzero(ranks[first : last + 1] >= ASKED) == 1
+        weak = lone and (best == VAGUE or (best == COMMON and not english))
+        # "Economic" and "Soziale" leave a reader waiting for the noun that always follows them.
+        adjective = classes[row] == ADJECTIVE and occurrences > 3 and 6 * counts[_CLOSED] < occurrences
+        if best < VAGUE or weak or initial or adjective or (continued and cut):
             continue
         rating = (holders / size) ** _SHARE_POWER * (
             holders / (spread[runs[length - 1, first]] + 0.5)
@@ -210,7 +229,7 @@ def _rate(
         ):  # No vector tells such a word from a blurb's stock phrases.
             rating *= 1 - 0.6 * titled[counts[_GROUP]]
         # The signs of a fragment.
-        if english and participles[row]:
+        if classes[row] == PARTICIPLE:
             rating *= 0.4
         rating *= (0.6 if continued else 1) * (0.3 if cut else 1)
         rating *= 0.3 + 0.7 * min((2 * counts[_CLOSED] + 0.5) / (occurrences + 0.5), 1)

@@ -1,7 +1,10 @@
 """What each word of a list can do for a name."""
 
+from functools import cache
+
 import numpy as np
 
+from dcproxy.contracts.given import Ids
 from dcproxy.toolkit.method import Ints, kernel
 from dcproxy.toolkit.wording import (
     CAPITAL,
@@ -12,12 +15,19 @@ from dcproxy.toolkit.wording import (
     Bytes,
     Hashes,
     Wording,
+    tokenise,
     vague_roots,
 )
 
 # A word's rank, from worst to best. Kernels in other files are compiled with these values.
 FURNITURE, FUNCTION, FILLER, ASKED, VAGUE, COMMON, TELLING = range(7)
 """What sites call themselves; the, of; a number or one letter; a word of the query; method; new; the rest."""
+PARTICIPLE, ADJECTIVE = 1, 2
+# A later ending overrules an earlier one. Nouns end in these too, so they are only one sign of several.
+_ENDINGS = {
+    "en": {"ed": PARTICIPLE, "eed": 0} | dict.fromkeys(["al", "ic", "ive", "ous", "an", "ar"], ADJECTIVE),
+    "de": dict.fromkeys(["e", "en", "er", "es"], ADJECTIVE),
+}
 
 
 def word_ranks(wording: Wording, shared: Ints) -> Bytes:
@@ -30,7 +40,7 @@ def word_ranks(wording: Wording, shared: Ints) -> Bytes:
     letters = np.where(
         (tokens.letters[tokens.ends] == ord("-")) & (after == ord(" ")), 1, tokens.ends - tokens.starts
     )
-    return _ranks(
+    ranks = _ranks(
         tokens.roots,
         tokens.flags,
         letters,
@@ -40,6 +50,28 @@ def word_ranks(wording: Wording, shared: Ints) -> Bytes:
         vague,
         lists["web"],
     )
+    # Neither an initial, as in "James M. Cain", nor a word such as "much" can begin or end a name.
+    initials = (letters == 1) & (tokens.flags & CAPITAL > 0) & (tokens.letters[tokens.ends] == ord("."))
+    ranks[initials | (tokens.keys == _fillers()[:, None]).any(axis=0)] = FUNCTION
+    return ranks
+
+
+@cache
+def _fillers() -> Hashes:
+    return tokenise(["many much please"]).keys
+
+
+def word_classes(wording: Wording, words: Ids) -> Bytes:
+    """What the endings of these words suggest: PARTICIPLE, ADJECTIVE or 0."""
+    tokens, classes = wording.tokens, np.zeros(len(words), np.uint8)
+    languages, ends = wording.languages[wording.texts[words] >> 1], tokens.ends[words]
+    for language in set(languages.tolist()):
+        for ending, kind in _ENDINGS.get(LANGUAGES[language], {}).items():
+            found = languages == language
+            for back, letter in enumerate(reversed(ending), 1):
+                found &= tokens.letters[ends - back] == ord(letter)
+            classes[found] = kind
+    return classes
 
 
 @kernel

@@ -138,3 +138,43 @@ def test_a_narrower_name_is_not_given_to_a_wider_group(names):
 def test_an_everyday_query_word_is_no_part_of_a_name(names):
     titles = [f"how is the weather going to be in {place}" for place in ("Rome", "Oslo", "Lima")]
     assert names("going", titles) == [["weather"] * 3]
+
+
+@pytest.mark.parametrize(
+    ("query", "titles"),
+    [
+        ("Windows 11", ["Windows 11 tyres", "Glue for Windows 11", "Windows 11 and moss"]),
+        ("", ["Tyres, chapter 2", "Chapter 2: glue", "Chapter 2 on moss"]),
+        ("", ["A room on April 10", "April 10 in Oslo", "A van for April 10"]),
+        ("owe", ["how much do i owe", "how much is a van", "too much of it"]),
+        ("", ["Economic tyres", "Economic glue", "Economic moss", "Economic zinc"]),
+        (
+            "",
+            [
+                "Soziale Kosten und die Stadt",
+                "Soziale Medien für das Kind",
+                "Soziale Berufe",
+                "Soziale Normen",
+            ],
+        ),
+    ],
+)
+def test_a_numbered_query_a_date_and_a_lone_adjective_name_nothing(names, query, titles):
+    assert names(query, titles) == [[""] * len(titles)]
+
+
+def test_a_noun_with_an_adjective_s_ending_still_names(names):
+    titles = ["Music for tyres", "Glue and music", "Music of moss", "Music teachers"]
+    assert names("", titles) == [["Music"] * 4]
+
+
+def test_a_name_does_not_end_in_an_initial(names):
+    [found] = names("cain", ["James M. Cain", "Novels of James M. Cain", "James M. Cain: a life"])
+    assert found == ["James"] * 3
+
+
+@pytest.mark.parametrize("shouted", range(4))
+def test_a_name_has_its_commonest_case_wherever_the_odd_one_stands(names, shouted):
+    titles = [f"USS Hornet: {word}" for word in ("tyres", "glue", "moss", "zinc")]
+    titles[shouted] = titles[shouted].upper()
+    assert names("hornet", titles) == [["USS Hornet"] * 4]
