@@ -78,7 +78,7 @@ def init(
     with click.open_file(out, "w", encoding="utf-8") as file:
         file.write(text)
     index = found.options.get("index")
-    say(f"Found {found.name}, index {index!r}." if index else f"Found {found.name}, with no index yet.")
+    say(f"Using the search source {found.name}, {f'index {index!r}' if index else 'with no index yet'}.")
     if found.other_fields:
         say(f"Added routes for the indexes with other fields: {', '.join(map(repr, found.other_fields))}.")
     if out != "-":
