@@ -24,8 +24,6 @@ NUMBER = 8
 """It has no letter."""
 UNSPACED = 16
 """Its script has no spaces."""
-INNER_CAPITAL = 32
-"""A later letter is a capital, as in NASA or iPhone."""
 
 # The kinds of character. Those from _DIGIT on make up words.
 _UNKNOWN, _END, _SPACE, _PUNCTUATION, _GLUE, _SUFFIX, _DIGIT, _MARK, _LETTER, _UPPER, _UNSPACED = range(11)
@@ -160,10 +158,9 @@ def _split(
                 flag = OPENS
             position += 1
             continue
-        start, unspaced, lettered, inner = position, kind == _UNSPACED, False, False
+        start, unspaced, lettered = position, kind == _UNSPACED, False
         while True:
             lettered |= kinds[position] > _MARK
-            inner |= kinds[position] == _UPPER and position > start
             position += 1
             following = kinds[position]
             if following < _DIGIT or (following != _MARK and (following == _UNSPACED) != unspaced):
@@ -190,7 +187,6 @@ def _split(
             key ^= key >> np.uint64(29)
             if place < root_end:
                 roots[words] = key
-        flag |= INNER_CAPITAL * inner
         flags[words] = flag | CAPITAL * (kind == _UPPER) | NUMBER * (not lettered) | UNSPACED * unspaced
         starts[words], ends[words], keys[words] = start, position, key
         words, flag = words + 1, 0

@@ -3,7 +3,7 @@
 from dcproxy.kernels.compiler import Bytes, Hashes
 from dcproxy.text.languages import COMMON_WORD, FUNCTION_WORD, LANGUAGES
 from dcproxy.text.likeness import read_likeness
-from dcproxy.text.tokens import CAPITAL, GLUED, INNER_CAPITAL, NUMBER, OPENS, UNSPACED, tokenise
+from dcproxy.text.tokens import CAPITAL, GLUED, NUMBER, OPENS, UNSPACED, tokenise
 from dcproxy.text.vague import vague_roots
 from dcproxy.text.wording import Wording, read_wording
 
@@ -12,7 +12,6 @@ __all__ = [
     "COMMON_WORD",
     "FUNCTION_WORD",
     "GLUED",
-    "INNER_CAPITAL",
     "LANGUAGES",
     "NUMBER",
     "OPENS",

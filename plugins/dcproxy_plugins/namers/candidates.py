@@ -6,18 +6,7 @@ import numpy as np
 
 from dcproxy.contracts.given import Ids, Mask, Scores
 from dcproxy.toolkit.method import ByteRows, Floats, IntRows, Ints, kernel
-from dcproxy.toolkit.wording import (
-    CAPITAL,
-    GLUED,
-    INNER_CAPITAL,
-    LANGUAGES,
-    NUMBER,
-    OPENS,
-    UNSPACED,
-    Bytes,
-    Hashes,
-    Wording,
-)
+from dcproxy.toolkit.wording import CAPITAL, GLUED, LANGUAGES, NUMBER, OPENS, UNSPACED, Bytes, Wording
 from dcproxy_plugins.namers.runs import shared_runs
 from dcproxy_plugins.namers.traits import (
     ADJECTIVE,
@@ -48,8 +37,6 @@ _SHARE_POWER, _PRECISION_POWER = 1.3, 0.4
 _SHORTEST_STEM = 5
 # A title's spelling of a phrase counts this many times.
 _TITLE_VOTES = 3
-# Besides its letters, these flags tell two spellings of a phrase apart.
-_WRITING = GLUED | CAPITAL | INNER_CAPITAL
 _ENGLISH, _GERMAN = LANGUAGES.index("en"), LANGUAGES.index("de")
 
 
@@ -73,6 +60,7 @@ class PhraseFinder:
         self._wording = wording
         self._runs, self._spread = shared_runs(wording)
         self.ranks = word_ranks(wording, self._runs[0])
+        self._written = np.frombuffer(wording.tokens.text.encode("utf-32-le", "replace"), np.int32)
 
     def best(self, groups: Ids, limit: int) -> Candidates:
         """`groups` is (hits,), with -1 for a hit in none."""
@@ -81,7 +69,9 @@ class PhraseFinder:
         table = _count(
             runs,
             len(self._spread),
-            tokens.keys,
+            self._written,
+            tokens.starts,
+            tokens.ends,
             tokens.flags,
             ranks,
             tokens.bounds,
@@ -108,7 +98,9 @@ class PhraseFinder:
 def _count(
     runs: IntRows,
     numbers: int,
-    keys: Hashes,
+    written: Ints,
+    starts: Ints,
+    ends: Ints,
     flags: Bytes,
     ranks: Bytes,
     bounds: Ints,
@@ -117,8 +109,8 @@ def _count(
 ) -> IntRows:
     """The counts of the phrases that two hits of a group hold. `hits` come group by group.
 
-    A phrase has no punctuation inside, and no function word or furniture at either end. Its spellings
-    collect votes in 32 slots, by their hash. A closed occurrence counts twice: religion, not religious.
+    A phrase has no punctuation inside, and no function word or furniture at either end. Its spellings, as
+    `written`, collect votes in 32 slots by their hash. A closed one counts twice: religion, not religious.
     """
     most, rows, group_start = np.count_nonzero(runs), 0, 0
     table, row_of = np.zeros((most, _COLUMNS), np.int32), np.full(numbers, -1, np.int32)
@@ -126,12 +118,14 @@ def _count(
     votes = np.zeros((most, 32), np.uint16)
     for number, hit in enumerate(hits):
         for word in range(bounds[2 * hit], bounds[2 * hit + 2]):
-            spelling = np.uint64(0)
+            spelling, read = np.uint64(0), starts[word]
             for extra in range(len(runs) if ranks[word] > FUNCTION else 0):
                 last, run = word + extra, runs[extra, word]
                 if not run or (extra and flags[last] & OPENS):
                     break
-                spelling = spelling * np.uint64(31) + keys[last] + np.uint64(flags[last] & _WRITING)
+                for code in written[read : ends[last]]:
+                    spelling = (spelling + np.uint64(code)) * np.uint64(0x9E3779B97F4A7C15)
+                read = ends[last]
                 if ranks[last] <= FUNCTION:
                     continue
                 if row_of[run] < group_start:
@@ -147,7 +141,7 @@ def _count(
                 table[row, _OPENED] += flags[word] & OPENS != 0 or ranks[word - 1] == FUNCTION
                 closed = after & (OPENS | NUMBER) != 0 or ranks[last + 1] == FUNCTION
                 table[row, _CLOSED] += closed
-                slot = np.int32(spelling * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(59))
+                slot = np.int32(spelling >> np.uint64(59))
                 before = votes[row, lead[row]]
                 votes[row, slot] += (_TITLE_VOTES if word < bounds[2 * hit + 1] else 1) * (1 + closed)
                 if not before or (slot != lead[row] and votes[row, slot] > before):

@@ -173,8 +173,11 @@ def test_a_name_does_not_end_in_an_initial(names):
     assert found == ["James"] * 3
 
 
-@pytest.mark.parametrize("shouted", range(4))
-def test_a_name_has_its_commonest_case_wherever_the_odd_one_stands(names, shouted):
-    titles = [f"USS Hornet: {word}" for word in ("tyres", "glue", "moss", "zinc")]
-    titles[shouted] = titles[shouted].upper()
-    assert names("hornet", titles) == [["USS Hornet"] * 4]
+@pytest.mark.parametrize("place", range(4))
+@pytest.mark.parametrize(
+    ("usual", "odd"), [("USS Hornet", "USS HORNET"), ("Buchführung", "Büchführung"), ("Wi-Fi", "Wi Fi")]
+)
+def test_a_name_has_its_commonest_spelling_wherever_the_odd_one_stands(names, usual, odd, place):
+    words = enumerate(["tyres", "glue", "moss", "zinc"])
+    titles = [f"{odd if number == place else usual}: {word}" for number, word in words]
+    assert names("", titles) == [[usual] * 4]
