@@ -12,6 +12,7 @@ from dcproxy.text.names import lookup_key
 
 Key = tuple[str, ...]
 """A path without its letter case and spacing."""
+_LONGEST_CHAIN = 20
 
 
 def key_of(path: CategoryPath) -> Key:
@@ -30,7 +31,7 @@ class PathEdits:
         """The original name, under the key of the parent's path and a new name."""
         self.names: dict[CategoryPath, tuple[str, ...]] = {}
         """Each renamed topic's new names. The last is shown."""
-        for edit in sorted(listed.of("rename"), key=lambda edit: len(edit.subject)):
+        for edit in self._in_order(listed.of("rename")):
             path = self.original(edit.subject)
             self.names[path] = (*self.names.get(path, ()), *edit.target)
             self._renamed_to |= {key_of((*path[:-1], name)): path[-1] for name in edit.target}
@@ -47,6 +48,20 @@ class PathEdits:
         self._names = {
             key: names for path, names in self.names.items() for key in self._places_under_own_name(path)
         } | {key_of(path): names for path, names in self.names.items()}
+
+    def _in_order(self, renames: list[Edit]) -> list[Edit]:
+        """Parents first, and an edit of a new name after the edit that gives it."""
+        givers = {key_of((*edit.subject[:-1], name)): edit for edit in renames for name in edit.target}
+
+        def rank(edit: Edit) -> tuple[int, int]:
+            steps = 0
+            while steps < _LONGEST_CHAIN and (giver := givers.get(key_of(edit.subject))):
+                if self._tree.find(edit.subject) is not None:
+                    break
+                edit, steps = giver, steps + 1
+            return len(edit.subject), steps
+
+        return sorted(renames, key=rank)
 
     def _places_under_own_name(self, path: CategoryPath) -> Iterator[Key]:
         """A topic's new name goes along when an ancestor is merged, and ends when the topic itself is."""

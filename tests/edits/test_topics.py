@@ -31,6 +31,7 @@ from tests.edits.support import CATEGORIES, EXAMPLE, edits_of, path
         (EXAMPLE + "merge: {Toys: Miscellaneous}", "Toys", ""),
         ("rename: {Toys: Apparel, Apparel: Toys}", "Apparel > Hats", "Toys > Hats"),
         ("rename: {Toys: [Games, Play]}", "Toys", "Play"),
+        ("rename: {Play: Fun, Games: Play, Toys: Games}", "Toys", "Fun"),
         ("merge: {Apparel > Footwear: Apparel}", "Apparel > Footwear > Boots", "Apparel > Boots"),
         ("merge: {Toys: Miscellaneous > Toys}", "Toys", "Miscellaneous > Toys"),
     ],
