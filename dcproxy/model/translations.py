@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from dcproxy.config.words import LANGUAGE_CODES
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Translation
 from dcproxy.contracts.store import Arrays
@@ -32,8 +33,8 @@ class Translations:
         return Strings.pack(_LANGUAGES, tags) | Strings.pack(_NAMES, table) if tags else {}
 
     def rows(self, language: str) -> list[int]:
-        """The rows that can serve a tag, best first: for `de-AT`, `de-at`, then `de`, then `de-de`."""
-        wanted = _tag(language)
+        """The rows that serve a tag or a name, best first: for `de-AT`, `de-at`, then `de`, then `de-de`."""
+        wanted = LANGUAGE_CODES.get(_tag(language), _tag(language))
         main = wanted.partition("-")[0]
         related = [row for row, tag in enumerate(self.languages) if tag.partition("-")[0] == main]
 

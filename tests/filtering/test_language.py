@@ -36,6 +36,7 @@ def test_each_caller_gets_its_own_language_from_one_cache(started, tmp_path, tag
         return node["label"]
 
     assert label("&dc.language=de") == label("", {"X-Dcproxy-Language": "de-AT"}) == "Garten > Spaten"
+    assert label("&dc.language=German") == "Garten > Spaten"
     assert label() == label("&dc.language=fi") == label("&dc.language=%00,../") == "Garden > Spades"
     assert label(f"&dc.language=de&dc.category={node_id(SPADES)}") == "Garten > Spaten"
     assert sum(map(is_window, backend.seen)) == (tags is None)
