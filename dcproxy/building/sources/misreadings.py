@@ -83,7 +83,7 @@ SIGNS = (
     ),
     Sign(
         "look garbled",
-        _name_has("[ÃÂ][\x80-\xbf]|â€"),
+        _name_has("[ÃÂ][\x80-\xbf]|â€|[A-Za-z][а-яё]|[а-яё][a-z]|[a-zó][£¿¹±¶³][a-z]"),
         _some,
         "The encoding is probably another; see --encoding",
     ),
@@ -98,6 +98,13 @@ SIGNS = (
         lambda path: re.match(r"<?https?:($|/)", path[0]),
         _most,
         "They probably refer to a vocabulary, or come from the wrong column",
+        ("path=COLUMN",),
+    ),
+    Sign(
+        "are files",
+        _name_has(r"\S\.(html?|php|aspx?|md|pdf)$"),
+        _several_and_most,
+        "The paths are probably those of pages; `dcproxy learn` finds topics in text without categories",
         ("path=COLUMN",),
     ),
     Sign(

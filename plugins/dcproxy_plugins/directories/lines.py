@@ -17,8 +17,11 @@ from dcproxy_plugins.directories.languages import LabelOptions, distance
 LINE = re.compile(r"((?:\\.?|[^|\\])*+)\|?(.*)", re.S)
 NAME = re.compile(r"(?:\\.?|[^>›»→\\])++")
 ARROW = re.compile(r"\s[-=]>")
-ESCAPE = re.compile(r"\\([\\>|›»→#*•-])")
-BULLET = re.compile(r"^[-*•]\s+")
+ESCAPE = re.compile(r"\\([\\>|›»→#*•–—│├└-])")
+INDENT = re.compile(r"^(?:[\s│]|[├└]─+|[|`]--|\|(?=\s+[|`])|(?:[*•]|[-–—]+)\s)*+")
+"""White space, bullets, and the lines that `tree` draws."""
+TREE_FRAME = re.compile(r"\.|\d+ director(?:y|ies)(?:, \d+ files?)?")
+"""The first and last lines that `tree` prints."""
 INNER_TAB = re.compile(r"[^\s>›»→*•-] *\t\s*[^\s>›»→]")
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
@@ -59,12 +62,22 @@ class _Lines(DirectorySource):
                 f"{file.name}: {tabbed[0][:80]!r} looks like a row of a table; give the table a header, "
                 "or name its columns with --format tsv --option 'header=[title, path]'"
             )
+        barred = [line for line in _first_lines(file) if re.match(r"[^|]*[^|\s]\|\S", line)]
+        if (
+            flat
+            and 2 * len(barred) > len(sample)
+            and len({line.split("|")[0] for line in barred}) < len(barred)
+        ):
+            raise InputError(
+                f"{file.name}: is {barred[0][:80]!r} a path, or a name and its typical words? "
+                "Write ' > ' between the names of a path, and ' | ' before words"
+            )
         above: list[tuple[int, CategoryPath]] = []
         for number, line in enumerate(file.lines(), 1):
             if not _has_category(line):
                 continue
             names, words = self._split(line, separator)
-            indent = len(line.expandtabs()) - len(line.expandtabs().lstrip())
+            indent = len(line.expandtabs()) - len(INDENT.sub("", line.expandtabs()))
             while above and (above[-1][0] >= indent or len(names) > 1 or not flat):
                 above.pop()
             path = checked_path([*(above[-1][1] if above else ()), *names], f"{file.name}:{number}")
@@ -73,7 +86,7 @@ class _Lines(DirectorySource):
 
     def _split(self, line: str, separator: str | None) -> tuple[list[str], str]:
         """The names and the words on a line."""
-        parts = LINE.match(self.prefix.sub("", BULLET.sub("", cell_text(line))))
+        parts = LINE.match(self.prefix.sub("", INDENT.sub("", cell_text(line))))
         assert parts
         names = parts[1].split(separator) if separator else NAME.findall(ARROW.sub(">", parts[1]))
         return [name_text(ESCAPE.sub(r"\1", name)) for name in names], " ".join(parts[2].split())
@@ -83,8 +96,8 @@ class Lines(_Lines):
     """One category a line: `A > B > C`, then optionally `| typical words`.
 
     Parents need no line of their own, and `#` starts a comment. A backslash makes `>`, `|` or a leading `#`
-    part of a name. A file without any `>` may nest its categories by indentation, or with `::` or `/` if at
-    least half of its lines do.
+    part of a name. A file without any `>` may nest its categories by indentation, bullets or dashes, or
+    with `::` or `/` if at least half of its lines do.
     """
 
     name = "lines"
@@ -174,7 +187,7 @@ def _refuse_binary(file: SourceFile) -> None:
 
 
 def _has_category(line: str) -> bool:
-    return bool(text := cell_text(line)) and not text.startswith(("#", "```"))
+    return bool(text := cell_text(line)) and not (text.startswith(("#", "```")) or TREE_FRAME.fullmatch(text))
 
 
 def _first_lines(file: SourceFile) -> list[str]:

@@ -7,10 +7,12 @@ from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, DirectorySource, Match, Record, Source, SourceFile
 from dcproxy.toolkit.directories import checked_path
 
-OUTLINE_LINE = re.compile(r"\s*(#{1,6}|[-*+]|\d+[.)])\s|[-=]{3}|```")
+OUTLINE_LINE = re.compile(r"\s*(#{1,6}|[-*+]|\d+[.)])\s|[-=]{3}|```|\*\*.+\*\*:?\s*$|.{1,40}:\s*$")
 CHECKBOX = re.compile(r"^\[[ xX]\]\s")
 FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t\r]*\n[\w-]+ ?[:=].*?^\1[ \t\r]*$", re.DOTALL | re.MULTILINE)
+HEADED_LISTS = re.compile(r"(?:(?:#+ .*\n)++(?:[ \t]*[-*+] [^>\n]*\n)*+){2,}")
 DEEPEST_HEADING = 6
+LONGEST_CAPTION = 4
 
 
 class Markdown(DirectorySource):
@@ -26,6 +28,8 @@ class Markdown(DirectorySource):
         """Notes that are mostly prose are no outline."""
         lines = [line for line in FRONT_MATTER.sub("", file.head).split("\n") if line.strip()]
         is_outline = 3 * sum(bool(OUTLINE_LINE.match(line)) for line in lines) >= 2 * len(lines) > 0
+        if file.suffix == ".txt":  # In a file of lines `#` starts a comment, unless it heads each list.
+            return Match.LIKELY if HEADED_LISTS.fullmatch("\n".join([*lines[:-1], ""])) else Match.NONE
         return Match.POSSIBLE if is_outline and file.suffix in (".md", ".markdown") else Match.NONE
 
     def read(self, source: Source) -> Iterator[Record]:
@@ -45,14 +49,16 @@ class Markdown(DirectorySource):
 def _entries(file: SourceFile) -> list[tuple[int, int, str]]:
     """The line, rank and text of each heading and item. A deeper one has a higher rank, and a paragraph 0.
 
-    The only heading of the first rank is the document's title, and is left out.
+    The only heading of the first rank is the document's title, and is left out. A short line above a list
+    counts as a heading if it is bold, or if several lists have such lines and no headings.
     """
     from markdown_it import MarkdownIt
 
     text = "".join(line for line in file.lines() if not line.startswith("```"))
     text = FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
     tokens = MarkdownIt(options_update={"maxNesting": 100}).disable("code").parse(text)
-    entries = []
+    entries: list[tuple[int, int, str]] = []
+    captions = []
     for at, token in enumerate(tokens):
         if token.type == "inline" and token.map:
             rank = int(tokens[at - 1].tag[1]) if tokens[at - 1].type == "heading_open" else 0
@@ -63,6 +69,15 @@ def _entries(file: SourceFile) -> list[tuple[int, int, str]]:
                 for part in token.children or ()
                 if part.type not in ("html_inline", "image")
             )
-            entries.append((token.map[0] + 1, rank, " ".join("".join(parts).split())))
-    has_title = [rank for _, rank, _ in entries].count(1) == 1
+            words = "".join(parts).split()
+            heads_list = any(each.type.endswith("list_open") for each in tokens[at + 2 : at + 3])
+            if not rank and heads_list and 0 < len(words) <= LONGEST_CAPTION and words[-1][-1] not in ".?!":
+                captions.append((len(entries), token.content.startswith(("**", "__"))))
+            entries.append((token.map[0] + 1, rank, " ".join(words)))
+    ranks = [rank for _, rank, _ in entries]
+    has_title = ranks.count(1) == 1
+    has_headings = sum(0 < rank <= DEEPEST_HEADING for rank in ranks) > has_title
+    for at, is_bold in captions:
+        if is_bold or (len(captions) > 1 and not has_headings):
+            entries[at] = entries[at][0], DEEPEST_HEADING + 1, entries[at][2]
     return [entry for entry in entries if not (has_title and entry[1] == 1)]

@@ -20,6 +20,8 @@ Levels = tuple[tuple[Cell, ...], ...]
 """The cells of each of a record's category fields."""
 
 _LEVEL_KEY = re.compile(r"\D*(\d+)")
+_QUOTED = re.compile(r"""('(?:\\.|[^'\\])*+'?|"(?:\\.|[^"\\])*+"?)(\s+(?=['"]))?""")
+"""A text in quotes, and the gap after it if another follows with no comma between."""
 
 
 class ValueOptions(Options):
@@ -48,7 +50,8 @@ def as_list(value: Any) -> Any:
     """The list for `["A", "B"]` or `['A', 'B']`, as a script writes one into a cell. Else the value."""
     if isinstance(value, str) and value.startswith(("['", '["', "[[", "[{", "[]")) and value.endswith("]"):
         with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            return list(ast.literal_eval(value))
+            # NumPy writes no commas, and Python would join such neighbours into one text.
+            return list(ast.literal_eval(_QUOTED.sub(lambda text: text[1] + "," * bool(text[2]), value)))
     return value
 
 

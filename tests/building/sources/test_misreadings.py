@@ -33,8 +33,12 @@ def listings(*found):
         ("a.csv", "category\nCafÃ©s\nThÃ©\n", "garbled.*--encoding"),
         ("a.csv", "path,title\nhttps://a.example/b,x\nhttps://a.example/c,y\n", "are addresses"),
         ("a.txt", "1.1 Crops\n2.4 Fish\n3.1.2 Ore\n", "start with a code"),
+        ("a.csv", "category\nNбшadн\nNoћe\nHraиky\n", "garbled.*--encoding"),
+        ("a.csv", "category\nNo¿e\nKrzes³a\n", "garbled.*--encoding"),
+        ("a.csv", "path,title\n/a/b.html,x\n/a/c.html,y\n/a/d.html,z\n", "are files.*dcproxy learn"),
+        ("a.txt", "Home|Pans\nHome|Cups\nToys|Kites\n", "a path, or a name and its typical words"),
     ],
-    ids=range(12),
+    ids=range(16),
 )
 def test_a_misreading_stops_the_build_with_its_likely_cause(tmp_path, name, text, message):
     with pytest.raises(InputError, match=message):

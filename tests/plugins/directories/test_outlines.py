@@ -4,7 +4,7 @@ import pytest
 
 from dcproxy.contracts.directory import Category
 from dcproxy.errors import InputError
-from tests.sources import only, paths, read, reasons, write
+from tests.sources import leaves, only, paths, read, reasons, write
 
 PATHS = ["Home", "Home > Pans", "Home > Pans > Woks", "Toys"]
 OBO = r"""format-version: 1.4
@@ -36,10 +36,35 @@ name: part of
         "# Our topics\n\n## Home\n\n### **Pans**\n\n* [Woks](woks.md)\n\n## Toys\n",
         "# Home\n1. Pans:\n\t- [ ] Woks\n# Toys\n",
         "```\n+ Home\n    + Pans\n        + `Woks`\n+ Toys\n```\n",
+        "# Our topics\n\n**Home**\n- Pans\n  - Woks\n\n## Toys\n",
     ],
 )
 def test_headings_and_items_nest(tmp_path, text):
     assert paths(read(write(tmp_path, "a.md", text))) == PATHS
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", "**Home**\n- Pans\n  - Woks\n\n**Toys**\n- Kites\n"),
+        ("a.md", "Home:\n- Pans\n  - Woks\n\nToys:\n- Kites\n"),
+        ("a.txt", "# Home\n- Pans\n  - Woks\n\n# Toys\n- Kites\n"),
+        ("a.txt", "# Our topics\nHome\n- Pans\n  - Woks\nToys\n- Kites\n"),
+        ("a.txt", "Home\n— Pans\n— — Woks\nToys\n— Kites\n"),
+        (
+            "a.txt",
+            ".\n├── Home\n│   └── Pans\n│       └── Woks\n└── Toys\n    └── Kites\n\n6 directories\n",
+        ),
+        ("a.txt", ".\n|-- Home\n|   `-- Pans\n|       `-- Woks\n`-- Toys\n    `-- Kites\n"),
+    ],
+)
+def test_outlines_as_people_and_programs_write_them(tmp_path, name, text):
+    assert leaves(read(write(tmp_path, name, text))) == ["Home > Pans > Woks", "Toys > Kites"]
+
+
+def test_a_line_between_a_heading_and_its_list_is_no_level(tmp_path):
+    text = "## Home\nFor example:\n- Pans\n- Cups\n## Toys\nSuch as:\n- Kites\n"
+    assert leaves(read(write(tmp_path, "a.md", text))) == ["Home > Cups", "Home > Pans", "Toys > Kites"]
 
 
 def test_text_after_a_bar_or_under_a_heading_is_typical_words(tmp_path):

@@ -4,8 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
-CODE = re.compile(r"[A-Za-z]{0,4}[-./,:]?\d[\w./,:–-]*|[A-Z]{1,3}\.?")
-SECTION = re.compile(r"[A-Z]{1,3}")
+ROMAN = re.compile(r"[IVX]{1,7}")
+SECTION = re.compile(rf"[A-Z]{{1,3}}|{ROMAN.pattern}")
+CODE = re.compile(rf"[A-Za-z]{{0,4}}[-./,:]?\d[\w./,:–-]*|(?:{SECTION.pattern})\.?")
 RANGE = re.compile(r"(\w+)[-–](\w+)")
 LAST_NUMBER = re.compile(r"(.*[./,-]|)([1-9]\d{0,8})")
 
@@ -26,16 +27,21 @@ def parents_by_code(given: Sequence[str], are_ids: bool = False) -> list[int | N
     ranges = [found for code in position if (found := _range(code))]
     by_digit = not (are_ids or _are_counted(numbered)) and _digits_are_levels(numbered)
     parents: dict[str, str | None] = {}
-    section = None
+    section, roman = None, len(sections) > 1 and all(map(ROMAN.fullmatch, sections))
     for code in position:
         # NACE's divisions have only their place in the list to show their section.
-        inherited = section if code[0].isdigit() else None
-        parents[code] = _by_prefix(code, position, by_digit) or _by_range(code, ranges) or inherited
+        inherited = section if code[0].isdigit() or (roman and code not in sections) else None
+        prefix = _by_prefix(code, position, by_digit)
+        if roman and prefix in sections and code[len(prefix)].isalnum():  # Neither II nor I10 is under I.
+            prefix = None
+        parents[code] = prefix or _by_range(code, ranges) or inherited
         section = code if code in sections else section
-    lengths = {code: len(code) for code in position if not _range(code)}
+    lengths = {code: len(code) for code in (numbered if roman else position) if not _range(code)}
     shortest = min(lengths.values(), default=0)
     placed = [bool(parents[code]) for code, length in lengths.items() if length > shortest]
     childless = sections - set(parents.values())
+    if childless and childless == sections - {section} and any(code[0].isdigit() for code in position):
+        return None  # All sections come first, so a division's place shows nothing.
     if not any(parents.values()) or sum(placed) < 0.8 * len(placed) or 2 * len(childless) > len(sections) + 1:
         return None
     return [position.get(parents[code] or "") for code in codes]

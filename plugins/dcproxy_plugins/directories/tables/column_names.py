@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-CATEGORY = "(?:category|categories|kategorie|kategorien|categorie|categoria|categorias|kategori)"
+CATEGORY = "(?:categor(?:y|ies?|ieen|ias?)|kategori(?:en?|er|at?|ler)?|категори[яи])"
 PATH = re.compile(
     rf"(?:full|product)?(?:{CATEGORY}|topic|taxonomy)?(?:path|breadcrumbs?|hierarchy|pfad|chemin|ruta)"
     rf"|(?:product)?{CATEGORY}tree|full{CATEGORY}|taxonomy"
@@ -18,14 +18,16 @@ LEVEL = re.compile(
     rf"(?:hierarchical|hierarchy)?{CATEGORY}?(?:level|tier|lvl|l|cat|ebene|niveau|nivel)?"
     rf"(?<=\D)(\d\d?)(?:name|{CATEGORY})?"
 )
-SUBCATEGORY = re.compile(rf"((?:sub|unter|sous)+){CATEGORY}(\d?)(?:name)?")
+SUBCATEGORY = re.compile(rf"((?:sub|unter|under|sous|sotto|pod|под)+){CATEGORY}(\d?)(?:name)?")
 RANKS = ("department", f"(?:main|top|parent|haupt|ober){CATEGORY}(?:name)?", f"{CATEGORY}(?:name)?")
 TRADE_RANKS = ("segment", "family", "class", "brick|commodity")
+_NAME = "titel|titre|titulo|titolo|nome?|nombre|naam|namn|navn|nazwa|nazev|имя|название|наименование"
 TEXT = {
-    "title": "(?:product|page|item|site|article)?(?:title|name)|headline|product"
-    "|titel|titre|titulo|nom|nombre",
+    "title": f"(?:product|page|item|site|article)?(?:title|name)|headline|product|{_NAME}",
     "description": "(?:product|short|long|meta)?(?:description|desc)|summary|body(?:html)?|text|content"
-    "|snippet|abstract|definition|beschreibung|descripcion|descrizione|descricao",
+    "|snippet|abstract|definition|(?:kurz|breve|korte?|krotki|kratky|краткое)?"
+    "(?:beschreibung|beschrijving|beskrivning|beskrivelse|descrizione|p?opis|описание)"
+    "|(?:description|descripcion|descricao)(?:courte|corta|curta)?",
     "url": "(?:product|page|site)?(?:url|link)|uri|href|website|permalink",
     "words": "(?:typical|key)?words|synonyms|tags(?:xyz)?",
 }
@@ -40,9 +42,7 @@ CODE_COLUMN = re.compile(
 LEVEL_CODE = re.compile(r"(?:level|tier|lvl|l)\d\d?(?:\w*code|id)?")
 CODE_RANKS = ("section", "division", "group", "class", "subclass")
 CATEGORY_NAMES = (
-    re.compile(
-        r"(?:pref|preferred)?(?:title|name|label)|bezeichnung|libelle|intitule|nom|nombre|titel|titre|titulo"
-    ),
+    re.compile(rf"(?:pref|preferred)?(?:title|name|label)|bezeichnung|libelle|intitule|{_NAME}"),
     re.compile(r"\w+(?:title|name|label)"),
 )
 DESCRIPTION_AS_NAME = re.compile("description|descripcion|descrizione|text|activity")

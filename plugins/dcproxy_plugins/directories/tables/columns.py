@@ -116,7 +116,11 @@ class Header:
             return None
         if not set(self._levels()) <= {*names, *parent}:
             return None
-        return Columns(names, id=self.like(ID), parent=parent, **self._notes(names, language))
+        ids = self.like(ID) or tuple(name for name in self.like(r"\w+code") if name not in parent)
+        # Beside codes, a column such as `section` only repeats the code of a higher level.
+        if ids and self._keys[names[0]] in CODE_RANKS:
+            names = self._translated(DESCRIPTION_AS_NAME, language)[:1] or names
+        return Columns(names, id=ids, parent=parent, **self._notes(names, language))
 
     def coded(self, language: str) -> Iterator[Columns]:
         """Each way in which this could be a table of codes with one name each. Only the values can tell."""

@@ -14,6 +14,8 @@ from dcproxy_plugins.directories.values import Levels, as_list, levels_in, read_
 
 Rows = Callable[[], Iterator[tuple[str, Row]]]
 """Each call starts again at the first row. A row comes with its place."""
+_MISSING = {"NULL", "\\N", "nan", "<NA>", "N/A", "n/a", "#N/A", "-"}
+"""What databases, scripts and spreadsheets write into an empty cell."""
 
 
 class PathReader:
@@ -32,7 +34,7 @@ class PathReader:
 
     def paths(self, place: str, row: Row, columns: tuple[str, ...]) -> list[CategoryPath]:
         """At least one path, which is empty if the row has no category."""
-        values: list[Any] = [row.get(column) for column in columns]
+        values = self._values(row, columns)
         if len(columns) == 1 and isinstance(values[0], int | float) and cell_text(values[0]):
             raise _no_path(place, columns[0])
         if self._is_own_list(columns, values[0]):
@@ -48,6 +50,14 @@ class PathReader:
             found = [odp_path("/".join(names)) for names in found]
         return [checked_path(names, place) for names in found]
 
+    def _values(self, row: Row, columns: tuple[str, ...]) -> list[Any]:
+        values = [row.get(column) for column in columns]
+        for at, value in enumerate(values):
+            if isinstance(value, str) and value.strip() in _MISSING:
+                self._warn(f"{self._name}: {value.strip()} stands for no category")
+                values[at] = None
+        return values
+
     def _is_own_list(self, columns: tuple[str, ...], value: Any) -> bool:
         """A list called `path` is dcproxy's own form, in which a name may hold any sign."""
         options = self._options
@@ -56,7 +66,7 @@ class PathReader:
 
     def _column(self, columns: tuple[str, ...]) -> dict[Levels, list[CategoryPath]]:
         if columns not in self._read:
-            values = ([row.get(column) for column in columns] for _, row in self._rows())
+            values = (self._values(row, columns) for _, row in self._rows())
             distinct = list(
                 {levels_in(each): None for each in values if not self._is_own_list(columns, each[0])}
             )

@@ -65,7 +65,7 @@ def _magento(header: Header, values: Values) -> Platform | None:
 
 def _woocommerce(header: Header, values: Values) -> Platform | None:
     """`A > B, C`, with `\\,` for a comma in a name. The header is translated, but the types are not."""
-    found, kinds = header.like(f"{CATEGORY}|categorieen"), header.like("type?|tipo")
+    found, kinds = header.like(CATEGORY), header.like("typ[ei]?|tip(?:o|us)?|tyyppi|rodzaj|tur|тип")
     types = values(kinds[0]) if found and kinds else []
     if 2 * sum(bool(WOOCOMMERCE_TYPE.match(text)) for text in types) <= len(types):
         return None

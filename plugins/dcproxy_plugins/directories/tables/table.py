@@ -11,8 +11,9 @@ from dcproxy.contracts.directory import Category, DirectorySource, Listing, Reco
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import checked_path, name_key
 from dcproxy_plugins.directories.cells import Row, cell_text, joined_text, name_text
+from dcproxy_plugins.directories.languages import translated_columns
 from dcproxy_plugins.directories.prose import with_prose
-from dcproxy_plugins.directories.tables.column_names import PATH
+from dcproxy_plugins.directories.tables.column_names import PATH, column_key
 from dcproxy_plugins.directories.tables.columns import ColumnOptions, Columns, Header
 from dcproxy_plugins.directories.tables.paths import PathReader, Rows
 from dcproxy_plugins.directories.tables.platforms import Platform, platform_of
@@ -26,6 +27,7 @@ from dcproxy_plugins.directories.tables.taxonomies import (
 from dcproxy_plugins.directories.values import item_name
 
 _ROWS_JUDGED_AS_PROSE = 200
+_ADDRESS = re.compile(r"(?:/|\w+://)\S*|.+\.[a-z]{2,4}")
 
 
 class TableSource(DirectorySource):
@@ -65,18 +67,17 @@ class Table:
         if platform and self._options.path in ((), (platform.column,)):
             return self._exported(platform, names)
         if taxonomy := self._coded(header):
-            self._described(taxonomy.columns, names)
-            return taxonomy.records(self._name, self._warn)
+            return self._categories(taxonomy, names)
         try:
             columns = header.links(self._options.tag(self._source)) or header.columns()
         except InputError:  # Lines of JSON may differ in their keys, and then each is judged alone.
             return None
+        if pages := self._beside_addresses(columns, names):
+            return self._each(self._described(pages, names), taxonomy=False)
         if above := self._parents_paths(columns):
             return self._below_parents(self._described(above, names))
         if columns.parent:
-            taxonomy = by_parent(list(self._rows()), columns)
-            self._described(taxonomy.columns, names)
-            return taxonomy.records(self._name, self._warn)
+            return self._categories(by_parent(list(self._rows()), columns), names)
         return None
 
     def records_of(self, place: str, row: Row, columns: Columns, taxonomy: bool = False) -> Iterator[Record]:
@@ -124,6 +125,13 @@ class Table:
         self._source.report(describe(self._name, columns, names))
         return columns
 
+    def _categories(self, taxonomy: Taxonomy, names: Sequence[str]) -> Iterator[Record]:
+        translated = translated_columns(names, taxonomy.columns.path[0])
+        self._described(taxonomy.columns, [name for name in names if name not in translated])
+        if translated:
+            self._source.report(f"{self._name}: translations from {', '.join(translated)}")
+        return taxonomy.records(self._name, self._warn)
+
     def _each(self, columns: Columns, taxonomy: bool) -> Iterator[Record]:
         self._reader.restart()
         for place, row in self._rows():
@@ -165,6 +173,18 @@ class Table:
             if path
         ]
         return 2 * sum(repeats) > len(repeats)
+
+    def _beside_addresses(self, columns: Columns, names: Sequence[str]) -> Columns | None:
+        """The columns if `path` is each page's own address, and another column has its category."""
+        if self._options.path or len(columns.path) > 1 or not PATH.fullmatch(column_key(columns.path[0])):
+            return None
+        values = [row.get(columns.path[0]) for row in self._sample()]
+        addresses = {each for each in values if isinstance(each, str) and _ADDRESS.fullmatch(each)}
+        others = Header((name for name in names if name not in columns.path), self._options, self._name)
+        if len(addresses) <= 0.9 * len(values) or not others.known(by_codes=False):
+            return None
+        found = others.columns()
+        return replace(found, url=found.url or columns.path)
 
     def _parents_paths(self, columns: Columns) -> Columns | None:
         """The columns if each row gives its parent's path: then most paths end in another row's name."""

@@ -145,3 +145,38 @@ def test_a_feed_may_repeat_its_category(table, root, item):
     assert table(text, "a.xml") == [Listing((name,), "Mug", "Blue", "u") for name in ("Tea", "Sale")]
     with pytest.raises(InputError, match=r"a\.xml: is not valid XML"):
         table(text[:-20], "a.xml")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Tipo,Nome,Breve descrizione,Categorie",
+        "Rodzaj,Nazwa,Krótki opis,Kategorie",
+        "Type,Naam,Korte beschrijving,Categorieën",
+        "Typ,Namn,Kort beskrivning,Kategorier",
+        "Typ,Name,Kurzbeschreibung,Kategorien",
+        "Тип,Имя,Краткое описание,Категории",
+    ],
+)
+def test_woocommerce_in_other_languages(tmp_path, header):
+    records = read(write(tmp_path, "a.csv", f'{header}\nsimple,Wok,Steel,"Home > Pans, Sale"\n'))
+    assert records == [Listing(path, "Wok", "Steel") for path in (("Home", "Pans"), ("Sale",))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "title,path,category\nWok,/p/wok.html,Home > Pans\nKite,/p/kite,Toys\n",
+        "title,category\nWok,Home – Pans\nKite,Toys\nMug,Home – Cups\n",
+        "title,category\nWok,Home／Pans\nKite,Toys／\n",
+        "title,categories\nWok,['Home' 'Pans']\nKite,['Toys']\n",
+        "title,category,subcategory\nWok,Home,Pans\nKite,Toys,NULL\n",
+        "title,category,subcategory\nWok,Home,Pans\nKite,Toys,#N/A\n",
+    ],
+)
+def test_cells_as_other_programs_write_them(tmp_path, text):
+    records = read(write(tmp_path, "a.csv", text))
+    assert [(each.title, each.path) for each in records[:2]] == [
+        ("Wok", ("Home", "Pans")),
+        ("Kite", ("Toys",)),
+    ]

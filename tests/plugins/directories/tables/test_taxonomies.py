@@ -138,3 +138,36 @@ def test_an_object_may_be_keyed_by_code(table):
 def test_codes_that_make_no_tree_are_refused(table, text, message):
     with pytest.raises(InputError, match=message):
         table(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "code,title\nI,Home\n01,Pans\n0101,Woks\nII,Toys\n02,Kites\nXVIII,Pets\n03,Cats\n",
+        "code,title\nI,Home\nA00-A09,Pans\nA01,Woks\nII,Toys\nI10,Kites\nIII,Pets\nK20,Cats\n",
+        "code,title\nI,Home\nI.1,Pans\nI.1.1,Woks\nII,Toys\nII.1,Kites\nIII,Pets\nIII.1,Cats\n",
+        "section,hscode,description,parent\nI,01,Home,\nI,0101,Pans,01\nI,010121,Woks,0101\n"
+        "I,02,Toys,\nI,0201,Kites,02\nII,06,Pets,\nII,0601,Cats,06\n",
+    ],
+)
+def test_roman_sections_stand_side_by_side_and_name_nothing(tmp_path, text):
+    assert leaves(read(write(tmp_path, "a.csv", text))) == [
+        "Home > Pans > Woks",
+        "Pets > Cats",
+        "Toys > Kites",
+    ]
+
+
+def test_divisions_after_all_the_sections_are_not_given_to_the_last(tmp_path):
+    with pytest.raises(InputError):
+        read(write(tmp_path, "a.csv", "code,name\nA,Farms\nB,Mines\n01,Crops\n05,Coal\n01.1,Rice\n"))
+
+
+def test_a_column_of_translations_is_not_reported_as_unused(tmp_path):
+    messages = []
+    read(
+        write(tmp_path, "a.csv", "id,parent,name,name_de\n1,,Home,Heim\n2,1,Pans,Pfannen\n"),
+        messages=messages,
+    )
+    assert not any("unused" in each for each in messages)
+    assert messages[-1].endswith("translations from name_de")
