@@ -9,7 +9,7 @@ from dcproxy.contracts.search import FieldPaths
 class TagSettings(Options):
     """The field of the index that holds each document's topics."""
 
-    field: str = Field("dcproxy_topics", pattern=r"^[A-Za-z][A-Za-z0-9_]{0,99}$")
+    field: str = Field("dcproxy_topics", pattern=r"^_?[A-Za-z][A-Za-z0-9_]{0,99}$")
     """The field's name: letters, digits and underscores. Nothing else may be stored in it."""
     batch_size: int = Field(1000, ge=1, le=10_000)
     """How many documents `dcproxy tag` reads and writes at once."""

@@ -73,3 +73,22 @@ def test_refused_documents_are_counted_and_fail_the_run(index):
     output = index.tag(exit_code=1)
     assert "10 documents were not tagged" in output
     assert "blocked" in output
+
+
+def test_a_decimal_that_is_indexed_as_text_is_refused_and_rightly(index):
+    index.create([], {"properties": {"part": {"properties": {"version": {"type": "keyword"}}}}})
+    document = b'{"title": "Jaguar", "part": {"version": 1.10}}\n'
+    index.server.call("POST", f"/{index.name}/_bulk?refresh", b'{"index": {}}\n' + document)
+    assert "in the text field part.version" in index.tag(exit_code=1)
+    index.settings["tags"]["accept"] = "decimals-as-text"
+    index.tag()
+    assert index.server.call("GET", f"/{index.name}/_count?q=part.version:1.10")["count"] == 0
+
+
+@pytest.mark.parametrize(("field", "matches"), [(FIELD, 10), (f"_{FIELD}", 0)])
+def test_a_search_of_all_fields_finds_the_tags_unless_they_have_an_underscore(index, field, matches):
+    index.create(PRODUCTS)
+    index.settings["tags"]["field"] = field
+    assert ("will also search the tags" in index.tag()) == bool(matches)
+    assert index.server.call("GET", f"/{index.name}/_count?q=zz*")["count"] == matches
+    assert index.server.call("GET", f"/{index.name}/_count?q={field}:zz*")["count"] == 10

@@ -50,7 +50,7 @@ def test_copies_doc_values_and_unused_fields_are_no_obstacle(index):
     rank = {"name": "rank", "type": "pint", "stored": False, "useDocValuesAsStored": True}
     documents = [each | {"rank": 7} for each in PRODUCTS]
     index.create(documents, [rank, {"name": "unused", **UNSTORED}], copying("*", "_text_"))
-    index.tag()
+    assert "copies the tags into _text_" in index.tag()
     index.assert_whole_and_tagged(documents)
     assert found(index, "rank:7") == found(index, "_text_:blue") == 10
 
@@ -115,3 +115,35 @@ def test_a_collection_of_several_shards(started, tmp_path, model, meanwhile):
     assert 20 < len(index.tagged()) < 70
     index.tag("--slice", "1/2")
     index.assert_whole_and_tagged(documents[10:])
+
+
+def configure(index, name, **settings):
+    handler = {"name": name, "class": "solr.SearchHandler", **settings}
+    index.server.call("POST", f"/solr/{index.name}/config", {"update-requesthandler": handler})
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"appends": {"fq": "id:p1"}},
+        {"defaults": {"fq": "id:p1", "group": True, "group.field": "id"}},
+        {"defaults": {"json": '{filter: "id:p1"}'}},
+        {"invariants": {"defType": "edismax", "qf": "title"}},
+    ],
+)
+def test_a_handlers_settings_hide_no_document(index, settings):
+    index.create(PRODUCTS)
+    configure(index, "/select", **settings)
+    index.tag()
+    configure(index, "/select")
+    index.assert_whole_and_tagged(PRODUCTS)
+
+
+def test_children_that_a_handler_hides_are_not_lost(index):
+    index.create(
+        [PRODUCTS[0] | {"_childDocuments_": [PRODUCTS[1]]}], schema={"delete-field": {"name": "_nest_path_"}}
+    )
+    configure(index, "/select", appends={"fq": "id:p0"})
+    assert "nested documents" in index.tag(exit_code=1)
+    configure(index, "/query", appends={"fq": "id:p0"})
+    assert "may hide documents" in index.tag(exit_code=1)

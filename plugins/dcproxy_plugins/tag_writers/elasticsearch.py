@@ -1,6 +1,6 @@
 """Tags an Elasticsearch or OpenSearch index: a sliced scroll in, conditional bulk updates out."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -10,9 +10,11 @@ import msgspec
 
 from dcproxy.contracts.tags import Batch, Scan, Setup, Stored, TagWriter, Written
 from dcproxy.errors import BackendError, InputError
+from dcproxy.toolkit.searches import values_at
 
 _KEEP_ALIVE = "10m"
 _BUSY = (429, 503)
+_SAMPLE = 200
 _LINES = msgspec.json.Encoder()
 
 
@@ -39,6 +41,7 @@ class ElasticsearchWriter(TagWriter):
             if not isinstance(index, dict) or "mappings" not in index:
                 raise BackendError("the answer has no mappings; is this Elasticsearch or OpenSearch?")
             self._check_source(name, index["mappings"].get("_source", {}))
+            self._check_decimals(name, index["mappings"])
             if (mapped := index["mappings"].get("properties", {}).get(field)) is None:
                 mapping = {"properties": {field: {"type": "keyword"}}}
                 add = partial(self.server, "PUT", f"/{quote(name)}/_mapping", json=mapping)
@@ -48,6 +51,11 @@ class ElasticsearchWriter(TagWriter):
                     f"{name} maps {field} as {mapped}, but tags need an indexed keyword with doc values; "
                     "set tags.field to a new name"
                 )
+        if setups and not field.startswith("_"):
+            warn(
+                "a search that names no fields will also search the tags, so z* will match every document; "
+                f"to prevent that, set tags.field to _{field}"
+            )
         return setups
 
     def _check_source(self, index: str, source: dict[str, Any]) -> None:
@@ -56,6 +64,20 @@ class ElasticsearchWriter(TagWriter):
             raise BackendError(f"{index} keeps no _source, so its documents cannot be updated")
         if source.get("includes") or source.get("excludes"):
             self.refuse("partial-source", f"{index} leaves fields out of _source, which an update would lose")
+
+    def _check_decimals(self, index: str, mappings: dict[str, Any]) -> None:
+        """An update writes the number 1.10 as 1.1, which is another word in a field of text."""
+        paths = list(_fields_of_text(mappings))
+        search = {"size": _SAMPLE, "_source": list({path.partition(".")[0] for path in paths})}
+        for hit in (
+            _complete_hits(self.server("POST", f"/{quote(index)}/_search", json=search)) if paths else ()
+        ):
+            for path in paths:
+                if any(isinstance(value, float) for value in values_at(hit.get("_source", {}), path)):
+                    reason = (
+                        f"{index} has decimal numbers in the text field {path}, which an update may respell"
+                    )
+                    self.refuse("decimals-as-text", reason)
 
     def read(self, scan: Scan) -> Generator[Batch, None, None]:
         page = self.server("POST", f"{self._path}/_search?scroll={_KEEP_ALIVE}", json=self._search(scan))
@@ -146,6 +168,15 @@ class OpenSearchWriter(ElasticsearchWriter):
     """Another name for `elasticsearch`."""
 
     name = "opensearch"
+
+
+def _fields_of_text(mapping: dict[str, Any], above: str = "") -> Iterator[str]:
+    for name, field in mapping.get("properties", {}).items():
+        if any(
+            each.get("type") in ("text", "keyword") for each in (field, *field.get("fields", {}).values())
+        ):
+            yield above + name
+        yield from _fields_of_text(field, f"{above}{name}.")
 
 
 def _complete_hits(page: dict[str, Any]) -> list[dict[str, Any]]:

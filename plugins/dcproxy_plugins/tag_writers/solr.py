@@ -11,6 +11,9 @@ from dcproxy_plugins.tag_writers.solr_schema import Schema, is_returned
 
 _CONFLICT = 409
 _STRING_TYPE = "dcproxy_string"
+_HANDLERS = ("select", "query")
+_EVERYTHING = {"q": "*:*", "defType": "lucene", "fq": "*:*", "group": "false", "omitHeader": "false"}
+"""Spelled out, because a handler's defaults may say otherwise."""
 
 
 class SolrWriter(TagWriter):
@@ -23,8 +26,27 @@ class SolrWriter(TagWriter):
         url = f"{context}/{quote(self.target.index, safe='')}/{path}"
         return self.server(method, url, params={"wt": "json", **parameters}, **content)
 
+    @cached_property
+    def _handler(self) -> str:
+        """One whose own settings hide no document, or the checks for a loss of data would be blind."""
+        asked = _EVERYTHING | {"rows": "0", "echoParams": "all"}
+        for handler in _HANDLERS:
+            try:
+                page = self._call("POST", handler, {}, data=asked)
+            except Refused:
+                if handler == _HANDLERS[0]:
+                    raise
+                continue
+            used = page.get("responseHeader", {}).get("params", {})
+            if all(used.get(name) == value for name, value in asked.items()):
+                return handler
+        raise BackendError(
+            f"the handler /select of {self.target.index} has filters or invariants that may hide documents; "
+            "add a solr.SearchHandler named /query that has none"
+        )
+
     def _select(self, parameters: dict[str, Any]) -> dict[str, Any]:
-        page = self._call("POST", "select", {}, data={"q": "*:*", "defType": "lucene", **parameters})
+        page = self._call("POST", self._handler, {}, data=_EVERYTHING | parameters)
         if page.get("responseHeader", {}).get("partialResults"):
             raise BackendError("Solr's results are partial; run again")
         return page
@@ -62,6 +84,8 @@ class SolrWriter(TagWriter):
                 f"{self.target.index} has nested documents, which an update could part or lose"
             )
         name = self.target.field
+        for copy in self._schema.copies_of(name):
+            warn(f"a copyField rule copies the tags into {copy}, where a search such as z* will find them")
         field = self._schema.definition(name)
         if field and self._holds_tags(field):
             return []
@@ -121,7 +145,7 @@ class SolrWriter(TagWriter):
                 raise BackendError(f"{refusal}. Add this field to the schema yourself: {field}") from None
 
     def read(self, scan: Scan) -> Generator[Batch, None, None]:
-        filters = [scan.query] if scan.query else []
+        filters = [scan.query or "*:*"]
         if not scan.recheck and self._schema_has_field():
             filters.append(f"-{self.target.field}:{scan.stamp}")
         # Solr's own slices need doc values. Without them, each slice reads all documents and keeps its own.

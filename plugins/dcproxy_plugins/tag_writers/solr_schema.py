@@ -26,6 +26,9 @@ class Schema:
         matching = (pattern for pattern in self._patterns if fnmatchcase(name, pattern["name"]))
         return self.fields.get(name) or next(matching, None)
 
+    def copies_of(self, name: str) -> list[str]:
+        return [copy["dest"] for copy in self._copies if fnmatchcase(name, copy["source"])]
+
     def at_risk(self, in_use: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
         """Each field whose content may be lost, and why."""
         for name, field in self.fields.items():

@@ -17,6 +17,7 @@ class SolrIndex(OwnIndex):
         parameters = {
             "q": self.options.query or "*:*",
             "defType": "lucene",
+            "group": "false",
             "fl": fields or "*",
             "rows": self.options.page_size,
             "sort": f"{_unique_key(connection)} asc",
