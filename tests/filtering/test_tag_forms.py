@@ -42,6 +42,7 @@ FORMS = [
     ("solr", "GET", f"{SELECT}?q=title:jaguar&fl=id,score&hl=true&hl.fl=title&echoParams=none", None, {}),
     ("solr", "GET", f"{SELECT}?q=title:jaguar&json.facet.most='max(price)'", None, {}),
     ("solr", "GET", f"{SELECT}?q=title:jaguar&group=true&group.field=colour&fl=id", None, {}),
+    ("solr", "GET", f"{SELECT}?q=title:jaguar&json.filter='shelf:a'&json.fields=id", None, {}),
     ("solr", "POST", SELECT, b"q=title:jaguar&fq=price:[0 TO 999]", FORM),
     (
         "solr",
@@ -153,3 +154,17 @@ def test_a_facet_that_meilisearch_cuts_short_gives_no_wrong_counts(meilisearch, 
     proxy = proxy_for(shop, tags={"field": FIELD})
     assert shop.search(proxy, Asked()).answer["scope"] == "window"
     assert proxy.outcomes[0].without_tags == "facet-cut"
+
+
+@pytest.mark.parametrize("default", ["json", "json.filter"])
+@pytest.mark.parametrize("own", ["", "&fl=id,shelf", "&json.facet.most='max(price)'"])
+def test_a_json_filter_in_a_solr_param_set_stays(shop_on, proxy_for, default, own):
+    shop, value = shop_on("solr"), {"json": '{filter: "shelf:b"}', "json.filter": '"shelf:b"'}[default]
+    shop.server.call("POST", f"/solr/{shop.name}/config/params", {"set": {default: {default: value}}})
+    proxy = proxy_for(shop, tags={"field": FIELD})
+    target = f"/solr/{shop.name}/select?q=title:jaguar&rows=300&useParams={default}{own}"
+    result, answer = parted(proxy.send("GET", target).json)
+    assert (result, answer["scope"]) == (parted(shop.server.call("GET", target))[0], "all")
+    drilled = proxy.send("GET", f"{target}&dc.category={node_id(CATS)}").json["response"]
+    assert {hit["shelf"] for hit in drilled["docs"]} == {"b"}
+    assert drilled["numFound"] < total(result)

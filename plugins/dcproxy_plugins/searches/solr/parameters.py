@@ -107,9 +107,8 @@ class Parameters:
         return "" if value is None else str(value).strip()
 
     def with_json(self, added: dict[str, Any]) -> Request:
-        """The request with one more JSON request, which Solr merges into the caller's."""
-        request = self._request
-        parameter = _encoded((("json", msgspec.json.encode(added).decode()),))
+        """The request with more parts of a JSON request, which Solr merges into the caller's."""
+        request, parameter = self._request, _encoded(tuple(self.json_parameters(added).items()))
         if not self._form and len(request.query) + len(parameter) <= _MAX_QUERY_STRING:
             return Request(request.method, request.path, _joined(request.query, parameter), request.body)
         if self._body is None:
@@ -122,6 +121,20 @@ class Parameters:
         return Request(
             request.method, request.path, request.query, content, {"Content-Type": "application/json"}
         )
+
+    def json_parameters(self, added: dict[str, Any]) -> dict[str, str]:
+        """Parameters for a JSON request's `facet`, `fields` and one tagged `filter`.
+
+        A parameter replaces the handler's default of that name, which may filter for access rights. So a
+        name that could be a default's is used only if the caller uses it too.
+        """
+        parts: dict[str, Any] = {"json": added}
+        if not self._objects:
+            parts = {f"json.facet.{name}": facet for name, facet in added["facet"].items()}
+            parts |= {f"json.{key}": added[key] for key in ("fields", "filter") if key in added}
+            if "json.filter" in parts and "json.filter" not in self._given:
+                parts |= {f"json.filter.{tag}": query for tag, query in parts.pop("json.filter")[0].items()}
+        return {name: msgspec.json.encode(part).decode() for name, part in parts.items()}
 
     def has_json_facets(self) -> bool:
         in_json = any("facet" in each for each in self._objects)

@@ -175,14 +175,16 @@ class SolrSearch(SearchRequest):
         return result
 
     def with_tags(self, request: Request, facet: TagFacet) -> Request:
+        return self._parameters.with_json(self._for_tags(facet))
+
+    def _for_tags(self, facet: TagFacet) -> dict[str, Any]:
         added = tags.json_request(facet, self._options.id)
-        return self._parameters.with_json(
-            added | {"fields": [facet.field]} if self._hides_tags(facet) else added
-        )
+        return added | {"fields": [facet.field]} if self._hides_tags(facet) else added
 
     def read_tags(self, result: bytes, facet: TagFacet, unfiltered: bytes | None) -> tuple[bytes, TagCounts]:
         documents = self.documents(result)
         result, found = tags.take_counts(result, facet, self._parameters.has_json_facets())
+        result = tags.without_echo(result, self._parameters.json_parameters(self._for_tags(facet)))
         found.documents = documents
         return tags.without_field(result, facet.field) if self._hides_tags(facet) else result, found
 
@@ -191,11 +193,11 @@ class SolrSearch(SearchRequest):
         return super().tag_fault(value_at(error, ("error", "msg")) or b"", facet)
 
     def _hides_tags(self, facet: TagFacet) -> bool:
-        """Whether to add the field to the caller's `fl`. Never for groups: it is not taken out of those."""
+        """Whether to add the field to the caller's `fl`. Only where it can be taken out again."""
         listed = self._field_list()
         if not listed or "*" in listed or facet.field in listed or listed.strip() == "score":
             return False
-        return not any(self._parameters.text(name).lower() in _ON for name in ("group", "expand"))
+        return not any(self._parameters.text(name).lower() in _ON for name in ("group", "expand", "mlt"))
 
     def add_answer(self, result: bytes, answer: bytes) -> bytes:
         outline = read_json(result, Outline)

@@ -3,7 +3,7 @@
 Both go into Solr's JSON request. An `fq` of our own would replace those among a handler's defaults.
 """
 
-import re
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -11,13 +11,11 @@ from msgspec import Raw, Struct
 
 from dcproxy.contracts.search import Condition, Skip, TagCounts, TagFacet
 from dcproxy.toolkit.searches import array_of, items, read_json, replace, value_at, without_member
+from dcproxy_plugins.searches.lists import as_list
 from dcproxy_plugins.searches.solr.query import quoted, terms_query
 
 NAME = "dcproxy_tags"
 _ECHO = ("responseHeader", "params")
-_OUR_ECHO = rb'"json":"{\"facet\":{\"%b\"' % NAME.encode()
-_MEMBER = re.compile(rb'"json":"(?:[^"\\]++|\\.)*+"(,?)')
-_HEADER_BYTES = 2000
 
 
 class _Bucket(Struct, gc=False):
@@ -66,7 +64,7 @@ def take_counts(result: bytes, facet: TagFacet, has_facets: bool) -> tuple[bytes
     else:
         result = without_member(result, "facets")
     counts = {bucket.val: bucket.count for bucket in counted.tags.buckets}
-    return _without_echo(result), TagCounts(counts, counted.count, [], [each.count for each in pins])
+    return result, TagCounts(counts, counted.count, [], [each.count for each in pins])
 
 
 def without_field(result: bytes, field: str) -> bytes:
@@ -75,17 +73,18 @@ def without_field(result: bytes, field: str) -> bytes:
     return replace(result, ("response", "docs"), array_of(without_member(each, field) for each in docs))
 
 
-def _without_echo(result: bytes) -> bytes:
-    """Solr repeats the request's parameters in its header. Usually ours is the only `json` there."""
-    if (at := result.find(_OUR_ECHO, 0, _HEADER_BYTES)) > 0 and (ours := _MEMBER.match(result, at)):
-        return (result[:at] if ours[1] else result[:at].rstrip().removesuffix(b",")) + result[ours.end() :]
-    echo = value_at(result, (*_ECHO, "json")) or b""
-    if NAME.encode() not in echo:
+def without_echo(result: bytes, added: Mapping[str, str]) -> bytes:
+    """Solr repeats the request's parameters in its header."""
+    if not (echo := value_at(result, _ECHO) or b"").startswith(b"{"):
         return result
-    others = [each for each in items(echo) if NAME.encode() not in each] if echo.startswith(b"[") else []
-    if not others:
-        return without_member(result, "json", _ECHO)
-    return replace(result, (*_ECHO, "json"), array_of(others) if others[1:] else others[0])
+    for name, ours in added.items():
+        given = read_json(value_at(echo, (name,)) or b"[]", object)
+        others = [each for each in as_list(given) if each != ours and NAME not in each]
+        if others:
+            echo = replace(echo, (name,), msgspec.json.encode(others if others[1:] else others[0]))
+        else:
+            echo = without_member(echo, name)
+    return replace(result, _ECHO, echo)
 
 
 def _query(condition: Condition, field: str, key: str) -> Any:
