@@ -149,7 +149,7 @@ class SearchRequest(ABC):
     place: Place = ()
     """Where this search's result stands in the response to the caller's request."""
     wants_hits: bool = True
-    """False if the caller asks for counts alone. It then gets an answer only with `dc.enabled=true`."""
+    """False if the caller asks for counts alone. It then gets an answer only on request."""
     has_effects: bool = False
     """True if the request does more than search, such as ask a language model. It is then sent only once."""
     has_window: bool = True

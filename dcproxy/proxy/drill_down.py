@@ -1,6 +1,7 @@
 """`dc.category`: asks the backend for just the hits under some topics of the window."""
 
 import asyncio
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -21,7 +22,8 @@ from dcproxy.wire.splice import replace
 
 _MOST_ATTEMPTS = 3
 
-Drilled = list[tuple[Reply, bytes]]
+Drilled = dict[int, tuple[Reply, bytes]]
+"""By the position of the plan. It lacks those searches of a multi-search that the backend refuses."""
 
 
 async def drill_down(exchange: Exchange, plans: list[Plan], pending: list[Pending]) -> Reply:
@@ -53,7 +55,8 @@ async def drill_down(exchange: Exchange, plans: list[Plan], pending: list[Pendin
 
 async def _fetch_all(exchange: Exchange, plans: list[Plan], pending: list[Pending]) -> Drilled:
     await wait_for(pending, exchange.proxy.budget)
-    windows = [arrived(window) for window in pending]
+    working = [at for at, window in enumerate(pending) if not _is_refused(window)] or [0]
+    plans, windows = [plans[at] for at in working], [arrived(pending[at]) for at in working]
     if not all(window.answer for window in windows):
         raise Skip("no-text")
     proxy, options = exchange.proxy, exchange.options
@@ -64,7 +67,12 @@ async def _fetch_all(exchange: Exchange, plans: list[Plan], pending: list[Pendin
         hits = DrillDown(plan.window, [keys[rank] for rank in ranks], ranks, narrows_facets)
         answer = exchange.in_language(plan, window.answer)
         fetches.append(exchange.spawn(_attempt(exchange, plan.search, hits, answer)))
-    return [await fetch for fetch in fetches]
+    return {at: await fetch for at, fetch in zip(working, fetches, strict=True)}
+
+
+def _is_refused(window: Pending) -> bool:
+    fault = fault_of(window)
+    return isinstance(fault, BackendRefusal) or (isinstance(fault, Skip) and fault.reason == "backend-error")
 
 
 async def _with_chosen(
@@ -83,11 +91,16 @@ async def _with_chosen(
         )
     elif isinstance(fault, Refusal):
         raise Failure("drill-down", str(fault))
-    results = [result for _, result in drilling.result()]
+    drilled = drilling.result()
 
     def edit(body: bytes) -> Reply:
-        for plan, result in zip(plans, results, strict=True):
-            body = replace(body, plan.search.place, result)
+        for at, plan in enumerate(plans):
+            if at in drilled:
+                body = replace(body, plan.search.place, drilled[at][1])
+                continue
+            with suppress(Skip):  # The caller's own search has failed too, so it has no hits to filter.
+                check_accepted(body, [plan.search])
+                raise Failure("drill-down", "the backend refused the window of one search")
         return with_body(reply, body)
 
     edited = await exchange.proxy.translate(edit, await exchange.read(reply), large=is_large(reply))

@@ -60,9 +60,12 @@ def _read(proxy: Proxy, message: Message) -> tuple[Request, list[SearchRequest]]
         raise Skip("unreadable") from None
 
 
-def _unwanted(search: SearchRequest, profile: Profile, options: RequestOptions) -> Skip | None:
+def _unwanted(proxy: Proxy, search: SearchRequest, profile: Profile, options: RequestOptions) -> Skip | None:
     """Why a search is to get no answer."""
-    if not (search.wants_hits or options.insists):
+    narrows_facets = options.narrows_facets(proxy.config.proxy.drill_down_facets)
+    # Beside other searches, one for counts alone is like a facet: it counts inside a topic only on request.
+    counts_topic = options.category and (not search.place or narrows_facets)
+    if not (search.wants_hits or options.insists or counts_topic):
         return Skip("no-hits-wanted")
     if profile.mode == "never":
         return Skip("disabled")
@@ -76,7 +79,7 @@ def _plan_by_tags(
     if is_signed(message.headers) or any(each.has_effects or not each.has_window for each in searches):
         return []
     profiles = ((search, proxy.engines.profile(search.index)) for search in searches)
-    wanted = [pair for pair in profiles if not _unwanted(*pair, options)][
+    wanted = [pair for pair in profiles if not _unwanted(proxy, *pair, options)][
         : proxy.config.proxy.limits.searches
     ]
     narrows_facets = options.narrows_facets(proxy.config.proxy.drill_down_facets)
@@ -108,7 +111,7 @@ def _caller_key(caller: list[tuple[str, str]], search: SearchRequest) -> bytes:
 
 
 def _plan(proxy: Proxy, search: SearchRequest, message: Message, options: RequestOptions) -> Plan:
-    if skip := _unwanted(search, proxy.engines.profile(search.index), options):
+    if skip := _unwanted(proxy, search, proxy.engines.profile(search.index), options):
         raise skip
     if not (query := (options.query or search.query)[:MAX_QUERY_CHARACTERS].strip()):
         raise Skip("no-query")

@@ -12,6 +12,7 @@ from dcproxy.contracts.answer import node_id
 from tests.directories import CARS, CATS, SNAKES
 from tests.elastic import JAGUAR, answer_of, is_window, serve_documents
 from tests.filtering.shops import PRODUCTS, SHOPS, Asked
+from tests.indexes import FIELD
 from tests.proxies import MockBackend, RunningProxy, hits_under, nodes
 
 
@@ -159,3 +160,51 @@ def test_a_page_that_cannot_be_placed_leaves_the_windows_answer(started, model, 
     first = answer_of(proxy.send("POST", "/docs/_search", JAGUAR).json)
     monkeypatch.setattr(Engine, "place", None)
     assert answer_of(proxy.send("POST", "/docs/_search", {**JAGUAR, "from": 110}).json) == first
+
+
+def test_a_sorted_drill_down_where_meilisearchs_hits_show_no_id(shop_on, proxy_for):
+    shop = shop_on("meilisearch")
+    proxy = proxy_for(shop, search={"name": "meilisearch", "response": {"id": "sku"}})
+    unsorted, by_price = (
+        shop.search(proxy, Asked(sort=each, size=300), node_id(CATS)) for each in ("", "asc")
+    )
+    assert by_price.ids == sorted(unsorted.ids, key=lambda hit: PRODUCTS[hit]["price"]) != []
+
+
+@pytest.mark.parametrize("tags", [None, {"field": FIELD}])
+def test_a_search_for_counts_alone_counts_the_topic(shop, proxy_for, tags):
+    proxy = proxy_for(shop, tags=tags)
+    counted, listed = (shop.search(proxy, Asked("jaguar", size=each), node_id(CATS)) for each in (0, 10))
+    assert (counted.hits, counted.total) == ([], listed.total)
+    assert counted.total < shop.directly(Asked("jaguar")).total
+
+
+@pytest.mark.parametrize("facets", ["", "&dc.facets=topic"])
+def test_beside_other_searches_it_does_so_only_as_facets_do(shop_on, proxy_for, facets):
+    shop = shop_on("opensearch")
+    target, body, headers, _ = shop.several([Asked("jaguar"), Asked("jaguar", size=0)])
+    reply = proxy_for(shop).send("POST", f"{target}?dc.category={node_id(CATS)}{facets}", body, headers)
+    listed, counted = (each["hits"]["total"]["value"] for each in reply.json["responses"])
+    assert counted == (listed if facets else shop.directly(Asked("jaguar")).total)
+
+
+def test_a_search_of_a_missing_index_leaves_the_others_filtered(shop_on, proxy_for):
+    shop = shop_on("opensearch")
+    proxy, (target, body, headers, _) = proxy_for(shop), shop.several([Asked("jaguar")] * 2)
+    body = body.replace(shop.name.encode(), b"missing", 1)
+    failed, found = proxy.send("POST", f"{target}?dc.category={node_id(CATS)}", body, headers).json[
+        "responses"
+    ]
+    assert failed["status"] == 404
+    assert shop.read(found).ids == shop.search(proxy, Asked("jaguar"), node_id(CATS)).ids
+
+
+@pytest.mark.parametrize("tags", [None, {"field": FIELD}])
+@pytest.mark.parametrize("name", ["doc_count", "meta", "sum"])
+def test_an_aggregation_inside_a_topic_keeps_its_name_and_gains_no_neighbour(shop_on, proxy_for, tags, name):
+    shop = shop_on("opensearch")
+    body = {"query": {"match": {"title": "jaguar"}}, "aggs": {name: {"value_count": {"field": "price"}}}}
+    target = f"/{shop.name}/_search?pretty&dc.facets=topic&dc.category={node_id(CATS)}"
+    found = proxy_for(shop, tags=tags).send("POST", target, body).json
+    del found["aggregations"]["dcproxy"]
+    assert found["aggregations"] == {name: {"value": found["hits"]["total"]["value"]}}

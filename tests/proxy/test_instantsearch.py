@@ -87,6 +87,12 @@ def test_a_lone_search_has_the_menu_too(proxy):
     assert (len(result["hits"]), result["facetDistribution"]["dcproxy.lvl0"]) == (3, {"Games": 3})
 
 
+def test_a_search_among_a_facets_values_is_answered_while_a_topic_is_chosen(proxy):
+    body = {"q": "jaguar", "facetName": "lvl0", "facetQuery": "ow", "filter": [chosen("Games")]}
+    result = proxy.send("POST", "/indexes/menu/facet-search", body).json
+    assert [each["value"] for each in result["facetHits"]] == ["own"]
+
+
 def test_an_attribute_of_the_index_named_lvl0_stays_the_backends(proxy):
     [result] = search(proxy, {"facets": ["lvl0", "dcproxy.lvl0"]}).json["results"]
     assert result["facetDistribution"]["lvl0"] == {"own": len(DOCUMENTS)}

@@ -11,8 +11,8 @@ from dcproxy_plugins.searches.elasticsearch.envelope import Envelope
 
 INSIDE = "dcproxy_topic"
 _AGGREGATIONS = ("aggregations",)
-_NO_META = "meta", b"{}"
-"""OpenSearch adds it to a filter aggregation."""
+_TAKEN = ("doc_count", "meta")
+"""A filter aggregation has such members of its own, so the caller's get a longer name inside it."""
 
 
 def callers_aggregations(body: Mapping[str, Any]) -> dict[str, Raw]:
@@ -28,7 +28,11 @@ def with_aggregations(body: Mapping[str, Any], aggregations: Mapping[str, Any]) 
 def inside(aggregations: Mapping[str, Raw], only: Any) -> dict[str, Any]:
     """A `global` aggregation counts the whole index, and may not stand inside another."""
     outer = {name: each for name, each in aggregations.items() if value_at(bytes(each), ("global",))}
-    inner = {name: each for name, each in aggregations.items() if name not in outer}
+    inner = {
+        INSIDE + name if name in _TAKEN else name: each
+        for name, each in aggregations.items()
+        if name not in outer
+    }
     return {**outer, INSIDE: {"filter": only, "aggs": inner}} if inner else outer
 
 
@@ -47,5 +51,5 @@ def taken_out(result: bytes) -> bytes:
     found = members(value_at(result, _AGGREGATIONS) or b"{}")
     for name in found.keys() & {INSIDE, f"filter#{INSIDE}"}:
         inner = members(found.pop(name)).items()
-        found |= {key: value for key, value in inner if key != "doc_count" and (key, value) != _NO_META}
+        found |= {key.replace(INSIDE, ""): value for key, value in inner if key not in _TAKEN}
     return replace(result, _AGGREGATIONS, object_of(found))

@@ -14,6 +14,7 @@ from dcproxy.toolkit.searches import (
     replace,
     value_at,
     values_at,
+    without_member,
 )
 from dcproxy_plugins.searches.http.arguments import member, place_of
 from dcproxy_plugins.searches.http.hits import read_documents
@@ -81,6 +82,8 @@ class Narrowing:
         place = place_of(self._shape.document)
         fields = members(value_at(hit, place) or b"{}")
         asked = {name: value for name, value in fields.items() if name not in self._unasked}
+        for name in self._unasked if "_formatted" in asked else ():  # Meilisearch's highlighted copy.
+            asked["_formatted"] = without_member(asked["_formatted"], name)
         return replace(hit, place, object_of(asked))
 
 

@@ -2,10 +2,13 @@
 
 from typing import Any
 
+from dcproxy.contracts.search import Request, SearchRequest, Skip
 from dcproxy_plugins.searches.http import detection
 from dcproxy_plugins.searches.http.options import HttpOptions
 from dcproxy_plugins.searches.http.source import Http
 from dcproxy_plugins.searches.probing import Fetch, probe
+
+_FACET_SEARCH = "/facet-search"
 
 
 class MeilisearchOptions(HttpOptions):
@@ -23,6 +26,15 @@ class Meilisearch(Http):
     options_model = MeilisearchOptions
     nonblocking = True
     repeatable = True
+
+    def recognises(self, method: str, path: str) -> bool:
+        """A search among a facet's values gets no answer, but may carry the menu's filter."""
+        return super().recognises(method, path) or (method == "POST" and path.endswith(_FACET_SEARCH))
+
+    def read(self, request: Request) -> list[SearchRequest]:
+        if request.path.endswith(_FACET_SEARCH):
+            raise Skip("no-hits-wanted")
+        return super().read(request)
 
     @classmethod
     async def detect(cls, fetch: Fetch) -> dict[str, Any] | None:

@@ -117,7 +117,11 @@ class HttpSearch(SearchRequest):
 
     def drill_down_result(self, result: bytes, drill_down: DrillDown) -> bytes:
         way = self._ways(drill_down)[0]
-        if way == "deep" and not {each.key for each in self.documents(result)}.issuperset(drill_down.keys):
+        # Without ids, only a hit's rank by relevance tells whether it is chosen.
+        found = (
+            {each.key for each in self.documents(result) if each.id is not None} if way == "deep" else None
+        )
+        if found is not None and not found.issuperset(drill_down.keys):
             raise Skip("not-found")
         order = self._order() if way == "resort" else []
         return Narrowing(self._response, self._paging, self._unasked(way), order).result(result, drill_down)
