@@ -22,7 +22,7 @@ from dcproxy.console.printable import printable
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, Listing, Record
 
-SPECIAL = re.compile(r"[\\>|›»→]|^[-#*•–—│├└]")
+SPECIAL = re.compile(r"[\\>|›»→]|^[-#*•◦▪–—│├└]")
 
 
 def as_lines(records: Iterable[Record]) -> Iterator[str]:

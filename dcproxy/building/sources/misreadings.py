@@ -63,7 +63,9 @@ SIGNS = (
     ),
     Sign(
         "hold a separator",
-        _name_has(r"\s[>›»→]\s|\S ?(::|\|) ?\S"),
+        lambda path: re.search(
+            r"\s[>›»→]\s|\S\|\S" + (r"|\S ?(::|\|) ?\S" if len(path) == 1 else ""), path[-1]
+        ),
         _some,
         "Paths were probably not split",
         _SPLITTING,
@@ -77,13 +79,13 @@ SIGNS = (
     ),
     Sign(
         "hold an escape or markup",
-        _name_has(r"""\\[,/"u]|&#?\w+;|%20|</\w+>|^[\[{]+["']|__label__"""),
+        _name_has(r"""\\[,/"u]|&#?\w+;|%20|</\w+>|^[\[{(]+["']|^\{.*\}$|__label__"""),
         _some,
         "The file was probably encoded twice, or is in another format",
     ),
     Sign(
         "look garbled",
-        _name_has("[ÃÂ][\x80-\xbf]|â€|[A-Za-z][а-яё]|[а-яё][a-z]|[a-zó][£¿¹±¶³][a-z]"),
+        _name_has("[ÃÂ][\x80-\xbf]|â€|[a-z][а-яё]|[а-яё][a-z]|[a-zó][£¿¹±¶³][a-z]"),
         _some,
         "The encoding is probably another; see --encoding",
     ),
@@ -99,6 +101,12 @@ SIGNS = (
         _most,
         "They probably refer to a vocabulary, or come from the wrong column",
         ("path=COLUMN",),
+    ),
+    Sign(
+        "start with dashes",
+        lambda path: len(path) == 1 and re.match(r"—|--", path[0]),
+        _some,
+        "They probably show each name's depth, which a file of lines can do by indentation",
     ),
     Sign(
         "are files",
@@ -144,6 +152,9 @@ def check_names(
                 f"Decide with {' or '.join(options or ['--format NAME'])}; "
                 "if the names are right, add --no-check-names"
             )
+    joined = [path[0] for path in paths if len(path) == 1 and re.search(r" – |／", path[0])]
+    if _several_and_most(len(joined), len(paths)) and "separator" in known:
+        report(f"Warning: {source}: if names such as {joined[0]!r} are paths, give --option separator=SIGN")
     numbers = [path[-1] for path in paths if re.fullmatch(r"[A-Z]{0,3}\d[\d\s.,;-]*", path[-1])]
     if _most(len(numbers), len(paths)):
         report(f"Warning: {source}: most names are numbers or codes, such as {numbers[0]!r}")

@@ -62,6 +62,16 @@ def _shape(file: SourceFile) -> re.Pattern[str] | None:
     for shape in SHAPES:
         rows = [found for line in lines if (found := shape.fullmatch(line))]
         has_words = any(" | " in row["name"] for row in rows)  # As plain lines have.
-        if 2 * len(rows) > len(lines) and not has_words and parents_by_code([row["code"] for row in rows]):
+        fits = 2 * len(rows) > len(lines) and not has_words and not _are_names(rows)
+        if fits and parents_by_code([row["code"] for row in rows]):
             return shape
     return None
+
+
+def _are_names(rows: list[re.Match[str]]) -> bool:
+    """Whether the codes are only the first words of names, such as `2 bedrooms` and `4 TB drives`."""
+    plain = [
+        row["name"] for row in rows if row[0] == f"{row['code']} {row['name']}" and row["code"].isalnum()
+    ]
+    run_on = sum(name[0].islower() for name in plain)
+    return 2 * max(run_on, len(plain) - len(set(plain))) > len(rows)

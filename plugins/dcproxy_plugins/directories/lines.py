@@ -17,9 +17,9 @@ from dcproxy_plugins.directories.languages import LabelOptions, distance
 LINE = re.compile(r"((?:\\.?|[^|\\])*+)\|?(.*)", re.S)
 NAME = re.compile(r"(?:\\.?|[^>›»→\\])++")
 ARROW = re.compile(r"\s[-=]>")
-ESCAPE = re.compile(r"\\([\\>|›»→#*•–—│├└-])")
-INDENT = re.compile(r"^(?:[\s│]|[├└]─+|[|`]--|\|(?=\s+[|`])|(?:[*•]|[-–—]+)\s)*+")
-"""White space, bullets, and the lines that `tree` draws."""
+ESCAPE = re.compile(r"\\([\\>|›»→#*•◦▪–—│├└-])")
+INDENT = re.compile(r"^(?:(?:[\s│|]*(?:[├└]─+|[|`+\\]--+)|(?:[–—] )+|\s*(?:[-•◦▪]|\*+)\s))?\s*")
+"""The lines that `tree` draws, WordPress's dashes, or a bullet, and white space."""
 TREE_FRAME = re.compile(r"\.|\d+ director(?:y|ies)(?:, \d+ files?)?")
 """The first and last lines that `tree` prints."""
 INNER_TAB = re.compile(r"[^\s>›»→*•-] *\t\s*[^\s>›»→]")
@@ -62,7 +62,7 @@ class _Lines(DirectorySource):
                 f"{file.name}: {tabbed[0][:80]!r} looks like a row of a table; give the table a header, "
                 "or name its columns with --format tsv --option 'header=[title, path]'"
             )
-        barred = [line for line in _first_lines(file) if re.match(r"[^|]*[^|\s]\|\S", line)]
+        barred = [line for line in _first_lines(file) if re.match(r"[^|]*[^|\s]\|\S[^,]*$", line)]
         if (
             flat
             and 2 * len(barred) > len(sample)
@@ -72,12 +72,12 @@ class _Lines(DirectorySource):
                 f"{file.name}: is {barred[0][:80]!r} a path, or a name and its typical words? "
                 "Write ' > ' between the names of a path, and ' | ' before words"
             )
-        above: list[tuple[int, CategoryPath]] = []
+        above: list[tuple[tuple[int, int], CategoryPath]] = []
         for number, line in enumerate(file.lines(), 1):
             if not _has_category(line):
                 continue
             names, words = self._split(line, separator)
-            indent = len(line.expandtabs()) - len(INDENT.sub("", line.expandtabs()))
+            indent = _indent(line.expandtabs())
             while above and (above[-1][0] >= indent or len(names) > 1 or not flat):
                 above.pop()
             path = checked_path([*(above[-1][1] if above else ()), *names], f"{file.name}:{number}")
@@ -86,7 +86,7 @@ class _Lines(DirectorySource):
 
     def _split(self, line: str, separator: str | None) -> tuple[list[str], str]:
         """The names and the words on a line."""
-        parts = LINE.match(self.prefix.sub("", INDENT.sub("", cell_text(line))))
+        parts = LINE.match(self.prefix.sub("", cell_text(INDENT.sub("", line))))
         assert parts
         names = parts[1].split(separator) if separator else NAME.findall(ARROW.sub(">", parts[1]))
         return [name_text(ESCAPE.sub(r"\1", name)) for name in names], " ".join(parts[2].split())
@@ -181,13 +181,22 @@ class Starter(_Lines):
                 yield from (category for _, category in self.categories(file))
 
 
+def _indent(line: str) -> tuple[int, int]:
+    """Its white space, and then the width of its marks. An indented line's bullet adds no depth."""
+    text = line.lstrip()
+    space, marks = len(line) - len(text), len(text) - len(INDENT.sub("", text))
+    return space, 0 if space and text[0] in "-*•◦▪–—" else marks
+
+
 def _refuse_binary(file: SourceFile) -> None:
     if len(CONTROL.findall(file.head)) > max(2, len(file.head) / 100):
         raise InputError(f"{file.name}: is not a text file")
 
 
 def _has_category(line: str) -> bool:
-    return bool(text := cell_text(line)) and not (text.startswith(("#", "```")) or TREE_FRAME.fullmatch(text))
+    return bool(text := cell_text(line)) and not (
+        text.startswith(("#", "```")) or TREE_FRAME.fullmatch(line.rstrip())
+    )
 
 
 def _first_lines(file: SourceFile) -> list[str]:

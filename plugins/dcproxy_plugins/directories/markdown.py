@@ -10,7 +10,6 @@ from dcproxy.toolkit.directories import checked_path
 OUTLINE_LINE = re.compile(r"\s*(#{1,6}|[-*+]|\d+[.)])\s|[-=]{3}|```|\*\*.+\*\*:?\s*$|.{1,40}:\s*$")
 CHECKBOX = re.compile(r"^\[[ xX]\]\s")
 FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t\r]*\n[\w-]+ ?[:=].*?^\1[ \t\r]*$", re.DOTALL | re.MULTILINE)
-HEADED_LISTS = re.compile(r"(?:(?:#+ .*\n)++(?:[ \t]*[-*+] [^>\n]*\n)*+){2,}")
 DEEPEST_HEADING = 6
 LONGEST_CAPTION = 4
 
@@ -28,8 +27,6 @@ class Markdown(DirectorySource):
         """Notes that are mostly prose are no outline."""
         lines = [line for line in FRONT_MATTER.sub("", file.head).split("\n") if line.strip()]
         is_outline = 3 * sum(bool(OUTLINE_LINE.match(line)) for line in lines) >= 2 * len(lines) > 0
-        if file.suffix == ".txt":  # In a file of lines `#` starts a comment, unless it heads each list.
-            return Match.LIKELY if HEADED_LISTS.fullmatch("\n".join([*lines[:-1], ""])) else Match.NONE
         return Match.POSSIBLE if is_outline and file.suffix in (".md", ".markdown") else Match.NONE
 
     def read(self, source: Source) -> Iterator[Record]:

@@ -9,7 +9,7 @@ from dcproxy.toolkit.directories import name_key
 from dcproxy_plugins.directories.cells import unescaped
 
 ARROW = re.compile(r"(?:\s[-=])?>+|[›»→＞]")
-WEAKER = ("::", "|", "\\", "/", ";", " - ", " – ", "／", ":")
+WEAKER = ("::", "|", "\\", "/", ";", " - ", ":")
 LIST_MARKS = ",;|\n"
 DEPTH = re.compile(r"(\d\d?)(?:[/|>]|-(?=.*/))")
 

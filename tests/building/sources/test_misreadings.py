@@ -37,8 +37,10 @@ def listings(*found):
         ("a.csv", "category\nNo¿e\nKrzes³a\n", "garbled.*--encoding"),
         ("a.csv", "path,title\n/a/b.html,x\n/a/c.html,y\n/a/d.html,z\n", "are files.*dcproxy learn"),
         ("a.txt", "Home|Pans\nHome|Cups\nToys|Kites\n", "a path, or a name and its typical words"),
+        ("a.csv", "category\nHome\n— Pans\n— Cups\n", "start with dashes"),
+        ("a.csv", "category\n{Home}\n{Toys}\n", "hold an escape or markup"),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_a_misreading_stops_the_build_with_its_likely_cause(tmp_path, name, text, message):
     with pytest.raises(InputError, match=message):
@@ -60,3 +62,9 @@ def test_numbers_for_names_give_a_warning(tmp_path):
     messages = []
     read(write(tmp_path, "a.csv", "text,label\nGood,1\nBad,0\n"), messages=messages)
     assert "most names are numbers" in messages[-1]
+
+
+def test_a_sign_that_may_part_a_path_gives_a_warning(tmp_path):
+    messages = []
+    read(write(tmp_path, "a.csv", "category\nHome – Pans\nHome – Cups\nToys – Kites\n"), messages=messages)
+    assert "--option separator=SIGN" in messages[-1]

@@ -42,6 +42,9 @@ def parents_by_code(given: Sequence[str], are_ids: bool = False) -> list[int | N
     childless = sections - set(parents.values())
     if childless and childless == sections - {section} and any(code[0].isdigit() for code in position):
         return None  # All sections come first, so a division's place shows nothing.
+    digits = {code for code in position if len(code) == 1 and code.isdigit()}
+    if by_digit and 3 * len(digits.intersection(parents.values())) < len(digits):
+        return None  # Serial numbers: 10 to 14 follow 9, and are not under 1.
     if not any(parents.values()) or sum(placed) < 0.8 * len(placed) or 2 * len(childless) > len(sections) + 1:
         return None
     return [position.get(parents[code] or "") for code in codes]

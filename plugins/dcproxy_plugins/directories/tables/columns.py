@@ -9,6 +9,7 @@ from dcproxy.contracts.search import FieldPaths
 from dcproxy.errors import InputError, suggest
 from dcproxy_plugins.directories.languages import TAGGED, LabelOptions, in_language
 from dcproxy_plugins.directories.tables.column_names import (
+    CATEGORY,
     CATEGORY_NAMES,
     CATEGORY_TEXT,
     CODE_COLUMN,
@@ -112,7 +113,9 @@ class Header:
         ]
         title = self._text("title", (), strict=False)
         names = self.like(LOOSE_PATHS[0]) + title or self.like("label") or self._names(language)
-        if self._options.path or self.like(PATH) or not parent or len(names) != 1:
+        # WordPress's categories each name their `taxonomy`, which is no path.
+        paths = [name for name in self.like(PATH) if self._keys[name] != "taxonomy" or not self.like(ID)]
+        if self._options.path or paths or not parent or len(names) != 1:
             return None
         if not set(self._levels()) <= {*names, *parent}:
             return None
@@ -192,6 +195,9 @@ class Header:
         return tuple(name for name, key in self._keys.items() if re.fullmatch(pattern, key))
 
     def _one(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        """Beside `category`, `kategoria` is a translation."""
+        if all(re.fullmatch(CATEGORY, self._keys[name]) for name in names):
+            names = tuple(name for name in names if self._keys[name] in ("category", "categories")) or names
         if len(names) > 1:
             raise InputError(
                 f"{self._place}: {' and '.join(map(repr, names))} could each be the category; "

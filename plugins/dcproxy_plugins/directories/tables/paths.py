@@ -51,11 +51,14 @@ class PathReader:
         return [checked_path(names, place) for names in found]
 
     def _values(self, row: Row, columns: tuple[str, ...]) -> list[Any]:
+        """The row's cells. A mark for a missing value counts as a name only if another stands below it."""
         values = [row.get(column) for column in columns]
-        for at, value in enumerate(values):
+        for at, value in reversed(list(enumerate(values))):
             if isinstance(value, str) and value.strip() in _MISSING:
                 self._warn(f"{self._name}: {value.strip()} stands for no category")
                 values[at] = None
+            elif value:
+                break
         return values
 
     def _is_own_list(self, columns: tuple[str, ...], value: Any) -> bool:

@@ -13,7 +13,7 @@ from dcproxy.toolkit.directories import checked_path, name_key
 from dcproxy_plugins.directories.cells import Row, cell_text, joined_text, name_text
 from dcproxy_plugins.directories.languages import translated_columns
 from dcproxy_plugins.directories.prose import with_prose
-from dcproxy_plugins.directories.tables.column_names import PATH, column_key
+from dcproxy_plugins.directories.tables.column_names import LOOSE_PATHS, PATH, column_key
 from dcproxy_plugins.directories.tables.columns import ColumnOptions, Columns, Header
 from dcproxy_plugins.directories.tables.paths import PathReader, Rows
 from dcproxy_plugins.directories.tables.platforms import Platform, platform_of
@@ -21,13 +21,14 @@ from dcproxy_plugins.directories.tables.taxonomies import (
     SAMPLE_ROWS,
     Taxonomy,
     by_code,
+    by_depth,
     by_level_codes,
     by_parent,
 )
 from dcproxy_plugins.directories.values import item_name
 
 _ROWS_JUDGED_AS_PROSE = 200
-_ADDRESS = re.compile(r"(?:/|\w+://)\S*|.+\.[a-z]{2,4}")
+_ADDRESS = re.compile(r"\w+://\S+|\S+\.(?:html?|php|aspx?|md|pdf)")
 
 
 class TableSource(DirectorySource):
@@ -78,6 +79,9 @@ class Table:
             return self._below_parents(self._described(above, names))
         if columns.parent:
             return self._categories(by_parent(list(self._rows()), columns), names)
+        if (depths := header.like("level|depth")) and not columns.title and len(columns.path) == 1:
+            taxonomy = by_depth(list(self._rows()), replace(columns, code=depths[:1]))
+            return self._categories(taxonomy, names) if taxonomy else None
         return None
 
     def records_of(self, place: str, row: Row, columns: Columns, taxonomy: bool = False) -> Iterator[Record]:
@@ -176,15 +180,15 @@ class Table:
 
     def _beside_addresses(self, columns: Columns, names: Sequence[str]) -> Columns | None:
         """The columns if `path` is each page's own address, and another column has its category."""
-        if self._options.path or len(columns.path) > 1 or not PATH.fullmatch(column_key(columns.path[0])):
+        if self._options.path or list(map(column_key, columns.path)) != ["path"]:
             return None
-        values = [row.get(columns.path[0]) for row in self._sample()]
-        addresses = {each for each in values if isinstance(each, str) and _ADDRESS.fullmatch(each)}
         others = Header((name for name in names if name not in columns.path), self._options, self._name)
-        if len(addresses) <= 0.9 * len(values) or not others.known(by_codes=False):
+        if not others.like(LOOSE_PATHS[0]):
             return None
         found = others.columns()
-        return replace(found, url=found.url or columns.path)
+        pairs = [(joined_text(row, columns.path), joined_text(row, found.path)) for row in self._sample()]
+        addresses = {path for path, category in pairs if _is_address(path, category)}
+        return replace(found, url=found.url or columns.path) if len(addresses) > 0.9 * len(pairs) else None
 
     def _parents_paths(self, columns: Columns) -> Columns | None:
         """The columns if each row gives its parent's path: then most paths end in another row's name."""
@@ -217,6 +221,12 @@ class Table:
             for above in self._reader.paths(place, row, columns.parent):
                 words = joined_text(row, columns.description + columns.words)
                 yield Category(checked_path((*above, name), place), words)
+
+
+def _is_address(path: str, category: str) -> bool:
+    """`/Garden/Tools` beside `Tools` is that category's own path."""
+    is_apart = path.startswith("/") and " " not in path and category.lower() not in path.lower()
+    return is_apart or bool(_ADDRESS.fullmatch(path))
 
 
 def _ends_without_name(path: Any) -> bool:

@@ -13,11 +13,11 @@ from dcproxy_plugins.directories.cells import Row, cell_text, joined_text, unesc
 from dcproxy_plugins.directories.hierarchy import Hierarchy
 from dcproxy_plugins.directories.languages import translated_columns
 from dcproxy_plugins.directories.tables.codes import CODE, parents_by_code
-from dcproxy_plugins.directories.tables.column_names import column_key
+from dcproxy_plugins.directories.tables.column_names import ID, column_key
 from dcproxy_plugins.directories.tables.columns import Columns
 
 SAMPLE_ROWS = 20_000
-NO_PARENT = {"", "0", "-1", "null", "none", "nan", "\\n", "-", "http://www.w3.org/2002/07/owl#thing"}
+NO_PARENT = {"", "0", "-1", "null", "none", "nan", "\\n", "-", "#", "http://www.w3.org/2002/07/owl#thing"}
 USUAL_ROOTS = {"home", "root", "defaultcategory", "accueil", "inicio", "startseite"}
 RETIRED = re.compile("obsolete|retired(?:date)?")
 CURRENT = {"", "false", "no", "n", "0"}
@@ -71,10 +71,12 @@ class Taxonomy:
 
 def by_parent(rows: Sequence[Placed], columns: Columns) -> Taxonomy:
     """A row names its parent by name, or by whichever column of ids fits best."""
-    wanted = {joined_text(row, columns.parent) for _, row in rows}
+    wanted = {joined_text(row, columns.parent) for _, row in rows} - {""}
     ids = max(
         columns.id, key=lambda name: sum(cell_text(row.get(name)) in wanted for _, row in rows), default=""
     )
+    if not ID.fullmatch(column_key(ids)) and not any(cell_text(row.get(ids)) in wanted for _, row in rows):
+        ids = ""  # A code that no row refers to, such as a country's.
     columns = replace(columns, id=(ids,) if ids else ())
     by_id: dict[str, int] = {}
     called = defaultdict(list)
@@ -114,6 +116,23 @@ def _implied(
             for child in children:
                 parents[child] = [len(rows) + len(implied) - 1]
     return implied
+
+
+def by_depth(rows: Sequence[Placed], columns: Columns) -> Taxonomy | None:
+    """Each row follows its parent, and has its level's number in `columns.code`."""
+    depths = [joined_text(row, columns.code) for _, row in rows]
+    if not all(re.fullmatch("[0-9]{1,2}", each) for each in depths):
+        return None
+    above: list[int] = []
+    parents = []
+    for at, (_, row) in enumerate(rows):
+        depth = int(depths[at]) - int(depths[0])
+        if not 0 <= depth <= len(above) or re.search(r">|\S/\S|::", joined_text(row, columns.path)):
+            return None
+        parents.append(above[:depth][-1:])
+        above = [*above[:depth], at]
+    is_varied = 2 * len({joined_text(row, columns.path) for _, row in rows}) > len(rows)
+    return Taxonomy(columns, rows, parents) if any(parents) and is_varied else None
 
 
 def by_code(given: Iterator[Placed], columns: Columns) -> Taxonomy | None:

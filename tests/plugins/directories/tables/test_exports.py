@@ -167,8 +167,8 @@ def test_woocommerce_in_other_languages(tmp_path, header):
     "text",
     [
         "title,path,category\nWok,/p/wok.html,Home > Pans\nKite,/p/kite,Toys\n",
-        "title,category\nWok,Home – Pans\nKite,Toys\nMug,Home – Cups\n",
-        "title,category\nWok,Home／Pans\nKite,Toys／\n",
+        "title,category,path\nWok,Pans,/Home/Pans\nKite,Toys,/Toys\n",
+        "title,category,kategoria\nWok,Home > Pans,Dom > Patelnie\nKite,Toys,Zabawki\n",
         "title,categories\nWok,['Home' 'Pans']\nKite,['Toys']\n",
         "title,category,subcategory\nWok,Home,Pans\nKite,Toys,NULL\n",
         "title,category,subcategory\nWok,Home,Pans\nKite,Toys,#N/A\n",

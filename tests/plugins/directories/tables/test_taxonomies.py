@@ -171,3 +171,22 @@ def test_a_column_of_translations_is_not_reported_as_unused(tmp_path):
     )
     assert not any("unused" in each for each in messages)
     assert messages[-1].endswith("translations from name_de")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "found"),
+    [
+        ("a.txt", "1 bedroom\n10 bedrooms\n2 bedrooms\n", ["1 bedroom", "10 bedrooms", "2 bedrooms"]),
+        ("a.txt", "1 TB disks\n12 TB disks\n16 TB disks\n", ["1 TB disks", "12 TB disks", "16 TB disks"]),
+        ("a.txt", "Sale\n  Hats\n  – 50 %\n", ["Sale > Hats", "Sale > – 50 %"]),
+        ("a.txt", "C++ > std::map\nC++ > std::set\n", ["C++ > std::map", "C++ > std::set"]),
+        ("a.csv", "code,category\n1,A\n2,B\n3,C\n4,D\n10,E\n12,F\n", list("ABCDEF")),
+        ("a.csv", "category\nBonn – Rome\nOslo – Bern\n", ["Bonn – Rome", "Oslo – Bern"]),
+        ("a.csv", "category,subcategory\nHome,Pans\nN/A,Gifts\n", ["Home > Pans", "N/A > Gifts"]),
+        ("a.csv", "name,parent,country code\nWine,,FR\nRed,Wine,FR\n", ["Wine > Red"]),
+        ("a.csv", "id,name,parent,taxonomy\n1,Wine,0,category\n2,Red,1,category\n", ["Wine > Red"]),
+        ("a.csv", "id,name,parent\n1,Wine,#\n2,Red,1\n", ["Wine > Red"]),
+    ],
+)
+def test_what_only_looks_like_a_code_or_a_mark_is_not_taken_for_one(tmp_path, name, text, found):
+    assert leaves(read(write(tmp_path, name, text))) == found
