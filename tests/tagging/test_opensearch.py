@@ -92,3 +92,19 @@ def test_a_search_of_all_fields_finds_the_tags_unless_they_have_an_underscore(in
     assert ("will also search the tags" in index.tag()) == bool(matches)
     assert index.server.call("GET", f"/{index.name}/_count?q=zz*")["count"] == matches
     assert index.server.call("GET", f"/{index.name}/_count?q={field}:zz*")["count"] == 10
+
+
+def test_a_decimal_inside_a_flat_object_is_refused_too(index):
+    index.create(
+        [PRODUCTS[0] | {"more": {"version": 1.5}}], {"properties": {"more": {"type": "flat_object"}}}
+    )
+    index.documents()
+    assert "in the text field more" in index.tag(exit_code=1)
+
+
+def test_a_default_search_pipeline_hides_no_document(index):
+    index.create(PRODUCTS)
+    pipeline = {"request_processors": [{"filter_query": {"query": {"ids": {"values": ["p1"]}}}}]}
+    index.server.call("PUT", f"/_search/pipeline/{index.name}", pipeline)
+    index.server.call("PUT", f"/{index.name}/_settings", {"search.default_pipeline": index.name})
+    assert "Tagged 10 documents" in index.tag()

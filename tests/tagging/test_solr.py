@@ -1,5 +1,7 @@
 import pytest
 
+from dcproxy.contracts.search import Request
+from dcproxy_plugins.searches.solr.writes import SolrWrites
 from tests.indexes import FIELD, SolrIndex, product
 from tests.servers import Solr
 
@@ -71,10 +73,10 @@ def test_a_field_of_the_wrong_type_is_refused_and_a_fit_dynamic_one_used(index):
 
 
 def test_odd_ids_survive_a_conflict(index, meanwhile):
-    documents = [product(0) | {"id": name} for name in ("a,b", "c\\d", 'e "f" {g}', "日本")]
+    documents = [product(0) | {"id": name} for name in ("a,b", "c\\d", 'e "f" {g}', "日本", "<h> & i")]
     index.create(documents)
     meanwhile(lambda: [index.replace(each) for each in documents])
-    assert "Tagged 4 documents\n" in index.tag()
+    assert "Tagged 5 documents\n" in index.tag()
     index.assert_whole_and_tagged(documents)
 
 
@@ -147,3 +149,23 @@ def test_children_that_a_handler_hides_are_not_lost(index):
     assert "nested documents" in index.tag(exit_code=1)
     configure(index, "/query", appends={"fq": "id:p0"})
     assert "may hide documents" in index.tag(exit_code=1)
+
+
+@pytest.mark.parametrize("kind", ["ignored", "text_general"])
+def test_a_schema_with_a_field_for_every_name_loses_nothing(index, kind):
+    index.create(PRODUCTS, schema={"add-dynamic-field": {"name": "*", "type": kind}})
+    before = list(index.documents().values())
+    index.tag()
+    index.assert_whole_and_tagged(before)
+
+
+def test_text_that_is_only_copied_from_any_name_is_refused(index):
+    schema = {"add-dynamic-field": {"name": "*", "type": "ignored"}, **copying("*", "_text_")}
+    index.create([PRODUCTS[0] | {"notes": "fragile"}], schema=schema)
+    assert "add `field:_text_` to tags.accept" in index.tag(exit_code=1)
+
+
+def test_an_object_sent_to_json_docs_is_no_atomic_update():
+    body = b'{"id": "1", "title": "Jaguar", "ops": {"add": 3}}'
+    [document] = SolrWrites().read_write(Request("POST", "/solr/a/update/json/docs", "", body)).documents
+    assert (document.partial, document.values["ops"]) == (False, {"add": 3})

@@ -8,13 +8,14 @@ from urllib.parse import quote
 
 import msgspec
 
-from dcproxy.contracts.tags import Batch, Scan, Setup, Stored, TagWriter, Written
+from dcproxy.contracts.tags import Batch, Refused, Scan, Setup, Stored, TagWriter, Written
 from dcproxy.errors import BackendError, InputError
 from dcproxy.toolkit.searches import values_at
 
 _KEEP_ALIVE = "10m"
 _BUSY = (429, 503)
 _SAMPLE = 200
+_TEXT_TYPES = ("text", "match_only_text", "keyword", "wildcard", "flat_object", "flattened")
 _LINES = msgspec.json.Encoder()
 
 
@@ -69,18 +70,25 @@ class ElasticsearchWriter(TagWriter):
         """An update writes the number 1.10 as 1.1, which is another word in a field of text."""
         paths = list(_fields_of_text(mappings))
         search = {"size": _SAMPLE, "_source": list({path.partition(".")[0] for path in paths})}
-        for hit in (
-            _complete_hits(self.server("POST", f"/{quote(index)}/_search", json=search)) if paths else ()
-        ):
+        for hit in _complete_hits(self._unpiped(f"/{quote(index)}/_search", search)) if paths else ():
             for path in paths:
-                if any(isinstance(value, float) for value in values_at(hit.get("_source", {}), path)):
+                if _has_decimal(values_at(hit.get("_source", {}), path)):
                     reason = (
                         f"{index} has decimal numbers in the text field {path}, which an update may respell"
                     )
                     self.refuse("decimals-as-text", reason)
 
+    def _unpiped(self, target: str, search: dict[str, Any]) -> dict[str, Any]:
+        """A search without the index's default search pipeline, which may hide or change documents."""
+        try:
+            return self.server("POST", target, params={"search_pipeline": "_none"}, json=search)
+        except Refused as refusal:
+            if refusal.status != 400:  # Only OpenSearch has such pipelines, and knows the parameter.
+                raise
+        return self.server("POST", target, json=search)
+
     def read(self, scan: Scan) -> Generator[Batch, None, None]:
-        page = self.server("POST", f"{self._path}/_search?scroll={_KEEP_ALIVE}", json=self._search(scan))
+        page = self._unpiped(f"{self._path}/_search?scroll={_KEEP_ALIVE}", self._search(scan))
         cursor, count = page.get("_scroll_id"), 0
         try:
             total = page["hits"]["total"]["value"]
@@ -172,11 +180,14 @@ class OpenSearchWriter(ElasticsearchWriter):
 
 def _fields_of_text(mapping: dict[str, Any], above: str = "") -> Iterator[str]:
     for name, field in mapping.get("properties", {}).items():
-        if any(
-            each.get("type") in ("text", "keyword") for each in (field, *field.get("fields", {}).values())
-        ):
+        if any(each.get("type") in _TEXT_TYPES for each in (field, *field.get("fields", {}).values())):
             yield above + name
         yield from _fields_of_text(field, f"{above}{name}.")
+
+
+def _has_decimal(value: Any) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return isinstance(value, float) or any(map(_has_decimal, inner))
 
 
 def _complete_hits(page: dict[str, Any]) -> list[dict[str, Any]]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 from dcproxy.contracts.tags import Batch, Refused, Scan, Setup, Stored, TagWriter, Written
 from dcproxy.errors import BackendError
@@ -175,16 +176,27 @@ class SolrWriter(TagWriter):
 
     def write(self, tagged: list[tuple[Stored, list[str]]]) -> Written:
         """The batch is read back, because SolrCloud's answer also lists documents that it passed over."""
-        field = self.target.field
-        updates = [
-            {self._key: each.id, "_version_": each.handle, field: {"set": tags}} for each, tags in tagged
-        ]
+        content = {
+            "data": self._updates(tagged),
+            "headers": {"Content-Type": "application/xml; charset=utf-8"},
+        }
         try:
-            self._call("POST", "update", {"failOnVersionConflicts": "false"}, json=updates)
+            self._call("POST", "update", {"failOnVersionConflicts": "false"}, **content)
         except Refused as refusal:
             if refusal.status != _CONFLICT:  # Solr may stop at a document that was deleted.
                 raise
         return self.compare(tagged, self._latest([document.id for document, _ in tagged]))
+
+    def _updates(self, tagged: list[tuple[Stored, list[str]]]) -> bytes:
+        """XML, since with a dynamic field `*` Solr takes JSON's {"set": …} for a child and drops the rest."""
+        add = Element("add")
+        for each, tags in tagged:
+            document = SubElement(add, "doc")
+            SubElement(document, "field", name=self._key).text = each.id
+            SubElement(document, "field", name="_version_").text = str(each.handle)
+            for tag in tags:
+                SubElement(document, "field", name=self.target.field, update="set").text = tag
+        return tostring(add, "unicode").encode()
 
     def _latest(self, ids: list[str]) -> list[Stored]:
         """Unlike a search, `/get` sees writes that are not yet committed."""

@@ -43,7 +43,8 @@ class Schema:
             return "is stored and a copyField's destination, so it would keep only what is copied"
         for source in sources:
             named = [each for each in self.fields if fnmatchcase(each, source)]
-            for each in named or ([] if source == "*" else [source]):
+            # Most schemas have a pattern for ignored fields. Only one that takes every name is surely in use.
+            for each in (*named, source):
                 if each != name and each not in _MADE_BY_SOLR and self._leaves_no_trace(each):
                     return f"is copied from {each}, which is not stored"
         return None

@@ -33,7 +33,9 @@ class SolrWrites(WriteSource):
         index, body = unquote(named[2]), request.body
         if named[3] == "/json/docs" or body.lstrip().startswith(b"["):
             pieces, found = pieces_of(body)
-            return Write(pieces, [_document(index, values, piece, ()) for piece, values in found])
+            # `/json/docs` flattens objects, so none is an atomic update there.
+            read = Incoming if named[3] == "/json/docs" else _document
+            return Write(pieces, [read(index, values, piece, ()) for piece, values in found])
         added = msgspec.json.decode(members(body).get("add", b"{}"), type=dict[str, Any]).get("doc")
         return Write([body], [_document(index, added, 0, ("add", "doc"))] if isinstance(added, dict) else [])
 
