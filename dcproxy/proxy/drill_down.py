@@ -67,11 +67,13 @@ async def _fetch_all(exchange: Exchange, plans: list[Plan], pending: list[Pendin
         hits = DrillDown(plan.window, [keys[rank] for rank in ranks], ranks, narrows_facets)
         answer = exchange.in_language(plan, window.answer)
         fetches.append(exchange.spawn(_attempt(exchange, plan.search, hits, answer)))
-    return {at: await fetch for at, fetch in zip(working, fetches, strict=True)}
+    await asyncio.wait(fetches)
+    drilled = {at: fetch for at, fetch in zip(working, fetches, strict=True) if not _is_refused(fetch)}
+    return {at: fetch.result() for at, fetch in (drilled or {0: fetches[0]}).items()}
 
 
-def _is_refused(window: Pending) -> bool:
-    fault = fault_of(window)
+def _is_refused(work: Pending | asyncio.Task[Any]) -> bool:
+    fault = fault_of(work)
     return isinstance(fault, BackendRefusal) or (isinstance(fault, Skip) and fault.reason == "backend-error")
 
 
@@ -100,7 +102,7 @@ async def _with_chosen(
                 continue
             with suppress(Skip):  # The caller's own search has failed too, so it has no hits to filter.
                 check_accepted(body, [plan.search])
-                raise Failure("drill-down", "the backend refused the window of one search")
+                raise Failure("drill-down", "the backend refused a request for one of the searches")
         return with_body(reply, body)
 
     edited = await exchange.proxy.translate(edit, await exchange.read(reply), large=is_large(reply))

@@ -168,3 +168,13 @@ def test_a_json_filter_in_a_solr_param_set_stays(shop_on, proxy_for, default, ow
     drilled = proxy.send("GET", f"{target}&dc.category={node_id(CATS)}").json["response"]
     assert {hit["shelf"] for hit in drilled["docs"]} == {"b"}
     assert drilled["numFound"] < total(result)
+
+
+def test_the_json_fields_of_a_solr_param_set_stay(shop_on, proxy_for):
+    shop = shop_on("solr")
+    shop.server.call(
+        "POST", f"/solr/{shop.name}/config/params", {"set": {"more": {"json.fields": '"title"'}}}
+    )
+    target = f"/solr/{shop.name}/select?q=title:jaguar&fl=id&useParams=more"
+    result = parted(proxy_for(shop, tags={"field": FIELD}).send("GET", target).json)[0]
+    assert result == parted(shop.server.call("GET", target))[0]

@@ -188,19 +188,23 @@ def test_beside_other_searches_it_does_so_only_as_facets_do(shop_on, proxy_for, 
     assert counted == (listed if facets else shop.directly(Asked("jaguar")).total)
 
 
-def test_a_search_of_a_missing_index_leaves_the_others_filtered(shop_on, proxy_for):
+@pytest.mark.parametrize("fault", ["index", "sort"])
+def test_a_search_that_the_backend_refuses_leaves_the_others_filtered(shop_on, proxy_for, fault):
     shop = shop_on("opensearch")
-    proxy, (target, body, headers, _) = proxy_for(shop), shop.several([Asked("jaguar")] * 2)
-    body = body.replace(shop.name.encode(), b"missing", 1)
+    proxy, (target, body, headers, _) = (
+        proxy_for(shop),
+        shop.several([Asked("jaguar", "asc"), Asked("jaguar")]),
+    )
+    body = body.replace(shop.name.encode() if fault == "index" else b"price", b"missing", 1)
     failed, found = proxy.send("POST", f"{target}?dc.category={node_id(CATS)}", body, headers).json[
         "responses"
     ]
-    assert failed["status"] == 404
+    assert failed["status"] == (404 if fault == "index" else 400)
     assert shop.read(found).ids == shop.search(proxy, Asked("jaguar"), node_id(CATS)).ids
 
 
 @pytest.mark.parametrize("tags", [None, {"field": FIELD}])
-@pytest.mark.parametrize("name", ["doc_count", "meta", "sum"])
+@pytest.mark.parametrize("name", ["doc_count", "meta", FIELD])
 def test_an_aggregation_inside_a_topic_keeps_its_name_and_gains_no_neighbour(shop_on, proxy_for, tags, name):
     shop = shop_on("opensearch")
     body = {"query": {"match": {"title": "jaguar"}}, "aggs": {name: {"value_count": {"field": "price"}}}}

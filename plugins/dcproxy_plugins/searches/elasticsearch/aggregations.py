@@ -1,5 +1,6 @@
 """Moves the caller's aggregations inside a filter, so that they count one topic, and back out of it."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +14,7 @@ INSIDE = "dcproxy_topic"
 _AGGREGATIONS = ("aggregations",)
 _TAKEN = ("doc_count", "meta")
 """A filter aggregation has such members of its own, so the caller's get a longer name inside it."""
+_LONGER = re.compile(rf"{INSIDE}(?=(?:{'|'.join(_TAKEN)})$)")
 
 
 def callers_aggregations(body: Mapping[str, Any]) -> dict[str, Raw]:
@@ -51,5 +53,5 @@ def taken_out(result: bytes) -> bytes:
     found = members(value_at(result, _AGGREGATIONS) or b"{}")
     for name in found.keys() & {INSIDE, f"filter#{INSIDE}"}:
         inner = members(found.pop(name)).items()
-        found |= {key.replace(INSIDE, ""): value for key, value in inner if key not in _TAKEN}
+        found |= {_LONGER.sub("", key): value for key, value in inner if key not in _TAKEN}
     return replace(result, _AGGREGATIONS, object_of(found))

@@ -132,9 +132,14 @@ class Parameters:
         if not self._objects:
             parts = {f"json.facet.{name}": facet for name, facet in added["facet"].items()}
             parts |= {f"json.{key}": added[key] for key in ("fields", "filter") if key in added}
+            if "json.fields" in parts and "json.fields" not in self._given:
+                del parts["json.fields"]
+                parts["fl"] = ",".join(added["fields"])
             if "json.filter" in parts and "json.filter" not in self._given:
                 parts |= {f"json.filter.{tag}": query for tag, query in parts.pop("json.filter")[0].items()}
-        return {name: msgspec.json.encode(part).decode() for name, part in parts.items()}
+        return {
+            name: part if name == "fl" else msgspec.json.encode(part).decode() for name, part in parts.items()
+        }
 
     def has_json_facets(self) -> bool:
         in_json = any("facet" in each for each in self._objects)
