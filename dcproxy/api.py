@@ -84,7 +84,7 @@ class Sorter:
         if not isinstance(count, int) or count < 1:
             raise InputError("count must be a whole number above 0")
         given = list(hits)
-        search = read_search({"query": query, "hits": given})
+        search = read_search({"query": query, "hits": given}, self._fields.category)
         answer = self._edited.current().classify(search)
         return [given[rank] for rank in spread_ranks(search.hits, answer, count)]
 

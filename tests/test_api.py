@@ -116,3 +116,11 @@ def test_spread_gives_back_the_callers_own_hits_one_topic_after_another(model):
     for count in (0, -1, "3"):
         with pytest.raises(dcproxy.DcproxyError, match="count must be"):
             sorter.spread("jaguar", hits, count)
+
+
+def test_spread_goes_by_the_hits_own_categories_where_they_are_named(model, tmp_path):
+    (config := tmp_path / "config.yaml").write_text(
+        "search: {name: elasticsearch, fields: {category: shelf}}"
+    )
+    hits = [{"title": "Jaguar", "shelf": " > ".join(path)} for path in (CATS, CATS, CARS)]
+    assert dcproxy.Sorter(model, config=config).spread("jaguar", hits, 2) == [hits[0], hits[2]]

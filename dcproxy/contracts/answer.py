@@ -46,6 +46,8 @@ class Placement(Struct, omit_defaults=True):
     """The directory's part of the path: all of it, or all but a phrase at its end. Every answer has it."""
     followed: bool = False
     """Its neighbours placed it, and its own words would not have. Only on request."""
+    pinned: bool = False
+    """An edit placed it."""
 
 
 class Node(Struct):

@@ -73,22 +73,37 @@ def change_for(action: Action, outline: Outline, edits: Edits) -> tuple[Change, 
 
 
 def check_outcome(action: Action, before: Edits, after: Edits) -> None:
-    """Refuse a merge or move that would end elsewhere than asked, because earlier edits apply to it too."""
+    """Refuse an action that would end elsewhere than asked, because earlier edits apply to it too."""
+    if isinstance(action, Pin):
+        check_shown(action.target, after.pins[action.id.strip()])
     if not isinstance(action, Merge | Move) or (isinstance(action, Merge) and action.phrase):
         return
     source = key_of(action.path)
     goal = key_of((*action.target, *action.path[-1:] * isinstance(action, Move)))
-    for category in {*before.touched, *after.touched}:
-        old, new = key_of(before.shown(category)), key_of(after.shown(category))
+    changes = [(before.shown(each), after.shown(each)) for each in {*before.touched, *after.touched}]
+    for was, now in (*changes, *((path, after.pins[hit]) for hit, path in before.pins.items())):
+        old, new = key_of(was), key_of(now)
         if old[: len(source)] != source:
             fits = new == old
+        elif isinstance(action, Move):
+            fits = new == (*goal, *old[len(source) :])
         else:  # A subtopic may follow its namesake in the target, which an earlier edit sent elsewhere.
-            fits = new == goal or (old != source and (isinstance(action, Merge) or new[: len(goal)] == goal))
+            fits = new == goal or old != source
         if not fits:
+            effect = "leave something in" if new == old else f"put “{written(was)}” in"
             raise InputError(
-                f"with an earlier edit, this would put “{written(before.shown(category))}” in "
-                f"“{written(after.shown(category)) or 'Other'}”; remove that edit, or rename the topic first"
+                f"with an earlier edit, this would {effect} “{written(now) or 'Other'}”; "
+                "remove that edit, or rename the topic first"
             )
+
+
+def check_shown(asked: CategoryPath, shown: CategoryPath) -> None:
+    """Refuse a new topic whose name an earlier edit has taken away."""
+    if key_of(asked) != key_of(shown):
+        raise InputError(
+            f"an earlier edit shows “{written(asked)}” as “{written(shown) or 'Other'}”; "
+            "remove that edit, or choose another name"
+        )
 
 
 def _subject(path: CategoryPath, phrase: bool, outline: Outline, edits: Edits) -> CategoryPath:

@@ -145,7 +145,8 @@ class _Routes:
             self._progress = message
 
         try:
-            arguments = model, files.sources, files.examples, self._config, self._registry, report
+            taught = set(self._desk.taught)
+            arguments = model, files.sources, files.examples, taught, self._config, self._registry, report
             await asyncio.to_thread(retrain, *arguments)
             report("Sorting the sample")
             await self.at_desk(lambda _: self._desk.question())(None)

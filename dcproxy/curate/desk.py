@@ -8,9 +8,9 @@ from typing import Any
 
 from dcproxy.classify.engine import Engine
 from dcproxy.contracts.answer import CategoryPath, Hit
-from dcproxy.curate.actions import Action, change_for, check_outcome
+from dcproxy.curate.actions import Action, change_for, check_outcome, check_shown
 from dcproxy.curate.choosing import SUGGESTIONS, Chooser
-from dcproxy.curate.examples import answered, line_for, text_key, with_line
+from dcproxy.curate.examples import answered, line_for, taught_paths, text_key, with_line
 from dcproxy.curate.history import History, Step, text_of
 from dcproxy.curate.outline import Outline
 from dcproxy.curate.sample import Sample
@@ -44,6 +44,8 @@ class Desk:
         self._skipped: set[str] = set()
         self._chooser: Chooser | None = None
         self.history = History()
+        self.taught = taught_paths(text_of(files.examples))
+        """Every category that an example has had since the start."""
         self._problems: dict[str, str] = {}
         self._stamps = {"model": stamp([self.engine.model.folder / MANIFEST]), "edits": stamp([files.edits])}
         self._sort_sample()
@@ -110,7 +112,9 @@ class Desk:
         after, back = changed(before, change, str(file)), inverse(before, change, str(file))
         check_outcome(action, self.engine.edits, self._read(after))
 
-        def reverse(now: str) -> str:
+        def reverse(now: str) -> str | None:
+            if inverse(now, change, str(file)) != inverse(after, change, str(file)):
+                return None
             self._read(text := changed(now, back, str(file)))
             return text
 
@@ -146,8 +150,10 @@ class Desk:
             or not all(0 < len(each.strip()) <= MAX_CHARACTERS for each in topic)
         ):
             raise InputError("an example needs some text, and a topic with no empty name")
+        check_shown(topic, self.engine.edits.shown(category := self.outline.in_model(topic)))
+        self.taught.add(category)
         before = text_of(self.files.examples)
-        old, new = answered(before).get(key), line_for(hit, self.outline.in_model(topic))
+        old, new = answered(before).get(key), line_for(hit, category)
         description, after = f"Taught “{title}” as “{written(topic)}”", with_line(before, old, new)
         self.history.save(
             Step(description, self.files.examples, before, after, lambda now: with_line(now, new, old))

@@ -27,6 +27,7 @@ _CHARACTERS_COMPARED = 150
 class _Example(msgspec.Struct):
     title: str = ""
     description: str = ""
+    path: CategoryPath | str = ()
 
 
 def text_key(title: str, description: str) -> str:
@@ -47,6 +48,11 @@ def answered(text: str) -> dict[str, str]:
     return found
 
 
+def taught_paths(text: str) -> set[CategoryPath]:
+    paths = (msgspec.json.decode(line, type=_Example).path for line in answered(text).values())
+    return {path for path in paths if isinstance(path, tuple)}
+
+
 def line_for(hit: Hit, path: CategoryPath) -> str:
     return msgspec.json.encode(Listing(path, hit.title, hit.snippet, hit.url)).decode()
 
@@ -61,11 +67,15 @@ def retrain(
     model: Model,
     sources: Sequence[str],
     examples: Path,
+    ever_taught: set[CategoryPath],
     config: Config,
     registry: Registry,
     progress: Progress,
 ) -> None:
-    """Build the model again in its folder, with its own encoder and word settings."""
+    """Build the model again in its folder, with its own encoder and word settings.
+
+    A category among `ever_taught` may go, since only an example that was taken back may have made it.
+    """
     recipe = replace(
         Recipe.configured(config, registry),
         words=model.word_settings,
@@ -74,14 +84,16 @@ def retrain(
     unchecked = config.build.model_copy(update={"check_names": False})
     taught = list(read_sources([examples], registry, unchecked, formats=["listings"]))
     given = read_sources(sources, registry, unchecked, progress=progress)
-    build_model(_joined(given, taught, model), model.folder, recipe, registry, progress)
+    build_model(_joined(given, taught, ever_taught, model), model.folder, recipe, registry, progress)
 
 
-def _joined(given: Iterator[Record], taught: list[Record], model: Model) -> Iterator[Record]:
+def _joined(
+    given: Iterator[Record], taught: list[Record], ever_taught: set[CategoryPath], model: Model
+) -> Iterator[Record]:
     """The sources and the examples, which replace listings of equal text. Raises for the wrong sources."""
     examples = [each for each in taught if isinstance(each, Listing)]
     keys = {text_key(each.title, each.description) for each in examples}
-    paths, listings = {each.path for each in examples}, len(examples)
+    paths, listings = ever_taught | {each.path for each in examples}, len(examples)
     for record in given:
         if isinstance(record, Listing | Category):
             paths.add(record.path)

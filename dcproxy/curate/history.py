@@ -19,8 +19,8 @@ class Step(NamedTuple):
     file: Path
     before: str
     after: str
-    reverse: Callable[[str], str]
-    """Takes the change out of a text that someone has edited since."""
+    reverse: Callable[[str], str | None]
+    """Takes the change out of a text that someone has edited since. None if they changed that very edit."""
 
 
 class History:
@@ -42,7 +42,10 @@ class History:
             raise InputError("there is nothing to undo")
         step = self._steps[-1]
         now = text_of(step.file)
-        _replace(step.file, now, step.before if now == step.after else step.reverse(now))
+        if (earlier := step.before if now == step.after else step.reverse(now)) is None:
+            self._steps.pop()
+            raise InputError(f"that edit was changed in {step.file} since, so it stays as it is there")
+        _replace(step.file, now, earlier)
         return self._steps.pop().description
 
 

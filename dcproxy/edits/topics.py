@@ -108,7 +108,7 @@ class Edits:
     def _placed(self, each: Placement) -> Placement:
         if (pinned := self.pins.get(each.id)) is not None:
             words = None if each.words is None else list[str]()
-            return Placement(each.id, pinned, 1.0 if pinned else 0.0, words, pinned)
+            return Placement(each.id, pinned, 1.0 if pinned else 0.0, words, pinned, pinned=True)
         if each.category is None or each.category == each.path:
             path = category = self.shown(each.path)
         else:

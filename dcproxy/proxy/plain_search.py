@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from multidict import CIMultiDict
 
-from dcproxy.contracts.answer import Hit
+from dcproxy.contracts.answer import Hit, node_id
 from dcproxy.proxy.buffers import Lease
 from dcproxy.proxy.drill_down import choose
 from dcproxy.proxy.engines import Preset
@@ -19,6 +19,7 @@ from dcproxy.proxy.outcome import Outcome, Refusal
 from dcproxy.proxy.plan import Plan
 from dcproxy.proxy.planning import checked, plan_search, plan_with_highlights
 from dcproxy.proxy.state import Proxy
+from dcproxy.proxy.topics import ranks_under
 from dcproxy.proxy.windows import Hits, cached_window, fetch_result, in_language, read_window
 from dcproxy.wire.hits import fields_with_text
 
@@ -33,6 +34,8 @@ class Found(Struct):
     answer: msgspec.Raw
     timings: dict[str, float]
     cached: bool
+    topics: list[str] = []
+    """The ids that the chosen topics have now, after any edits."""
 
 
 async def plain_search(
@@ -75,13 +78,16 @@ async def plain_search(
     shown = profile.fingerprint, plan.caller, query, hits, window.total, options.explain
     plan = replace(plan, key=blake2b(msgspec.msgpack.encode(shown)).digest(), profile=profile)
     answer = (await cached_window(proxy, plan, headers, outcome, result)).answer
+    topics = []
     if options.category:
+        named = ranks_under(options.topics, answer, profile.engine.edits)[1]
+        topics = [node_id(named[each]) if named.get(each) else each for each in options.topics]
         [ranks] = await choose(proxy, [plan], [answer], options, outcome)
         hits = [hits[rank] for rank in ranks]
     answer = in_language(proxy, profile.engine.model, answer, options.language)
     timings = {**outcome.timings, "total": perf_counter() - start}
     milliseconds = {str(stage): round(seconds * 1000, 1) for stage, seconds in timings.items()}
-    return Found(query, index, preset, hits, msgspec.Raw(answer), milliseconds, outcome.cached)
+    return Found(query, index, preset, hits, msgspec.Raw(answer), milliseconds, outcome.cached, topics)
 
 
 async def _window(proxy: Proxy, plan: Plan, headers: CIMultiDict[str], lease: Lease) -> tuple[bytes, Hits]:

@@ -114,7 +114,7 @@ class TagTree:
         placements, pins = [], self._pins if found.pinned else {}
         for hit, document in zip(unique_ids(found.documents), found.documents, strict=True):
             path = pins[hit] if hit in pins else self._shown(*stored_values(document.values, self.field))
-            placements.append(Placement(hit, path, 1.0 if path else 0.0, None, path))
+            placements.append(Placement(hit, path, 1.0 if path else 0.0, None, path, pinned=hit in pins))
         return placements
 
 

@@ -124,3 +124,35 @@ def test_the_command_asks_for_an_edits_file():
     result = CliRunner().invoke(main, ["curate"])
     assert result.exit_code == 2
     assert "edits: edits.yaml" in result.output
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        {"action": "rename", "path": ["Games", "Animals", "Mammals"], "name": "Beasts"},
+        {"action": "pin", "id": "d0", "target": ["Games", "Animals"]},
+    ],
+)
+def test_a_move_back_that_would_drop_a_later_edit_is_refused(curate, later):
+    curate.ask("act", action="move", path=["Animals"], target=["Games"])
+    curate.ask("act", **later)
+    before = curate.edits.read_text()
+    assert (
+        "earlier edit" in curate.ask("act", 400, action="move", path=["Games", "Animals"], target=[])["error"]
+    )
+    assert curate.edits.read_text() == before
+
+
+def test_undo_leaves_an_edit_that_a_person_has_changed_since(curate):
+    curate.ask("act", action="rename", path=["Animals"], name="Fauna")
+    curate.edits.write_text(typed := "rename: {Animals: Wildlife}\n")
+    assert "was changed in" in curate.ask("undo", 400)["error"]
+    assert curate.edits.read_text() == typed
+
+
+@pytest.mark.parametrize("edit", ["hide: [Games]", "rename: {Games: Play}", "merge: {Games: Animals}"])
+def test_a_new_topic_cannot_have_a_name_that_an_edit_took_away(curate, edit):
+    curate.edits.write_text(edit)
+    hit = {"id": "d0", "title": "Chess"}
+    assert "an earlier edit shows" in curate.ask("act", 400, action="pin", id="d0", target=["Games"])["error"]
+    assert "an earlier edit shows" in curate.ask("teach", 400, hit=hit, target=["Games"])["error"]

@@ -139,3 +139,11 @@ def test_a_phrase_is_renamed_twice_and_hidden_with_no_model(page):
         topic(page, "Second").press("Delete")
         expect(topic(page, "Second")).to_have_count(0)
         assert curate.edits.read_text() == f'rename:\n  "{name}": ["First", "Second"]\nhide:\n  - "{name}"\n'
+
+
+def test_a_double_click_hides_one_topic(curate, page):
+    page.goto(curate.address)
+    topic(page, "Mammals").locator("> .row").click()
+    page.locator("#hide").dblclick(delay=150)
+    settled(page, "Hid “Mammals”")
+    assert "Animals" in curate.counts()

@@ -68,3 +68,10 @@ def test_retraining_uses_the_examples_and_refuses_other_sources(own, model, tmp_
     assert own.counts()["Vehicles > Showroom"] == 3
     assert Model(tmp_path / "model").manifest.listings == len(RECORDS)
     assert own.stop() == 0
+
+
+def test_a_topic_that_only_a_corrected_example_made_goes_at_the_next_training(own, tmp_path):
+    for name in ("Shworoom", "Showroom"):
+        own.ask("teach", hit={"id": "d", "title": "Test drives"}, target=["Vehicles", name])
+        assert not retrained(own)["failed"]
+    assert Model(tmp_path / "model").tree.find(("Vehicles", "Shworoom")) is None

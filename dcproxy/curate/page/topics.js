@@ -7,6 +7,7 @@ import { documentParts, done, pathText, reporting, titleOf } from "./parts.js";
 import { call } from "./server.js";
 
 const MOST_SHOWN_OPEN = 100;
+const NO_IDS = "These hits seem to have no ids. Name the field of the ids in the configuration, as `dcproxy init` does.";
 const tree = byId("tree");
 let nodes = [];
 let found = null; // The search on show. Null for the whole tree.
@@ -97,7 +98,11 @@ function hitsOfTopic() {
 function documentItem({ hit, path }) {
   const title = titleOf(hit);
   const move = () => askTopic(`Move “${title}” to`, { none: "Other (no topic)", fresh: true },
-    async (target) => done(await call("act", { action: "pin", id: hit.id, target })));
+    async (target) => {
+      // Hits without ids are numbered by rank, and a pin on a rank would move a hit of every search.
+      if (found?.hits.every(({ id }, rank) => id === String(rank))) throw new Error(NO_IDS);
+      done(await call("act", { action: "pin", id: hit.id, target }));
+    });
   const teach = () => askTopic(`“${title}” is an example of`, { fresh: true },
     async (target) => done(`${await call("teach", { hit, target })}. It counts once you retrain.`));
   return element("li", { className: "hit" }, ...documentParts(hit), element("div", { className: "placement" },
@@ -129,7 +134,10 @@ const tools = {
   }),
   more: () => addDocuments(byId("hits").children.length),
 };
-for (const [name, tool] of Object.entries(tools)) byId(name).addEventListener("click", reporting(tool));
+for (const [name, tool] of Object.entries(tools)) {
+  // The second click of a double-click would act on the next topic.
+  byId(name).addEventListener("click", reporting((event) => event.detail < 2 && tool()));
+}
 
 tree.addEventListener("topic-select", reporting(async () => {
   await drawDocuments();

@@ -22,6 +22,7 @@ export interface Placement {
   confidence: number;
   words?: string[];
   followed?: boolean;
+  pinned?: boolean;
 }
 
 /** What dcproxy adds to a search. */

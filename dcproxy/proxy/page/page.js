@@ -5,6 +5,7 @@ import { chosenIndex, showIndex } from "./indexes.js";
 import { showListing } from "./listing.js";
 import { revealTopics, showPanels } from "./panels.js";
 import { showProblem } from "./problems.js";
+import { flatten } from "./results.js";
 import * as server from "./server.js";
 import { ALL_TOPICS, NEW_SEARCH, addressWith, currentState, followState } from "./state.js";
 
@@ -30,6 +31,7 @@ async function show() {
     showFacts((facts = told));
     await searching;
     const sides = state.q ? await Promise.all(methodsFor(state).map((method) => ask(state, method))) : [];
+    if (sides.length === 1) await followEdits(state, sides[0].found);
     if (state !== latest) return;
     if (!state.q && facts.needsKey) showError({ status: 401 });
     else if (!state.q) showStart();
@@ -40,6 +42,16 @@ async function show() {
   } finally {
     clearTimeout(slow);
   }
+}
+
+/** A link may hold the id that a topic had before it was renamed or merged. */
+async function followEdits(state, { answer }) {
+  const shown = ["", "other", ...flatten(answer.tree).map(({ id }) => id)];
+  if (state.topic.split(",").every((id) => shown.includes(id))) return;
+  const found = await server.search(state, { category: state.topic }).catch(() => null);
+  if (!found || state !== latest) return;
+  state.topic = found.topics.join(",");
+  history.replaceState(null, "", addressWith({ topic: state.topic }));
 }
 
 function enter(state, status) {

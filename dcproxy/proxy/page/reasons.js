@@ -6,7 +6,8 @@ const sentence = (text) => element("p", {}, text);
 const row = (name, ...content) => element("p", {}, element("span", {}, name), ...content);
 
 /** `explained` gives the same search with each hit's words. That takes longer, so it is asked for only here. */
-export function reasonsFor({ id, path, category = path, confidence }, { answer, explained }) {
+export function reasonsFor({ id, path, category = path, confidence, pinned }, { answer, explained }) {
+  if (pinned) return [sentence("An editor placed it.")];
   if (!path.length) return [sentence("It is in Other because no topic fits it well enough.")];
   if (answer.other.hits.includes(id)) {
     return [sentence("It is in Other because too few results are like it: the tree has room only for larger topics.")];

@@ -7,6 +7,7 @@ import pytest
 from aiohttp import web
 from playwright.sync_api import expect
 
+from dcproxy.contracts.answer import node_id
 from tests.proxies import MockBackend, RunningProxy
 from tests.proxy.page.steps import choose, topic
 
@@ -232,3 +233,15 @@ def test_the_policy_is_strict_and_one_setting_turns_the_page_off(site, settings,
     assert "unsafe" not in policy
     with RunningProxy(proxy={"page": False}, **settings) as without:
         assert without.send("GET", f"/_dcproxy/{path}").status == 404
+
+
+def test_an_old_link_follows_a_rename_and_a_pinned_hit_says_so(started, settings, page, tmp_path):
+    (edits := tmp_path / "edits.yaml").write_text("rename: {Animals: Fauna}\npin: {'1': Fauna}\n")
+    proxy = started(RunningProxy(edits=edits, **settings))
+    page.goto(f"{proxy.url}/_dcproxy/?q=jaguar&topic={node_id(('Animals',))}")
+    expect(topic(page, "Fauna")).to_have_attribute("aria-selected", "true")
+    assert page.url.endswith(node_id(("Fauna",)))
+    page.locator(".hit", has=page.locator(".breadcrumb", has_text=re.compile("^Fauna$"))).get_by_text(
+        "Why here?"
+    ).click()
+    expect(page.get_by_text("An editor placed it.")).to_be_visible()
