@@ -43,6 +43,9 @@ _UNSPACED_SCRIPTS = (
 # The letters that inflection adds most often in the Latin, Greek and Cyrillic scripts.
 _ENDINGS = np.array([ord(letter) for letter in "aeiouynsαεηιουσаеиоуыьюя"])
 _SHORTEST_ROOT = 4
+# Korean joins its particles to the word before. These are their syllables.
+_PARTICLES = np.array([ord(letter) for letter in "의에서은는이가을를으로와과도만들"])
+_FIRST_HANGUL, _LAST_HANGUL = 0xAC00, 0xD7A3
 _FIRST_NOT_EUROPEAN = 0x530
 _BASIS, _PRIME = 0x2545F4914F6CDD1D, 0x1E3779B97F4A7C15
 
@@ -181,6 +184,12 @@ def _split(
             root_end -= 1
         if position - start == _SHORTEST_ROOT and letters[position - 1] == ord("s"):
             root_end -= 1
+        while (
+            root_end > start + 2
+            and letters[root_end - 1] >= _FIRST_HANGUL
+            and letters[root_end - 1] in _PARTICLES
+        ):
+            root_end -= 1
         key = np.uint64(_BASIS)
         for place in range(start, position):
             key = (key ^ np.uint64(letters[place])) * np.uint64(_PRIME)
@@ -197,6 +206,7 @@ def character_grams(tokens: Tokens, wanted: Bytes, length: int) -> tuple[Hashes,
     """The keys of the wanted words' runs of `length` letters, and the word that each starts in.
 
     They connect a compound with its parts. Text without spaces gives pairs at most, across its words too.
+    Korean gives pairs of syllables, without its particles.
     """
     return _grams(tokens.letters, tokens.starts, tokens.ends, tokens.flags, wanted, length)
 
@@ -214,6 +224,10 @@ def _grams(
             span = min(length, 2)
             if after < len(starts) and starts[after] == end and flags[after] & UNSPACED and wanted[after]:
                 end += 1
+        elif _FIRST_HANGUL <= letters[end - 1] <= _LAST_HANGUL:
+            span = min(span, 2)
+            while end > starts[word] + 2 and letters[end - 1] in _PARTICLES:
+                end -= 1
         for first in range(starts[word], end - span + 1 if wanted[word] else 0):
             key = np.uint64(_PRIME)
             for place in range(first, first + span):

@@ -229,3 +229,19 @@ def test_one_shared_word_names_short_hits_and_brings_no_category_of_its_own():
     hits = [Hit(f"{key}: {text}", f"switch {text}") for key, texts in lines.items() for text in texts]
     answer = Engine(open_model(None, REGISTRY), MethodSettings(), REGISTRY).classify(Search("switch", hits))
     assert {each.path[-1] for each in answer.hits if each.id.startswith("voice")} == {"voice"}
+
+
+def test_korean_hits_group_by_their_nouns_whatever_particles_follow(starter):
+    titles = [
+        f"부산{place} {noun}{particle} {word}"
+        for noun, words in (
+            ("해수욕장", ("개장", "파도", "모래", "안전")),
+            ("영화제", ("개막", "배우", "수상", "예매")),
+        )
+        for place, particle, word in zip(
+            ("의", "에서", "은", ""), ("은", "을", "", "에서"), words, strict=True
+        )
+    ]
+    names = [hit.path[-1] for hit in answer(starter, search("부산", titles)).hits]
+    assert ["해수욕장" in name for name in names] == [True] * 4 + [False] * 4
+    assert all("영화제" in name for name in names[4:])

@@ -1,5 +1,6 @@
 """The default namer."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import compress
@@ -25,6 +26,8 @@ _UNRELATED, _SYNONYMOUS = 0.15, 0.8
 # What a rating is multiplied by where there is no cosine: about the usual one.
 _UNJUDGED = 0.65
 _LETTERS_OF_A_MEANING = 7
+# The Korean particles that no noun ends in, but for a few such as 마을, village.
+_PARTICLE = re.compile("(?<=[가-힣]{2})(?:[은는를]|(?<![마가노])을)$")
 
 
 class PhraseOptions(Options):
@@ -70,7 +73,7 @@ class _Naming:
         covered = self._wording.covered.mean() > 0.5
         found = self._finder.best(groups, _FINALISTS if covered else _FINALISTS_WITHOUT_VECTORS)
         spans = zip(found.firsts.tolist(), found.lasts.tolist(), strict=True)
-        spellings = [" ".join(self._wording.tokens.spelling(*span).split()) for span in spans]
+        spellings = [_as_name(self._wording.tokens.spelling(*span)) for span in spans]
         vectors = self._phrase_vectors(found, spellings)
         chosen = self._choose(found, spellings, found.ratings * self._aptness(found, groups, vectors))
         if not chosen:
@@ -160,6 +163,10 @@ class _Naming:
         room = (counts - 0.6) / self._options.least_share  # Two holders vouch for one more hit at most.
         admitted: Mask = (topics >= 0) & (holds | ((fit > 0) & (places + 1 <= room[topics])))
         return admitted
+
+
+def _as_name(spelling: str) -> str:
+    return _PARTICLE.sub("", " ".join(spelling.split()))
 
 
 def _stem(word: str) -> str:

@@ -1,6 +1,6 @@
 """What each word of a list can do for a name."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from dcproxy.toolkit.wording import (
     CAPITAL,
     COMMON_WORD,
     FUNCTION_WORD,
+    GLUED,
     LANGUAGES,
     NUMBER,
     Bytes,
@@ -23,6 +24,7 @@ from dcproxy.toolkit.wording import (
 FURNITURE, FUNCTION, FILLER, ASKED, VAGUE, COMMON, TELLING = range(7)
 """What sites call themselves; the, of; a number or one letter; a word of the query; method; new; the rest."""
 PARTICIPLE, ADJECTIVE = 1, 2
+_APOSTROPHES = ord("'"), ord("’")
 # A later ending overrules an earlier one. Nouns end in these too, so they are only one sign of several.
 _ENDINGS = {
     "en": {"ed": PARTICIPLE, "eed": 0} | dict.fromkeys(["al", "ic", "ive", "ous", "an", "ar"], ADJECTIVE),
@@ -33,8 +35,7 @@ _ENDINGS = {
 def word_ranks(wording: Wording, shared: Ints) -> Bytes:
     """(words,) Words that are not `shared` with another hit can be in no name, and are ranked roughly."""
     tokens, lists = wording.tokens, vague_roots()
-    codes = {"en", *(LANGUAGES[language] for language in set(wording.languages.tolist()))}
-    vague = np.sort(np.concatenate([lists[code] for code in codes if code in lists]))
+    vague = _vague(frozenset(wording.languages.tolist()))
     # A word that ends in a hyphen, as in "Lehr- und Arbeitsbuch", counts as no more than a letter.
     after = tokens.letters.take(tokens.ends + 1, mode="clip")
     letters = np.where(
@@ -53,7 +54,22 @@ def word_ranks(wording: Wording, shared: Ints) -> Bytes:
     # Neither an initial, as in "James M. Cain", nor a word such as "much" can begin or end a name.
     initials = (letters == 1) & (tokens.flags & CAPITAL > 0) & (tokens.letters[tokens.ends] == ord("."))
     ranks[initials | (tokens.keys == _fillers()[:, None]).any(axis=0)] = FUNCTION
+    # Nor can an ending after an apostrophe, as in the Turkish "İstanbul'un".
+    endings = np.isin(tokens.letters[tokens.starts - 1], _APOSTROPHES) & (
+        tokens.flags & (GLUED | CAPITAL) == GLUED
+    )
+    ranks[1:][endings[1:] & (letters[1:] <= 3) & (letters[:-1] > 3)] = FUNCTION
     return ranks
+
+
+@lru_cache(256)
+def _vague(languages: frozenset[int]) -> Hashes:
+    """The lists of other scripts always apply, since titles often pass for a related language's."""
+    codes, lists = (
+        {"en", "ar", "hi", "ko", "ru", "th", *(LANGUAGES[each] for each in languages)},
+        vague_roots(),
+    )
+    return np.sort(np.concatenate([lists[code] for code in codes if code in lists]))
 
 
 @cache

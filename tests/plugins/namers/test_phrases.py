@@ -55,6 +55,8 @@ def names(tmp_path_factory):
         ("schule", ["Die Musik in der Schule", "Die Musik und die Kinder", "Musik für die Schule"], "Musik"),
         ("школа", ["Музыка в школе", "Музыка и дети", "Музыка для школы"], "Музыка"),
         ("研究", ["卫星导航的研究", "基于卫星导航的定位", "卫星导航与误差"], "卫星导航"),
+        ("", ["지하철을 연장", "지하철을 타다", "지하철은 빠르다"], "지하철"),
+        ("", ["한옥마을 지도", "한옥마을 숙소", "전주 한옥마을"], "한옥마을"),
         ("ไทย", ["อาหารทะเลของไทย", "ร้านอาหารทะเล", "ราคาอาหารทะเล"], "อาหารทะเล"),
     ],
 )
@@ -146,6 +148,8 @@ def test_an_everyday_query_word_is_no_part_of_a_name(names):
         ("Windows 11", ["Windows 11 tyres", "Glue for Windows 11", "Windows 11 and moss"]),
         ("", ["Tyres, chapter 2", "Chapter 2: glue", "Chapter 2 on moss"]),
         ("", ["A room on April 10", "April 10 in Oslo", "A van for April 10"]),
+        ("istanbul", ["İstanbul'un camileri", "İstanbul'un haritası", "İstanbul'un köprüleri"]),
+        ("", ["Например, шины", "Клей, например", "Например, мох"]),
         ("owe", ["how much do i owe", "how much is a van", "too much of it"]),
         ("", ["Economic tyres", "Economic glue", "Economic moss", "Economic zinc"]),
         (
@@ -159,7 +163,7 @@ def test_an_everyday_query_word_is_no_part_of_a_name(names):
         ),
     ],
 )
-def test_a_numbered_query_a_date_and_a_lone_adjective_name_nothing(names, query, titles):
+def test_forms_of_the_query_dates_and_lone_adjectives_name_nothing(names, query, titles):
     assert names(query, titles) == [[""] * len(titles)]
 
 
