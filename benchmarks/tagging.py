@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +19,7 @@ from aiohttp import web
 
 from benchmarks.speed.report import Row, hardware, table
 from benchmarks.speed.workspace import Workspace, data_option, progress, work_option
+from dcproxy.evaluation import markdown
 from tests.proxies import Served
 from tests.servers import Meilisearch, OpenSearch, Solr
 
@@ -99,13 +101,17 @@ class Cost:
     megabytes: float
 
 
-def run_tag(url, kind, model, slices=1):
-    """The cost of whole processes, with their start. The memory is the largest one's peak."""
+def run_tag(url, kind, model, slices=1, confidence=0.16):
+    """The cost of whole processes, with their start. The memory is the largest one's peak.
+
+    Another `confidence` makes another stamp, so that every document is tagged again.
+    """
     command = [sys.executable, "-m", "dcproxy", "tag", "--upstream", url, "--search", kind, "--model", model]
     command += ["--index", "documents"]
     command += ["--config", Path(__file__).with_name("tagging.yaml")]
     cpu = _childrens_cpu_seconds()
-    environment, start = os.environ | {"OPENBLAS_NUM_THREADS": "1"}, time.monotonic()
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "MIN_CONFIDENCE": str(confidence)}
+    start = time.monotonic()
     processes = [
         subprocess.Popen(
             [*command, "--slice", f"{part}/{slices}"], env=environment, stdout=subprocess.DEVNULL
@@ -129,6 +135,12 @@ def _peak_megabytes(process):
 
 def _childrens_cpu_seconds():
     return os.times().children_user + os.times().children_system
+
+
+def cpu_seconds(server):
+    """Of a running server's own process, with all its threads."""
+    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def replayed(documents, model, count, slices=1):
@@ -155,17 +167,23 @@ def measure(documents, model, count):
 
 
 def measure_real(kind, documents, model, count):
-    """The server shares the machine. The reference is its speed at indexing the same documents."""
+    """For each step: its seconds, the CPU seconds of `tag`, and those of the server beside it."""
     numbered = [each | {"id": str(number)} for number, each in enumerate(islice(cycle(documents), count))]
+    settings = [SEARCHED] if kind == "meilisearch" else []
     with REAL[kind]() as server:
-        start = time.monotonic()
-        server.load("documents", numbered, *([SEARCHED] if kind == "meilisearch" else []))
-        loading = time.monotonic() - start
-        first, again = (run_tag(server.url, kind, model) for _ in range(2))
-    return [
-        Row(f"Tagging {kind}, against loading it", count / first.seconds, count / loading, "/s"),
-        Row(f"A second run on {kind}, against the first", again.seconds, first.seconds, "s"),
-    ]
+        tag = partial(run_tag, server.url, kind, model)
+        steps = {
+            "Loading": partial(server.load, "documents", numbered, *settings),
+            "First run": tag,
+            "Next run": tag,
+            "New stamp": partial(tag, confidence=0.17),
+            "New stamp, four slices": partial(tag, slices=4, confidence=0.18),
+        }
+        for name, step in steps.items():
+            before = time.monotonic(), _childrens_cpu_seconds(), cpu_seconds(server)
+            step()
+            after = time.monotonic(), _childrens_cpu_seconds(), cpu_seconds(server)
+            yield [kind, name, *(f"{end - start:.1f}" for start, end in zip(before, after, strict=True))]
 
 
 @click.command()
@@ -182,9 +200,12 @@ def main(data, work, count, real):
         documents, model = workspace.documents, workspace.model("web-directory")
         words = sum(len(f"{each['title']} {each['description']}".split()) for each in documents)
         progress(f"Repeating {len(documents):,} documents of {words / len(documents):.0f} words on average")
-        rows = [row for kind in real for row in measure_real(kind, documents, model, count)]
-        rows = rows or measure(documents, model, count)
-    print(table(rows), f"{hardware()}. Load average before the run: {load:.1f}.", sep="\n\n")
+        if real:
+            steps = [step for kind in real for step in measure_real(kind, documents, model, count)]
+            rows, text = [], markdown.table(["Server", "Step", "Seconds", "Our CPU", "Its CPU"], steps, 2)
+        else:
+            text = table(rows := measure(documents, model, count))
+    print(text, f"{hardware()}. Load average before the run: {load:.1f}.", sep="\n\n")
     sys.exit(any(row.missed for row in rows))
 
 
