@@ -19,7 +19,8 @@ from tempfile import TemporaryDirectory
 from dcproxy.building.loading import build_configured
 from dcproxy.building.sources import read_sources
 from dcproxy.classify.engine import Engine
-from dcproxy.cli.flags import configure
+from dcproxy.config.load import load_config
+from dcproxy.config.registry import Registry
 from dcproxy.contracts.answer import Hit, Search
 from dcproxy.contracts.directory import Category, Listing, Record
 from dcproxy.evaluation.labelled import read_labelled
@@ -36,7 +37,8 @@ class Trial:
     """Builds models with one encoder."""
 
     def __init__(self, encoder: str, scratch: Path) -> None:
-        self.config, self.registry = configure(encoder=encoder)
+        self.registry = Registry()
+        self.config = load_config(None, self.registry, {"build.encoder.name": encoder})
         self._folders = (scratch / str(number) for number in count())
 
     def engine(self, records: Iterable[Record], starter: bool = False) -> Engine:

@@ -3,7 +3,7 @@
 import re
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,7 @@ import msgspec
 
 from dcproxy.building.sources import read_sources
 from dcproxy.building.sources.preview import Preview
-from dcproxy.cli.flags import config_flag, configure, preset_flag
-from dcproxy.cli.source_flags import source_flags
+from dcproxy.cli.flags import config_flag, configure, encoder_flag, flag, preset_flag, setting, source_flags
 from dcproxy.cli.terminal import say
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
@@ -46,35 +45,28 @@ def as_listings(records: Iterable[Record]) -> Iterator[str]:
 
 
 PRINTERS = {"lines": as_lines, "listings": as_listings}
-encoder_flag = click.option(
-    "--encoder",
-    metavar="NAME",
-    help="An encoder (see `dcproxy plugins`), or a table in Model2Vec's format: a folder or a name on "
-    "Hugging Face.",
-)
 
 
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="The folder for the model.")
+@flag("--out DIR", "The folder for the model.")
 @source_flags
-@click.option(
+@flag(
     "--print",
+    "Build nothing: print the categories as plain lines, or everything as listings.",
     "printer",
     type=click.Choice(list(PRINTERS)),
-    help="Build nothing: print the categories as plain lines, or everything as listings.",
 )
-@click.option("--classifier", metavar="NAME", help="Also train this classifier; see `dcproxy plugins`.")
+@setting("--classifier NAME", "method.classifier.name", "Also train this classifier; see `dcproxy plugins`.")
 @encoder_flag
 @preset_flag
 @config_flag
 def build(
-    sources: tuple[str, ...],
+    sources: Sequence[str],
     out: Path | None,
-    formats: tuple[str, ...],
+    formats: Sequence[str],
     options: dict[str, Any],
     printer: str | None,
-    **flags: Any,
 ) -> None:
     """Build a model from one directory or several.
 
@@ -93,7 +85,7 @@ def build(
     """
     if (out is None) == (printer is None):
         raise click.UsageError("Give either --out DIR, the folder for the model, or --print.")
-    config, registry = configure(**flags)
+    config, registry = configure()
     records = read_sources(sources, registry, config.build, formats=formats, options=options, progress=say)
     with closing(records):
         if out:

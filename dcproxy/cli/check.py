@@ -1,15 +1,14 @@
 """`dcproxy check`."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import click
 import msgspec
-from multidict import CIMultiDict
 
-from dcproxy.cli.flags import configure, method_flags, search_flags
-from dcproxy.cli.one_search import ask
+from dcproxy.cli.flags import Pairs, configure, method_flags, search_flags, setting
+from dcproxy.cli.one_search import Caller
 from dcproxy.cli.recognising import with_detected_search
 from dcproxy.cli.terminal import say
 from dcproxy.config.registry import Registry
@@ -30,19 +29,15 @@ from dcproxy.tagging.values import Tagger
 
 _SAMPLE_QUERIES = ("", "*", "the")
 """One of these finds something on most backends."""
-
-Find = Callable[[str, str], Awaitable[Found]]
-"""Searches for a query in an index."""
+_ROLES = ("title", "snippet", "url")
 
 
 @click.command()
 @click.argument("words", metavar="[QUERY]", nargs=-1)
 @search_flags
 @method_flags
-@click.option("--redis", metavar="URL", help="A Redis to try.")
-def check(
-    words: tuple[str, ...], index: str, headers: CIMultiDict[str], parameters: CIMultiDict[str], **flags: Any
-) -> None:
+@setting("--redis URL", "cache.redis.url", "A Redis to try.")
+def check(words: Sequence[str], index: str, headers: Pairs, parameters: Pairs) -> None:
     """Try the configuration, the model, every index, its tags, Redis and the live directory.
 
     It shows a sample hit. Documents without tags are reported. Tags that searches would match fail the check.
@@ -51,7 +46,7 @@ def check(
     Example:
       dcproxy check --config config.yaml jaguar
     """
-    config, registry = configure(**flags)
+    config, registry = configure()
     config = with_detected_search(config, registry, headers, say)
     compile_kernels(throttled(say, 4))
     proxy = Proxy(config, registry)
@@ -60,140 +55,123 @@ def check(
         model.verify()
         manifest = model.manifest
         _line("model", f"ok: {model.hash}, {manifest.categories:,} categories, {manifest.depth} deep")
+    asyncio.run(_Checker(proxy, headers, parameters, registry).try_servers(" ".join(words), index))
 
-    def find(query: str, name: str) -> Awaitable[Found]:
-        return ask(proxy, query, name, headers, parameters)
 
-    async def show_tags(name: str) -> None:
-        if config.tags and config.route_for(name).tags:
-            state, field = await describe_tags(proxy, name, headers, parameters)
-            _line("tags", f"{name or 'all indexes'}: {state}")
-            if field and name:
-                _refuse_searched_tags(proxy, registry, name, field, headers)
+@dataclass(frozen=True)
+class _Checker(Caller):
+    registry: Registry
 
-    async def try_servers() -> None:
-        async with proxy:
-            found = await _sample(find, index, [" ".join(words)] if words else _SAMPLE_QUERIES)
+    async def try_servers(self, query: str, index: str) -> None:
+        async with self.proxy as proxy:
+            found = await self._sample(index, [query] if query else _SAMPLE_QUERIES)
             if not found.hits:
                 raise BackendError(
                     "the backend answers but found no hits; give a QUERY that has some, or another --index"
                 )
-            _line("backend", f"ok: {config.upstream.url or 'embedded'} gave {len(found.hits)} hits")
+            _line("backend", f"ok: {proxy.config.upstream.url or 'embedded'} gave {len(found.hits)} hits")
             _show(found)
-            if fault := _field_without_text(proxy, found):
+            if fault := self._field_without_text(found):
                 raise ConfigError(printable(fault))
-            await show_tags(found.index)
+            await self._try_tags(found.index)
             if not index:
-                await _try_other_indexes(proxy, find, show_tags, headers, found.index)
+                await self._try_other_indexes(found.index)
             if link := proxy.caches.link:
                 if link.breaker.is_open:
                     raise BackendError(f"Redis does not work: {link.breaker.reason}")
                 _line("redis", "ok")
-            if config.live:
-                query = " ".join(words) or found.hits[0].title or "news"
+            if proxy.config.live:
+                query = query or found.hits[0].title or "news"
                 _line("live directory", f"ok: {await proxy.live.check(query, proxy.engines.default.model)}")
 
-    asyncio.run(try_servers())
+    async def _sample(self, index: str, queries: Sequence[str]) -> Found:
+        """The first search that has hits, or else one that has none."""
+        errors, found = [], None
+        for query in queries:
+            try:
+                if (found := await self.search(query, index)).hits:
+                    break
+            except BackendError as error:
+                if _lacks_text(error):
+                    raise
+                errors.append(error)
+        if found is None:
+            raise errors[0]
+        return found
 
+    async def _try_tags(self, index: str) -> None:
+        proxy, config = self.proxy, self.proxy.config
+        if not (config.tags and config.route_for(index).tags):
+            return
+        state, field = await describe_tags(proxy, index, self.headers, self.parameters)
+        _line("tags", f"{index or 'all indexes'}: {state}")
+        if field and index and can_tag(config, self.registry):
+            profile = proxy.engines.profile(index)
+            tagger = Tagger(profile.engine, profile.window.fields, config.proxy.limits.hit_characters)
+            with open_tagging(config, self.registry, index, self.headers, tagger) as (writer, _):
+                try:
+                    if searched := writer.searched(field):
+                        writer.refuse("searched-tags", printable(searched))
+                except Refused as refusal:
+                    _line("", f"not checked whether searches match the tags: {refusal}")
 
-async def _sample(find: Find, index: str, queries: Sequence[str]) -> Found:
-    """The first search that has hits, or else one that has none."""
-    errors, empty = [], None
-    for query in queries:
+    async def _try_other_indexes(self, tried: str) -> None:
+        """Only wrong `fields` fail the check: a server may well hold indexes that nobody searches."""
+        fetch, wrong = Prober(self.proxy.backend, self.headers, self.proxy.config.proxy.limits), []
         try:
-            found = await find(query, index)
+            names = await self.proxy.source.indexes(fetch)
+        except Refusal as refusal:
+            raise BackendError(f"{self.proxy.config.upstream.url}: {refusal}") from None
+        if fetch.refused and not names:
+            _line("other indexes", "not tried: these credentials may not list them")
+        for name in (each for each in names if each != tried):
+            verdict = await self._verdict(name)
+            _line("index", f"{name}: {verdict}")
+            if verdict.startswith("wrong"):
+                wrong.append(name)
+            elif verdict.startswith("ok"):
+                await self._try_tags(name)
+        if wrong:
+            advice = "give each a route with its own `fields`, or with `classify: never`"
+            raise ConfigError(printable(f"the fields do not fit these indexes: {', '.join(wrong)}; {advice}"))
+
+    async def _verdict(self, index: str) -> str:
+        profile = self.proxy.engines.profile(index)
+        if profile.mode == "never":
+            return "not classified"
+        try:
+            found = await self._sample(index, _SAMPLE_QUERIES)
         except BackendError as error:
-            if _lacks_text(error):
-                raise
-            errors.append(error)
-            continue
-        if found.hits:
-            return found
-        empty = found
-    if empty is None:
-        raise errors[0]
-    return empty
+            misdirected = _lacks_text(error) and profile.window.fields != Fields()
+            return f"{'wrong' if misdirected else 'gets no topics'}: {error}"
+        if not found.hits:
+            return "empty"
+        if fault := self._field_without_text(found):
+            return f"wrong: {fault}"
+        return f"ok: its hits have {', '.join(role for role in _ROLES if _has_text(found, role))}"
+
+    def _field_without_text(self, found: Found) -> str | None:
+        for role, paths in self.proxy.engines.profile(found.index).window.fields:
+            if paths and not _has_text(found, role):
+                return f"fields.{role}: no hit has text at {', '.join(paths)}"
+        return None
 
 
-def _refuse_searched_tags(
-    proxy: Proxy, registry: Registry, index: str, field: str, headers: CIMultiDict[str]
-) -> None:
-    if not can_tag(proxy.config, registry):
-        return
-    profile = proxy.engines.profile(index)
-    tagger = Tagger(profile.engine, profile.window.fields, proxy.config.proxy.limits.hit_characters)
-    with open_tagging(proxy.config, registry, index, headers, tagger) as (writer, _):
-        try:
-            if searched := writer.searched(field):
-                writer.refuse("searched-tags", printable(searched))
-        except Refused as refusal:
-            _line("", f"not checked whether searches match the tags: {refusal}")
+def _has_text(found: Found, role: str) -> bool:
+    return any(getattr(hit, role) for hit in found.hits)
 
 
 def _lacks_text(error: BackendError) -> bool:
     return "no text" in str(error)
 
 
-async def _try_other_indexes(
-    proxy: Proxy,
-    find: Find,
-    show_tags: Callable[[str], Awaitable[None]],
-    headers: CIMultiDict[str],
-    tried: str,
-) -> None:
-    """Only wrong `fields` fail the check: a server may well hold indexes that nobody searches."""
-    fetch = Prober(proxy.backend, headers, proxy.config.proxy.limits)
-    try:
-        names = await proxy.source.indexes(fetch)
-    except Refusal as refusal:
-        raise BackendError(f"{proxy.config.upstream.url}: {refusal}") from None
-    if fetch.refused and not names:
-        _line("other indexes", "not tried: these credentials may not list them")
-    wrong = []
-    for name in names:
-        if name != tried:
-            verdict = await _verdict(proxy, find, name)
-            _line("index", f"{name}: {verdict}")
-            if verdict.startswith("wrong"):
-                wrong.append(name)
-            elif verdict.startswith("ok"):
-                await show_tags(name)
-    if wrong:
-        advice = "give each a route with its own `fields`, or with `classify: never`"
-        raise ConfigError(printable(f"the fields do not fit these indexes: {', '.join(wrong)}; {advice}"))
-
-
-async def _verdict(proxy: Proxy, find: Find, index: str) -> str:
-    profile = proxy.engines.profile(index)
-    if profile.mode == "never":
-        return "not classified"
-    try:
-        found = await _sample(find, index, _SAMPLE_QUERIES)
-    except BackendError as error:
-        misdirected = _lacks_text(error) and profile.window.fields != Fields()
-        return f"{'wrong' if misdirected else 'gets no topics'}: {error}"
-    if not found.hits:
-        return "empty"
-    if fault := _field_without_text(proxy, found):
-        return f"wrong: {fault}"
-    read = [role for role in ("title", "snippet", "url") if any(getattr(hit, role) for hit in found.hits)]
-    return f"ok: its hits have {', '.join(read)}"
-
-
 def _show(found: Found) -> None:
     hit = next(hit for hit in found.hits if hit.title or hit.snippet)
     paths = {each.id: each.path for each in msgspec.json.decode(found.answer, type=Answer).hits}
     _line("sample hit", hit.id)
-    for name, text in (("title", hit.title), ("snippet", hit.snippet), ("url", hit.url)):
-        _line(f"  {name}", text[:200] or f"(none; search.fields.{name} names its field)")
+    for role in _ROLES:
+        _line(f"  {role}", getattr(hit, role)[:200] or f"(none; search.fields.{role} names its field)")
     _line("  category", " > ".join(paths[hit.id]) or "(none)")
-
-
-def _field_without_text(proxy: Proxy, found: Found) -> str | None:
-    for role, paths in proxy.engines.profile(found.index).window.fields:
-        if paths and not any(getattr(hit, role) for hit in found.hits):
-            return f"fields.{role}: no hit has text at {', '.join(paths)}"
-    return None
 
 
 def _line(subject: str, text: str) -> None:

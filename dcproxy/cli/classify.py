@@ -1,7 +1,5 @@
 """`dcproxy classify`."""
 
-from typing import Any
-
 import click
 import msgspec
 from threadpoolctl import threadpool_limits
@@ -10,7 +8,7 @@ from dcproxy.building.loading import open_model
 from dcproxy.classify.editing import with_edits
 from dcproxy.classify.engine import Engine
 from dcproxy.classify.translating import translate
-from dcproxy.cli.flags import config_flag, configure, edits_flag, method_flags, model_flag
+from dcproxy.cli.flags import config_flag, configure, edits_flag, flag, method_flags, model_flag
 from dcproxy.edits.follower import Follower
 from dcproxy.errors import InputError
 from dcproxy.files.jsonlines import read_json_lines
@@ -22,14 +20,10 @@ from dcproxy.wire.searches import read_search
 @model_flag
 @edits_flag
 @method_flags
-@click.option("--explain", is_flag=True, help="Add the words that placed each hit.")
-@click.option(
-    "--language",
-    metavar="TAG",
-    help="Give the labels in this language, such as `de`, where the model has it.",
-)
+@flag("--explain", "Add the words that placed each hit.")
+@flag("--language TAG", "Give the labels in this language, such as `de`, where the model has it.")
 @config_flag
-def classify(file: str, explain: bool, language: str | None, **flags: Any) -> None:
+def classify(file: str, explain: bool, language: str | None) -> None:
     """Classify searches: one a line in, one answer a line out.
 
     FILE is JSON Lines, plain or compressed, or `-` for standard input.
@@ -39,7 +33,7 @@ def classify(file: str, explain: bool, language: str | None, **flags: Any) -> No
       echo '{"query": "jaguar", "hits": [{"id": "1", "title": "Big cats of the rainforest"}]}' \\
         | dcproxy classify -
     """
-    config, registry = configure(**flags)
+    config, registry = configure()
     engine = Engine(open_model(config.model, registry), config.method, registry)
     edited = Follower(config.edits, lambda listed: with_edits(listed, engine)[0])
     category = config.fields_for().category

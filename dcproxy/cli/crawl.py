@@ -1,79 +1,65 @@
 """`dcproxy crawl`."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 
 import click
+from click import FloatRange, IntRange
 
 from dcproxy.building.sources import read_sources
-from dcproxy.cli.flags import Command, config_flag, configure
-from dcproxy.cli.source_flags import source_flags
+from dcproxy.cli.flags import Command, config_flag, configure, flag, source_flags
 from dcproxy.cli.terminal import say
+from dcproxy.crawl import crawler
 from dcproxy.crawl.limits import CrawlLimits, Network
-from dcproxy.crawl.store import FILE, CrawlStore, writing
+from dcproxy.crawl.store import FILE, writing
 from dcproxy.errors import InputError
 
-_EVERY_NETWORK = (ip_network("0.0.0.0/0"), ip_network("::/0"))
 
-
-def _networks(context: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> tuple[Network, ...]:
+def _networks(given: tuple[str, ...]) -> tuple[Network, ...]:
     try:
         return tuple(ip_network(network, strict=False) for network in given)
     except ValueError:
         raise click.BadParameter("write an address or a network, such as 10.1.0.0/16") from None
 
 
-def _printable_ascii(context: click.Context, flag: click.Parameter, given: str) -> str:
+def _printable_ascii(given: str) -> str:
     if not (given.strip() and given.isascii() and given.isprintable()):
         raise click.BadParameter("write one line of ASCII")
     return given
 
 
-def _limit(name: str, kind: Any, metavar: str, text: str) -> Callable[[Command], Command]:
-    default = getattr(CrawlLimits, name.replace("-", "_"))
-    return click.option(
-        f"--{name}", type=kind, default=default, show_default=True, metavar=metavar, help=text
-    )
+def _limit(usage: str, text: str, **how: Any) -> Callable[[Command], Command]:
+    """A flag that is named after a field of `CrawlLimits`, and has its default."""
+    return flag(usage, text, default=getattr(CrawlLimits, usage.split()[0][2:].replace("-", "_")), **how)
 
 
 @click.command()
 @click.argument("sources", metavar="[SOURCE]...", nargs=-1)
-@click.option(
-    "--out", type=click.Path(path_type=Path), required=True, metavar="STORE", help="The store's folder."
-)
-@_limit("delay", click.FloatRange(0, 3600), "SECONDS", "The pause between two requests to one host.")
+@flag("--out DIR", "The store's folder.", required=True)
+@_limit("--delay SECONDS", "The pause between two requests to one host.", type=FloatRange(0, 3600))
+@_limit("--timeout SECONDS", "The longest that a request may take.", type=FloatRange(0, 3600, min_open=True))
+@_limit("--max-bytes N", "How much of a page is read, after decompression.", type=IntRange(1))
+@_limit("--hosts N", "How many hosts are crawled at once.", type=IntRange(1, 512))
+@flag("--allow NETWORK...", "A private address or network to allow.", parse=_networks)
+@flag("--allow-private", "Allow every private address.")
 @_limit(
-    "timeout", click.FloatRange(0, 3600, min_open=True), "SECONDS", "The longest that a request may take."
-)
-@_limit("max-bytes", click.IntRange(1), "N", "How much of a page is read, after decompression.")
-@_limit("hosts", click.IntRange(1, 512), "N", "How many hosts are crawled at once.")
-@click.option(
-    "--allow",
-    multiple=True,
-    metavar="NETWORK",
-    callback=_networks,
-    help="A private address or network to allow.",
-)
-@click.option("--allow-private", is_flag=True, help="Allow every private address.")
-@click.option(
-    "--user-agent",
-    default=CrawlLimits.user_agent,
-    show_default=True,
-    callback=_printable_ascii,
-    help="Add a way to reach you. Its first word, or that after `compatible;`, is the name for robots.txt.",
+    "--user-agent TEXT",
+    "Add a way to reach you. Its first word, or that after `compatible;`, is the name for robots.txt.",
+    parse=_printable_ascii,
 )
 @source_flags
 @config_flag
 def crawl(
-    sources: tuple[str, ...],
+    sources: Sequence[str],
     out: Path,
     allow_private: bool,
-    formats: tuple[str, ...],
+    formats: Sequence[str],
     options: dict[str, Any],
-    **flags: Any,
+    **limits: Any,
 ) -> None:
     """Fetch the main text of the pages that a directory lists, to train on.
 
@@ -96,14 +82,14 @@ def crawl(
       dcproxy crawl listings.jsonl --out pages
       dcproxy build pages --out model
     """
-    import asyncio
-
-    from dcproxy.crawl import crawler
-
-    _check_sources(sources, out)
-    flags["allow"] = _EVERY_NETWORK if allow_private else flags["allow"]
-    limits = CrawlLimits(**{name: flags.pop(name) for name in CrawlLimits.__dataclass_fields__})
-    config, registry = configure(**flags)
+    begun = (out / FILE).exists()
+    if not (sources or begun):
+        raise click.UsageError(f"Give a SOURCE: {out} holds no crawl to go on with.")
+    if begun and any(Path(source).resolve().is_relative_to(out.resolve()) for source in sources):
+        raise click.UsageError("Keep the store apart from its sources. To go on, give no SOURCE.")
+    if allow_private:
+        limits["allow"] = _networks(("0.0.0.0/0", "::/0"))
+    config, registry = configure()
     with writing(out) as store:
         if sources:
             records = read_sources(
@@ -113,26 +99,12 @@ def crawl(
                 store.replace_records(records, crawler.host_of)
         say(f"Crawling {sum(store.count_faults().values()):,} pages")
         try:
-            asyncio.run(crawler.crawl(store, limits, say))
+            asyncio.run(crawler.crawl(store, CrawlLimits(**limits), say))
         except KeyboardInterrupt:
             say(f"Interrupted. To go on: dcproxy crawl --out {out}")
             raise
-        _summarise(store, out)
-
-
-def _check_sources(sources: tuple[str, ...], out: Path) -> None:
-    begun = (out / FILE).exists()
-    if not (sources or begun):
-        raise click.UsageError(f"Give a SOURCE: {out} holds no crawl to go on with.")
-    if begun and any(Path(source).resolve().is_relative_to(out.resolve()) for source in sources):
-        raise click.UsageError(
-            "Keep the store apart from its sources. To go on with a crawl, give no SOURCE."
-        )
-
-
-def _summarise(store: CrawlStore, out: Path) -> None:
-    for fault, count in store.count_faults().items():
-        say(f"No text for {count:,}: {fault}")
-    if not (texts := store.count_texts()):
-        raise InputError(f"{out}: no page could be fetched")
+        for fault, count in store.count_faults().items():
+            say(f"No text for {count:,}: {fault}")
+        if not (texts := store.count_texts()):
+            raise InputError(f"{out}: no page could be fetched")
     say(f"{out} has the text of {texts:,} pages. Next: dcproxy build {out} --out model")

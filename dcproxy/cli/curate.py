@@ -4,16 +4,16 @@ import asyncio
 import logging
 import secrets
 import signal
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 from aiohttp import web
-from multidict import CIMultiDict
+from click import IntRange
 
-from dcproxy.cli.flags import configure, edits_flag, method_flags, search_flags
-from dcproxy.cli.one_search import ask
+from dcproxy.cli.flags import Pairs, configure, edits_flag, flag, method_flags, search_flags
+from dcproxy.cli.one_search import Caller
 from dcproxy.cli.recognising import with_detected_search
 from dcproxy.cli.terminal import say
 from dcproxy.config.cache import CacheSettings
@@ -23,10 +23,10 @@ from dcproxy.curate.retraining import Trainer
 from dcproxy.curate.sample import Sample, read_sample, tags_state
 from dcproxy.errors import ConfigError
 from dcproxy.proxy.operation.listening import address_of, bind
-from dcproxy.proxy.search.plain import Found
 from dcproxy.proxy.state import Proxy
 from dcproxy.tagging.opening import can_tag
 
+_FILE = click.Path(path_type=Path, dir_okay=False)
 _PATIENCE_MS = 10_000
 _MOST_HITS_IN_A_SEARCH = 250
 """Typesense gives no more hits at once."""
@@ -37,38 +37,17 @@ _MOST_HITS_IN_A_SEARCH = 250
 @search_flags
 @edits_flag
 @method_flags
-@click.option(
-    "--examples",
-    type=click.Path(path_type=Path, dir_okay=False),
-    metavar="FILE",
-    help="Where Teach saves its listings.  [default: examples.jsonl beside the edits file]",
-)
-@click.option(
-    "--sample",
-    "size",
-    type=click.IntRange(1, 30_000),
-    default=5000,
-    show_default=True,
-    metavar="N",
-    help="How many of the index's documents to count and to choose from.",
-)
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=8090,
-    show_default=True,
-    metavar="N",
-    help="The page's port.",
-)
+@flag("--examples FILE", "Where Teach saves.  [default: examples.jsonl beside the edits file]", type=_FILE)
+@flag("--sample N", "How many documents to count and to choose from.", type=IntRange(1, 30_000), default=5000)
+@flag("--port N", "The page's port.", type=IntRange(0, 65535), default=8090)
 def curate(
-    sources: tuple[str, ...],
+    sources: Sequence[str],
     index: str,
-    headers: CIMultiDict[str],
-    parameters: CIMultiDict[str],
+    headers: Pairs,
+    parameters: Pairs,
     examples: Path | None,
-    size: int,
+    sample: int,
     port: int,
-    **flags: Any,
 ) -> None:
     """Open a page on which to correct and teach the topics.
 
@@ -79,11 +58,9 @@ def curate(
     Example:
       dcproxy curate --config config.yaml
     """
-    config, registry = configure(**flags)
+    config, registry = configure()
     if (edits := config.edits) is None:
-        raise ConfigError(
-            "name the edits file: add `edits: edits.yaml` to the configuration, or give --edits"
-        )
+        raise ConfigError("name the edits file: add `edits: edits.yaml` to --config, or give --edits")
     config = with_detected_search(config, registry, headers, say)
     examples = examples or edits.with_name("examples.jsonl")
     sources = tuple(each for each in sources if Path(each).resolve() != examples.resolve())
@@ -96,19 +73,16 @@ def curate(
 
     async def run() -> None:
         async with Proxy(config, registry) as proxy:
-
-            async def search(query: str, window: int | None = None) -> Found:
-                return await ask(proxy, query, index, headers, parameters, window)
-
+            search = partial(Caller(proxy, headers, parameters).search, index=index)
             if can_tag(config, registry):
-                await search("", 1)  # A search gives the clearest error for a wrong backend or index.
-                sample = read_sample(proxy, registry, index, headers, size, say)
+                await search("", window=1)  # A search gives the clearest error for a wrong backend or index.
+                documents = read_sample(proxy, registry, index, headers, sample, say)
             else:
-                most = size if config.search.name == "embedded" else min(size, _MOST_HITS_IN_A_SEARCH)
-                sample = Sample((await search("", min(most, config.proxy.limits.window))).hits)
-            say(f"Sorting {len(sample.hits):,} documents")
+                most = sample if config.search.name == "embedded" else min(sample, _MOST_HITS_IN_A_SEARCH)
+                documents = Sample((await search("", window=min(most, config.proxy.limits.window))).hits)
+            say(f"Sorting {len(documents.hits):,} documents")
             token = secrets.token_urlsafe(24)
-            desk = Desk(proxy.engines, index, sample, files)
+            desk = Desk(proxy.engines, index, documents, files)
             tags = partial(tags_state, proxy, index, headers, parameters)
             app = create_app(desk, Trainer(desk, sources, config, registry), search, tags, token)
             runner = web.AppRunner(app, access_log=None, shutdown_timeout=2)

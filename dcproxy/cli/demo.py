@@ -1,14 +1,9 @@
 """`dcproxy demo`."""
 
-from pathlib import Path
-from typing import Any
-
 import click
 
-from dcproxy.cli.flags import listen_flags, method_flags, model_flag, overrides
+from dcproxy.cli.flags import configure, listen_flags, method_flags, model_flag, setting
 from dcproxy.cli.terminal import say
-from dcproxy.config.load import load_config
-from dcproxy.config.registry import Registry
 
 EXAMPLES = ("jaguar", "apple", "java", "python", "saturn", "mercury", "bass", "crane", "amazon", "mustang")
 
@@ -17,30 +12,18 @@ EXAMPLES = ("jaguar", "apple", "java", "python", "saturn", "mercury", "bass", "c
 @listen_flags
 @model_flag
 @method_flags
-@click.option(
-    "--documents",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Your own documents to search: JSON Lines, a JSON array or CSV.  [default: sample pages]",
-)
-@click.option("--title", metavar="FIELD", help="The documents' field for the title.  [default: title, name]")
-@click.option("--snippet", metavar="FIELD", help="Their field for the text.  [default: description, body...]")
-def demo(documents: Path | None, title: str | None, snippet: str | None, **flags: Any) -> None:
+@setting("--documents FILE", "search.documents", "Your own, as JSON Lines, JSON or CSV.  [default: samples]")
+@setting("--title FIELD", "search.fields.title", "Their field for the title.  [default: title, name]")
+@setting("--snippet FIELD", "search.fields.snippet", "Their field for the text.  [default: body, text...]")
+def demo() -> None:
     """Serve a search page over sample pages or your own documents. It needs no search server.
 
     \b
     Example:
       dcproxy demo --documents products.jsonl
     """
-    settings = {
-        **overrides(flags),
-        "search.name": "embedded",
-        "search.documents": documents,
-        "search.fields.title": title,
-        "search.fields.snippet": snippet,
-    }
-    registry = Registry()
-    config = load_config(None, registry, settings)
+    config, registry = configure({"search.name": "embedded"})
+    documents = config.search.options.get("documents")
 
     def invite(url: str) -> None:
         query = "WORDS" if documents else EXAMPLES[0]

@@ -1,12 +1,12 @@
 """`dcproxy evaluate`."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 from tqdm import tqdm
 
 from dcproxy.cli.comparing import announce_plots, comparing_flags, configure_all, scratch_folder, show
+from dcproxy.cli.flags import flag
 from dcproxy.cli.terminal import say
 from dcproxy.evaluation.engines import engines_for
 from dcproxy.evaluation.held_out import HoldOut, hold_out
@@ -16,23 +16,17 @@ from dcproxy.evaluation.report import evaluate_engines
 from dcproxy.evaluation.searching import read_queries
 from dcproxy.evaluation.tables import report_text
 
+_SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
+
 
 @click.command()
 @click.argument("searches", required=False)
-@click.option(
-    "--hold-out",
-    "share",
-    type=click.FloatRange(0, 1, min_open=True, max_open=True),
-    metavar="SHARE",
-    help=f"The share of the listings that a split searches.  [default: {HoldOut.share}]",
+@flag(
+    "--hold-out SHARE", "The share of listings that a split searches.  [default: 0.2]", "share", type=_SHARE
 )
-@click.option(
-    "--queries",
-    metavar="FILE|N",
-    help=f"A split's queries, one a line, or how many common words to draw.  [default: {HoldOut.queries}]",
-)
-@click.option("--true-candidates", is_flag=True, help="Make the hits' true categories the candidates.")
-@click.option("--per-search", is_flag=True, help="Add a table of each search's figures.")
+@flag("--queries FILE|N", "A split's queries, one a line, or how many common words to draw.  [default: 100]")
+@flag("--true-candidates", "Make the hits' true categories the candidates.")
+@flag("--per-search", "Add a table of each search's figures.")
 @comparing_flags
 def evaluate(
     searches: str | None,
@@ -44,7 +38,7 @@ def evaluate(
     seed: int,
     as_json: bool,
     plots: Path | None,
-    **flags: Any,
+    compare: tuple[str, ...],
 ) -> None:
     """Measure and compare configurations on labelled data.
 
@@ -70,7 +64,7 @@ def evaluate(
         raise click.UsageError("Give a file of labelled SEARCHES, or --directory SOURCE to split.")
     if searches and (share or queries):
         raise click.UsageError("--hold-out and --queries are for a split, so leave out SEARCHES.")
-    configurations, registry = configure_all(sources, plots, **flags)
+    configurations, registry = configure_all(sources, plots, compare)
     with scratch_folder() as scratch:
         if searches:
             labelled = read_labelled(searches)

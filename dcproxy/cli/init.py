@@ -7,13 +7,10 @@ from typing import Any
 
 import click
 import yaml
-from multidict import CIMultiDict
 
 from dcproxy.building.loading import reserve
-from dcproxy.cli.flags import header_flag
+from dcproxy.cli.flags import Pairs, configure, flag, header_flag, setting
 from dcproxy.cli.terminal import say
-from dcproxy.config.load import load_config
-from dcproxy.config.registry import Registry
 from dcproxy.errors import ConfigError
 from dcproxy.proxy.detection import detect_backend
 
@@ -42,25 +39,17 @@ listen:
 _ROUTES = """
 # These indexes have their text in other fields. `fields: {{}}` stands for the usual names.
 {routes}"""
+_OUT = click.Path(dir_okay=False, allow_dash=True)
 
 
 @click.command()
-@click.option("--upstream", required=True, metavar="URL", help="The address of a running search server.")
-@click.option("--search", metavar="NAME", help="Try only this search source.")
+@setting("--upstream URL", "upstream.url", "The address of a running search server.", required=True)
+@flag("--search NAME", "Try only this search source.")
 @header_flag
-@click.option("--ca-file", type=click.Path(path_type=Path), metavar="FILE", help="PEM certificates to trust.")
-@click.option(
-    "--out",
-    type=click.Path(dir_okay=False, allow_dash=True),
-    default="config.yaml",
-    show_default=True,
-    metavar="FILE",
-    help="Where to write; - is standard output.",
-)
-@click.option("--force", is_flag=True, help="Replace the file if it exists.")
-def init(
-    upstream: str, search: str | None, headers: CIMultiDict[str], ca_file: Path | None, out: str, force: bool
-) -> None:
+@setting("--ca-file FILE", "upstream.ca_file", "PEM certificates to trust.")
+@flag("--out FILE", "Where to write; - is standard output.", type=_OUT, default="config.yaml")
+@flag("--force", "Replace the file if it exists.")
+def init(search: str | None, headers: Pairs, out: str, force: bool) -> None:
     """Look at a running search server and write a config.yaml for it. Credentials are not written.
 
     Beside it, it makes a folder for your `model` and an empty `edits.yaml`, unless they exist.
@@ -71,12 +60,11 @@ def init(
     """
     if out != "-" and Path(out).exists() and not force:
         raise ConfigError(f"{out} exists; replace it with --force, or name another file with --out")
-    registry = Registry()
-    settings = load_config(None, registry, {"upstream.url": upstream, "upstream.ca_file": ca_file}).upstream
+    config, registry = configure()
     sources = [registry.searches[search]] if search else list(registry.searches.values())
-    found = asyncio.run(detect_backend(settings, sources, headers))
+    found = asyncio.run(detect_backend(config.upstream, sources, headers))
     text = _FILE.format(
-        upstream=_section("upstream", settings.model_dump(mode="json", exclude_unset=True)),
+        upstream=_section("upstream", config.upstream.model_dump(mode="json", exclude_unset=True)),
         search=_section("search", {"name": found.name, **found.options}),
         routes=_routes(found.other_fields),
         no_model="" if out != "-" and reserve(Path(out).with_name("model")) else "# ",

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from dcproxy.building.loading import open_model
-from dcproxy.cli.flags import config_flag, configure, model_flag
+from dcproxy.cli.flags import config_flag, configure, flag, model_flag
 from dcproxy.console.printable import printable
 from dcproxy.model.model import Model
 from dcproxy.model.tree import ROOT
@@ -17,17 +17,17 @@ _LARGEST_SHOWN = 25
 
 @click.command()
 @model_flag
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-@click.option("--verify", is_flag=True, help="Also read every byte and compare it with the model's hash.")
+@flag("--json", "Print one JSON object.", "as_json")
+@flag("--verify", "Also read every byte and compare it with the model's hash.")
 @config_flag
-def inspect(as_json: bool, verify: bool, **flags: Any) -> None:
+def inspect(as_json: bool, verify: bool) -> None:
     """Describe a model.
 
     \b
     Example:
       dcproxy inspect --model model --json
     """
-    config, registry = configure(**flags)
+    config, registry = configure()
     model = open_model(config.model, registry)
     if verify:
         model.verify()

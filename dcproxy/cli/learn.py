@@ -2,7 +2,6 @@
 
 import sys
 from collections import deque
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +11,8 @@ from dcproxy.building.learning.learner import learn_topics
 from dcproxy.building.learning.teacher.ledger import RepliesWanted
 from dcproxy.building.sources.documents import open_material
 from dcproxy.building.sources.preview import Preview
-from dcproxy.cli.build import as_lines, as_listings, encoder_flag
-from dcproxy.cli.flags import config_flag, configure
-from dcproxy.cli.source_flags import source_flags
+from dcproxy.cli.build import as_lines, as_listings
+from dcproxy.cli.flags import config_flag, configure, encoder_flag, flag, setting, source_flags
 from dcproxy.cli.terminal import say
 from dcproxy.console.printable import printable
 from dcproxy.errors import ConfigError, InputError
@@ -25,35 +23,29 @@ _REPLIES_WANTED = 3
 _NEW_FILE = click.Path(path_type=Path, dir_okay=False, writable=True)
 
 
+def _teacher_settings(given: str | None) -> dict[str, Any]:
+    if given and "://" not in given:
+        return {"build.learn.teacher.folder": Path(given)}
+    return {"build.learn.teacher.url": given or None}
+
+
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-@click.option(
-    "--out", type=click.Path(path_type=Path), required=True, metavar="DIR", help="The folder for the model."
-)
-@click.option("--save", type=_NEW_FILE, metavar="FILE", help="Also write the topics as plain lines.")
-@click.option(
-    "--save-listings",
-    type=_NEW_FILE,
-    metavar="FILE",
-    help="Also write them with their documents, as listings.",
-)
-@click.option(
-    "--keep",
-    multiple=True,
-    metavar="SOURCE",
-    help="A taxonomy, labelled examples or a model, whose categories stay. May be repeated.",
-)
-@click.option("--no-new", is_flag=True, help="Add no topic to those that are kept.")
-@click.option("--fresh", is_flag=True, help="Keep nothing of the model in --out.")
-@click.option(
-    "--teacher",
-    metavar="URL|FOLDER",
-    help="Have a language model write the topics: an OpenAI-compatible API, or a folder for files of "
+@flag("--out DIR", "The folder for the model.", required=True)
+@flag("--save FILE", "Also write the topics as plain lines.", type=_NEW_FILE)
+@flag("--save-listings FILE", "Also write them with their documents, as listings.", type=_NEW_FILE)
+@flag("--keep SOURCE...", "A taxonomy, labelled examples or a model, whose categories stay.")
+@flag("--no-new", "Add no topic to those that are kept.")
+@flag("--fresh", "Keep nothing of the model in --out.")
+@flag(
+    "--teacher URL|FOLDER",
+    "Have a language model write the topics: an OpenAI-compatible API, or a folder for files of "
     "requests and responses.",
+    parse=_teacher_settings,
 )
-@click.option("--teacher-model", metavar="NAME", help="The language model to ask.")
-@click.option("--count", type=int, metavar="N", help="The most new topics at the lowest level.")
-@click.option("--sample", type=int, metavar="N", help="The most documents to learn from.  [default: 30000]")
+@setting("--teacher-model NAME", "build.learn.teacher.model", "The language model to ask.")
+@setting("--count N", "build.learn.count", "The most new topics at the lowest level.", type=int)
+@setting("--sample N", "build.learn.sample", "The most documents to learn from.  [default: 30000]", type=int)
 @click.option("--namer-url", "--namer-model", "namer", hidden=True, help="Replaced by --teacher.")
 @source_flags
 @encoder_flag
@@ -66,11 +58,10 @@ def learn(
     keep: tuple[str, ...],
     no_new: bool,
     fresh: bool,
-    teacher: str | None,
+    teacher: dict[str, Any],
     namer: str | None,
     formats: tuple[str, ...],
     options: dict[str, Any],
-    **flags: Any,
 ) -> None:
     """Find topics for documents that have no categories, and build a model of them.
 
@@ -84,11 +75,7 @@ def learn(
       dcproxy learn articles.csv --keep topics.txt --no-new --out model
       dcproxy learn articles.csv --teacher http://localhost:11434/v1 --teacher-model NAME --out model
     """
-    if teacher:
-        flags |= (
-            {"teacher_url": teacher} if "://" in teacher else {"teacher_folder": Path(teacher).absolute()}
-        )
-    config, registry = configure(**flags)
+    config, registry = configure(teacher)
     if namer or (config.build.learn.namer or {}).get("url"):
         raise ConfigError(
             "a teacher has replaced the namer, and is sent more text (see docs/learn.md). To use one, change "
@@ -104,7 +91,8 @@ def learn(
             sys.exit(_REPLIES_WANTED)
     for file, printer in ((save, as_lines), (save_listings, as_listings)):
         if file:
-            _write(file, printer(learnt.records))
+            with click.open_file(file, "w", "utf-8", atomic=True) as stream:
+                stream.writelines(f"{line}\n" for line in printer(learnt.records))
     preview, manifest = Preview(), read_manifest(out)
     deque(preview.watch(learnt.records), maxlen=0)
     say(f"Built {out}: {manifest.categories:,} topics, {manifest.depth} deep")
@@ -121,8 +109,3 @@ def _check_targets(out: Path, files: list[Path], sources: list[str]) -> None:
             raise InputError(f"{file}: its folder does not exist")
         if file.resolve() in (Path(each).resolve() for each in sources if "://" not in each):
             raise InputError(f"{file}: is one of the sources; save under another name")
-
-
-def _write(file: Path, lines: Iterable[str]) -> None:
-    with click.open_file(file, "w", "utf-8", atomic=True) as out:
-        out.writelines(f"{line}\n" for line in lines)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import click
 import numpy as np
 from tqdm import tqdm
 
 from dcproxy.cli.comparing import announce_plots, comparing_flags, configure_all, scratch_folder, show
+from dcproxy.cli.flags import flag
 from dcproxy.cli.terminal import say
 from dcproxy.errors import ConfigError
 from dcproxy.evaluation.engines import engines_for
@@ -20,13 +20,8 @@ from dcproxy.model.model import Model
 
 @click.command("power-law")
 @click.argument("documents")
-@click.option(
-    "--sample",
-    type=click.IntRange(1),
-    default=10_000,
-    show_default=True,
-    metavar="N",
-    help="The most documents to classify, drawn at random.",
+@flag(
+    "--sample N", "The most documents to classify, drawn at random.", type=click.IntRange(1), default=10_000
 )
 @comparing_flags
 def power_law(
@@ -36,7 +31,7 @@ def power_law(
     seed: int,
     as_json: bool,
     plots: Path | None,
-    **flags: Any,
+    compare: tuple[str, ...],
 ) -> None:
     """Rank configurations without labels, by how their output is spread over the categories.
 
@@ -56,7 +51,7 @@ def power_law(
     Example:
       dcproxy power-law documents.jsonl --model model --compare paper --compare default --plots plots
     """
-    configurations, registry = configure_all(sources, plots, **flags)
+    configurations, registry = configure_all(sources, plots, compare)
     hits = read_documents(documents, sample, seed)
     with scratch_folder() as scratch:
         engines = engines_for(configurations, sources, scratch, registry, say)

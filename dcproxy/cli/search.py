@@ -1,15 +1,13 @@
 """`dcproxy search`."""
 
 import asyncio
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import click
 import msgspec
-from multidict import CIMultiDict
 
-from dcproxy.cli.flags import configure, edits_flag, method_flags, search_flags
-from dcproxy.cli.one_search import ask
+from dcproxy.cli.flags import Pairs, configure, edits_flag, flag, method_flags, search_flags
+from dcproxy.cli.one_search import Caller
 from dcproxy.cli.recognising import with_detected_search
 from dcproxy.cli.terminal import say
 from dcproxy.config.choice import Choice
@@ -28,18 +26,17 @@ _TITLE_CHARACTERS = 90
 @search_flags
 @edits_flag
 @method_flags
-@click.option("--window", type=click.IntRange(1), metavar="N", help="Hits to classify.  [default: 100]")
-@click.option("--hits", type=click.IntRange(0), default=2, show_default=True, help="Titles under each topic.")
-@click.option("--json", "as_json", is_flag=True, help="Print the hits and the answer as JSON.")
+@flag("--window N", "Hits to classify.  [default: 100]", type=click.IntRange(1))
+@flag("--hits N", "Titles under each topic.", type=click.IntRange(0), default=2)
+@flag("--json", "Print the hits and the answer as JSON.", "as_json")
 def search(
-    query: tuple[str, ...],
+    query: Sequence[str],
     index: str,
-    headers: CIMultiDict[str],
-    parameters: CIMultiDict[str],
+    headers: Pairs,
+    parameters: Pairs,
     window: int | None,
     hits: int,
     as_json: bool,
-    **flags: Any,
 ) -> None:
     """Search the backend and print the tree of topics.
 
@@ -51,7 +48,7 @@ def search(
     """
     if not (words := " ".join(query).strip()):
         raise click.BadParameter("give some words to search for", param_hint="QUERY")
-    config, registry = configure(**flags)
+    config, registry = configure()
     if config.upstream.url is None and "search" not in config.model_fields_set:
         say("Searching the sample pages; --upstream or --config names a backend.")
         config = config.model_copy(update={"search": Choice(name="embedded")})
@@ -60,7 +57,7 @@ def search(
 
     async def find() -> Found:
         async with Proxy(config, registry) as proxy:
-            return await ask(proxy, words, index, headers, parameters, window)
+            return await Caller(proxy, headers, parameters).search(words, index, window)
 
     found = asyncio.run(find())
     click.echo(msgspec.json.encode(found) if as_json else "\n".join(map(printable, _lines(found, hits))))

@@ -8,13 +8,20 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from datetime import timedelta
-from pathlib import Path
-from typing import Any
 
 import click
-from multidict import CIMultiDict
+from click import FloatRange, IntRange
 
-from dcproxy.cli.flags import backend_flags, config_flag, configure, header_flag, index_flag
+from dcproxy.cli.flags import (
+    Pairs,
+    backend_flags,
+    config_flag,
+    configure,
+    flag,
+    header_flag,
+    index_flag,
+    setting,
+)
 from dcproxy.cli.recognising import with_detected_search
 from dcproxy.cli.terminal import say
 from dcproxy.config.tags import TagSettings
@@ -31,14 +38,14 @@ from dcproxy.tagging.run import Tally
 _TOPICS_SHOWN = 10
 
 
-def _slice(context: click.Context, flag: click.Parameter, given: str) -> tuple[int, int]:
+def _slice(given: str) -> tuple[int, int]:
     parts = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", given)
     if not parts or not int(parts[1]) < int(parts[2]) <= MOST_SLICES:
         raise click.BadParameter(f"expected I/N, with I from 0 to N - 1 and N up to {MOST_SLICES}, as in 0/4")
     return int(parts[1]), int(parts[2])
 
 
-def _address(context: click.Context, flag: click.Parameter, given: str | None) -> tuple[str, int] | None:
+def _address(given: str | None) -> tuple[str, int] | None:
     if given is None:
         return None
     host, _, port = given.rpartition(":")
@@ -49,43 +56,21 @@ def _address(context: click.Context, flag: click.Parameter, given: str | None) -
 
 @click.command()
 @config_flag
-@click.option(
-    "--model", type=click.Path(path_type=Path), metavar="DIR", help="A folder that `learn` or `build` wrote."
-)
+@setting("--model DIR", "model", "What `learn` or `build` wrote.")
 @backend_flags
 @index_flag
 @header_flag
-@click.option(
-    "--slice",
-    "part",
-    default="0/1",
-    callback=_slice,
-    metavar="I/N",
-    help="Do one of N parts, which may run at the same time. I counts from 0.",
-)
-@click.option(
-    "--recheck", is_flag=True, help="Read every document, not only those written since the last run."
-)
-@click.option("--follow", is_flag=True, help="Keep running, and follow the documents, model and edits.")
-@click.option(
-    "--interval",
-    type=click.FloatRange(min=0.1),
-    default=5,
-    show_default=True,
-    metavar="SECONDS",
-    help="With --follow, the least pause between two looks.",
-)
-@click.option(
-    "--metrics", metavar="[HOST:]PORT", callback=_address, help="With --follow, serve metrics here."
-)
-@click.option(
-    "--query", default="", metavar="FILTER", help="Only documents that match, in the backend's syntax."
-)
-@click.option("--rate", type=click.IntRange(min=1), metavar="N", help="At most N documents a second.")
-@click.option("--dry-run", is_flag=True, help="Check and classify, and change nothing.")
+@flag("--slice I/N", "Do part I, from 0, of N that may run at once.", "part", _slice, default="0/1")
+@flag("--recheck", "Read every document, not only those written since the last run.")
+@flag("--follow", "Keep running, and follow the documents, model and edits.")
+@flag("--interval SECONDS", "With --follow, the least pause between looks.", type=FloatRange(0.1), default=5)
+@flag("--metrics [HOST:]PORT", "With --follow, serve metrics here.", parse=_address)
+@flag("--query FILTER", "Only documents that match, in the backend's syntax.", default="")
+@flag("--rate N", "At most N documents a second.", type=IntRange(1))
+@flag("--dry-run", "Check and classify, and change nothing.")
 def tag(
     index: str,
-    headers: CIMultiDict[str],
+    headers: Pairs,
     part: tuple[int, int],
     recheck: bool,
     follow: bool,
@@ -94,7 +79,6 @@ def tag(
     query: str,
     rate: int | None,
     dry_run: bool,
-    **flags: Any,
 ) -> None:
     """Write each document's topics into one field of the index.
 
@@ -109,7 +93,7 @@ def tag(
         raise click.UsageError("--follow goes with neither --dry-run nor --slice")
     if metrics and not follow:
         raise click.UsageError("--metrics needs --follow")
-    config, registry = configure(**flags)
+    config, registry = configure()
     config = with_detected_search(config, registry, headers, _say)
     size = min((config.tags or TagSettings()).batch_size, rate or sys.maxsize)
     keeper = Keeper(config, Scan(size, "", recheck, query, *part), _say, dry_run, rate)

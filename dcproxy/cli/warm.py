@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 import click
-from multidict import CIMultiDict
 from tqdm import tqdm
 from yarl import URL
 
 from dcproxy.cache.query_log import count_queries
 from dcproxy.cache.warming import OWN_SEARCH, Template, Warming
-from dcproxy.cli.flags import configure, header_flag
+from dcproxy.cli.flags import Pairs, configure, encoding_flag, flag, header_flag
 from dcproxy.cli.terminal import say
 from dcproxy.config.proxy import server_url
 from dcproxy.console.printable import printable
@@ -21,37 +20,22 @@ from dcproxy.files.opening import open_files
 
 @click.command()
 @click.argument("logs", metavar="LOG...", nargs=-1, required=True)
-@click.option("--proxy", "proxies", metavar="URL", multiple=True, help="A running proxy. Repeat it for each.")
-@click.option(
-    "--top",
-    type=click.IntRange(min=1),
-    default=1000,
-    metavar="N",
-    show_default=True,
-    help="Send the N commonest queries.",
-)
-@click.option("--path", default=OWN_SEARCH, metavar="PATH", show_default=True, help="Where a search goes.")
-@click.option("--body", metavar="JSON", help="POST this, with {query} inside a string.")
+@flag("--proxy URL...", "A running proxy.", "proxies")
+@flag("--top N", "Send the N commonest queries.", type=click.IntRange(1), default=1000)
+@flag("--path PATH", "Where a search goes.", default=OWN_SEARCH)
+@flag("--body JSON", "POST this, with {query} inside a string.")
 @header_flag
-@click.option(
-    "--concurrency",
-    type=click.IntRange(1, 64),
-    default=2,
-    metavar="N",
-    show_default=True,
-    help="Searches in flight.",
-)
-@click.option("--encoding", metavar="NAME", help="The logs' encoding.  [default: detected]")
-@click.option("--dry-run", is_flag=True, help="Print the queries with their counts, and send nothing.")
+@flag("--concurrency N", "Searches in flight.", type=click.IntRange(1, 64), default=2)
+@encoding_flag
+@flag("--dry-run", "Print the queries with their counts, and send nothing.")
 def warm(
     logs: Sequence[str],
     proxies: Sequence[str],
     top: int,
     path: str,
     body: str | None,
-    headers: CIMultiDict[str],
+    headers: Pairs,
     concurrency: int,
-    encoding: str | None,
     dry_run: bool,
 ) -> None:
     """Fill the caches by sending a log's commonest queries to running proxies.
@@ -71,7 +55,7 @@ def warm(
     addresses = [_address(proxy) for proxy in proxies]
     if not addresses and not dry_run:
         raise ConfigError("name a running proxy, as in --proxy http://localhost:8080")
-    counted = _commonest(logs, encoding, top)
+    counted = _commonest(logs, top)
     if dry_run:
         click.echo("\n".join(f"{count}\t{printable(query)}" for query, count in counted))
         return
@@ -83,8 +67,8 @@ def warm(
             click.echo(f"{address}: {count} of {len(queries)} {printable(outcome)}")
 
 
-def _commonest(logs: Sequence[str], encoding: str | None, top: int) -> list[tuple[str, int]]:
-    config, _ = configure(encoding=encoding)
+def _commonest(logs: Sequence[str], top: int) -> list[tuple[str, int]]:
+    config, _ = configure()
     with ExitStack() as stack:
         files = (file for log in logs for file in stack.enter_context(open_files(log, config.build, say)))
         counts = count_queries(files)

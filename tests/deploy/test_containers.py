@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from dcproxy.building.loading import open_model
+from dcproxy.cli.flags import given_settings
 from dcproxy.cli.serve import serve
 from dcproxy.config.load import load_config
 from dcproxy.config.registry import Registry
@@ -51,7 +52,8 @@ def test_the_image_copies_all_that_the_package_needs():
 def test_the_image_serves_its_own_settings_and_not_as_root():
     command, *arguments = json.loads(instructions("CMD")[-1])
     assert command == serve.name
-    config = serve.make_context(command, arguments).params["config"]
+    with serve.make_context(command, arguments):
+        config = given_settings()["config"]
     assert f"deploy/container.yaml {config}" in instructions("COPY")
     assert int(instructions("USER")[-1].partition(":")[0]) > 0
 

@@ -5,6 +5,7 @@ import kubernetes_validate
 import pytest
 import yaml
 
+from dcproxy.cli.flags import given_settings
 from dcproxy.cli.tag import tag
 from dcproxy.config.load import load_config
 from dcproxy.config.registry import Registry
@@ -36,7 +37,8 @@ def flags(pod, tmp_path, number=0):
         for each in pod["spec"]["containers"][0]["args"]
     )
     assert command == "tag"
-    return tag.make_context(command, arguments).params
+    with tag.make_context(command, arguments) as context:
+        return context.params | given_settings()
 
 
 @pytest.mark.parametrize("folder", ["tag/job", "tag/cron", "tag/follow"])
