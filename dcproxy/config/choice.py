@@ -37,7 +37,7 @@ def _among(kind: str) -> AfterValidator:
         except ConfigError as error:
             raise ValueError(str(error)) from None
         options = plugin.options_model.model_validate(choice.options, context=info.context)
-        return Choice(name=choice.name, **options.model_dump(exclude_unset=True, by_alias=True))
+        return Choice(name=plugin.name, **options.model_dump(exclude_unset=True, by_alias=True))
 
     return AfterValidator(check)
 

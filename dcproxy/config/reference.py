@@ -1,8 +1,7 @@
 """Lists settings with their defaults and help, for `dcproxy plugins` and the manual."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, get_args, get_origin
+from typing import Any, NamedTuple, get_args, get_origin
 
 from pydantic_core import to_json
 
@@ -10,8 +9,7 @@ from dcproxy.config.choice import Choice
 from dcproxy.contracts.plugin import Options
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     """`default` is JSON, which YAML reads too, or the word `required` or `unset`."""
 
     key: str
@@ -44,9 +42,6 @@ def _section(annotation: Any) -> type[Options] | None:
 
 
 def _shown(default: Any) -> str:
-    if default is None:
-        return "unset"
-    return (
-        to_json(default.name if isinstance(default, Choice) else default, fallback=str).decode().strip('"')
-        or '""'
-    )
+    value = default.name or None if isinstance(default, Choice) else default
+    text = to_json(value, fallback=str).decode().removesuffix(".0").strip('"')
+    return "unset" if value is None else text or '""'

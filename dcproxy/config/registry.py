@@ -1,7 +1,7 @@
 """Finds the installed plugins and creates the ones that the configuration chooses."""
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib.metadata import entry_points
 from typing import Any, Generic, TypeVar
 
@@ -25,7 +25,7 @@ P = TypeVar("P", bound=Plugin)
 class Plugins(dict[str, type[P]], Generic[P]):
     """The plugin classes of one kind, by name."""
 
-    def __init__(self, kind: str, base: Any, hook: pluggy.HookCaller) -> None:
+    def __init__(self, kind: str, base: Callable[..., P], hook: pluggy.HookCaller) -> None:
         self.kind = kind
         try:
             offered = [plugin for package in hook() for plugin in package]
@@ -34,7 +34,7 @@ class Plugins(dict[str, type[P]], Generic[P]):
         for plugin in offered:
             self._add(plugin, base, hook.name)
 
-    def _add(self, plugin: Any, base: type[P], hook: str) -> None:
+    def _add(self, plugin: Any, base: Any, hook: str) -> None:
         if not (isinstance(plugin, type) and issubclass(plugin, base) and hasattr(plugin, "name")):
             raise PluginError(f"{hook} returned {plugin!r}, which is not a {base.__name__} class with a name")
         if inspect.isabstract(plugin):
@@ -46,6 +46,8 @@ class Plugins(dict[str, type[P]], Generic[P]):
             )
 
     def __missing__(self, name: str) -> type[P]:
+        if not name and (usual := [each for each in self.values() if vars(each).get("is_usual")]):
+            return usual[0]
         raise ConfigError(f"unknown {self.kind} {name!r}; {suggest(name, self)}")
 
     def create(self, choice: Choice, *arguments: Any) -> P:
@@ -77,20 +79,14 @@ class Registry:
         except Exception as error:
             raise PluginError(f"a plugin failed to load: {type(error).__name__}: {error}") from error
         hook = manager.hook
-        self.directories: Plugins[DirectorySource] = Plugins(
-            "directory source", DirectorySource, hook.dcproxy_directory_sources
-        )
-        self.searches: Plugins[SearchSource] = Plugins(
-            "search source", SearchSource, hook.dcproxy_search_sources
-        )
-        self.strategies: Plugins[SelectionStrategy] = Plugins(
-            "selection strategy", SelectionStrategy, hook.dcproxy_selection_strategies
-        )
-        self.classifiers: Plugins[Classifier] = Plugins("classifier", Classifier, hook.dcproxy_classifiers)
-        self.encoders: Plugins[Encoder] = Plugins("encoder", Encoder, hook.dcproxy_encoders)
-        self.groupers: Plugins[Grouper] = Plugins("grouper", Grouper, hook.dcproxy_groupers)
-        self.namers: Plugins[Namer] = Plugins("namer", Namer, hook.dcproxy_namers)
-        self.tag_writers: Plugins[TagWriter] = Plugins("tag writer", TagWriter, hook.dcproxy_tag_writers)
+        self.directories = Plugins("directory source", DirectorySource, hook.dcproxy_directory_sources)
+        self.searches = Plugins("search source", SearchSource, hook.dcproxy_search_sources)
+        self.strategies = Plugins("selection strategy", SelectionStrategy, hook.dcproxy_selection_strategies)
+        self.classifiers = Plugins("classifier", Classifier, hook.dcproxy_classifiers)
+        self.encoders = Plugins("encoder", Encoder, hook.dcproxy_encoders)
+        self.groupers = Plugins("grouper", Grouper, hook.dcproxy_groupers)
+        self.namers = Plugins("namer", Namer, hook.dcproxy_namers)
+        self.tag_writers = Plugins("tag writer", TagWriter, hook.dcproxy_tag_writers)
 
     @property
     def kinds(self) -> list[Plugins[Any]]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from dcproxy.config.build import BuildSettings
 from dcproxy.config.cache import CacheSettings
@@ -14,8 +14,6 @@ from dcproxy.config.tags import TagSettings
 from dcproxy.contracts.plugin import ConfigPath, Options
 from dcproxy.contracts.search import Fields
 
-_USUAL_SEARCH = "elasticsearch"
-
 
 class Config(Options):
     """Every setting."""
@@ -26,7 +24,7 @@ class Config(Options):
     """How hits are classified."""
     edits: ConfigPath | None = None
     """The file that renames, merges, hides and pins. A change takes effect without a restart."""
-    search: SearchChoice = Choice(name=_USUAL_SEARCH)
+    search: SearchChoice = Field(Choice(name=""), validate_default=True)
     """The search source: the kind of backend, with its options. Unset: the backend is asked."""
     upstream: UpstreamSettings = UpstreamSettings()
     """Where the backend is."""
@@ -52,7 +50,8 @@ class Config(Options):
     @field_validator("search", mode="before")
     @classmethod
     def _options_need_no_name(cls, given: Any) -> Any:
-        return {"name": _USUAL_SEARCH} | (given or {}) if isinstance(given, dict | None) else given
+        """The empty name stands for the search source that says it is the usual one."""
+        return {"name": ""} | (given or {}) if isinstance(given, dict | None) else given
 
     def fields_for(self, index: str = "") -> Fields:
         """Where the text and the own category of an index's hits are."""

@@ -244,6 +244,8 @@ class SearchSource(Plugin, ABC):
     options_model: ClassVar[type[Options]] = SearchOptions
     options: SearchOptions
 
+    is_usual: ClassVar[bool] = False
+    """True for the one source that serves when the settings name none. Subclasses do not inherit it."""
     nonblocking: ClassVar[bool] = False
     """True promises that no method waits, which saves a thread's cost. Subclasses do not inherit it."""
     repeatable: ClassVar[bool] = False

@@ -111,6 +111,12 @@ def test_a_tilde_that_names_no_user_is_part_of_the_name(load, tmp_path):
     assert load("model: ~draft/m").model == tmp_path / "~draft" / "m"
 
 
-@pytest.mark.parametrize("text", ["search:", "search: {index: pages}"])
+@pytest.mark.parametrize("text", ["", "search:", "search: {index: pages}"])
 def test_the_usual_search_source_needs_no_name(load, text):
     assert load(text).search.name == "elasticsearch"
+
+
+def test_a_cache_keeps_its_own_defaults_beside_a_key_that_is_set(load):
+    cache = load("cache: {rows: {memory_mb: 1}, live: }").cache
+    assert (cache.rows.memory_mb, cache.rows.enabled, cache.rows.redis) == (1, False, False)
+    assert (cache.live.lifetime_seconds, cache.windows.lifetime_seconds) == (3600, 60)

@@ -46,6 +46,7 @@ class Elasticsearch(SearchSource, ElasticsearchMenu, ElasticsearchWrites):
     name = "elasticsearch"
     options_model = ElasticsearchOptions
     options: ElasticsearchOptions
+    is_usual = True
     nonblocking = True
     repeatable = True
 
