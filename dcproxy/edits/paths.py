@@ -104,8 +104,8 @@ class PathEdits:
 
     def original(self, given: CategoryPath) -> CategoryPath:
         """A path as the model spells it. A person may write a topic's original name or a new one."""
-        path: CategoryPath = ()
-        for name in given:
+        path = self._tree.path(self._tree.nearest(given))
+        for name in given[len(path) :]:
             if (category := self._tree.find((*path, name))) is not None:
                 path = self._tree.path(category)
             else:

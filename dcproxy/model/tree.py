@@ -24,7 +24,7 @@ class Tree:
         self.ends = arrays["tree.ends"]
         self.names = Strings("tree.names", arrays)
         self._paths = lru_cache(1 << 15)(self._path)
-        self._children_by_name = lru_cache(1 << 10)(self._name_children)
+        self._children_by_name = lru_cache(1 << 13)(self._name_children)
 
     @staticmethod
     def pack(paths: Iterable[CategoryPath]) -> tuple[Arrays, dict[CategoryPath, int]]:
