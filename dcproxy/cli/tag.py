@@ -24,7 +24,6 @@ from dcproxy.cli.flags import (
 )
 from dcproxy.cli.recognising import with_detected_search
 from dcproxy.cli.terminal import say
-from dcproxy.config.tags import TagSettings
 from dcproxy.console.printable import printable
 from dcproxy.console.progress import throttled
 from dcproxy.contracts.answer import CategoryPath
@@ -95,8 +94,7 @@ def tag(
         raise click.UsageError("--metrics needs --follow")
     config, registry = configure()
     config = with_detected_search(config, registry, headers, _say)
-    size = min((config.tags or TagSettings()).batch_size, rate or sys.maxsize)
-    keeper = Keeper(config, Scan(size, "", recheck, query, *part), _say, dry_run, rate)
+    keeper = Keeper(config, Scan(0, "", recheck, query, *part), _say, dry_run, rate)
     if follow:
         from prometheus_client import start_http_server
 

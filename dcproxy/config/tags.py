@@ -11,8 +11,8 @@ class TagSettings(Options):
 
     field: str | None = Field(None, pattern=r"^_?[A-Za-z][A-Za-z0-9_]{0,99}$")
     """The field's name: letters, digits and underscores. Unset: one that the backend does not search."""
-    batch_size: int = Field(1000, ge=1, le=10_000)
-    """How many documents `dcproxy tag` reads and writes at once."""
+    batch_size: int | None = Field(None, ge=1, le=10_000)
+    """How many documents `dcproxy tag` reads and writes at once. Unset: what suits the backend."""
     refresh: bool | None = None
     """Let `dcproxy tag` publish all pending writes. Unset: only where the backend would within a minute."""
     accept: FieldPaths = ()

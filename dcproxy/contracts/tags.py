@@ -151,6 +151,10 @@ class TagWriter(Plugin, ABC):
     def refresh(self) -> None:
         """Make all writes so far visible to searches."""
 
+    def batch_size(self) -> int:
+        """How many documents to read and write at once, unless `tags.batch_size` says."""
+        return 1000
+
     def manual_refresh(self) -> str:
         """The command that publishes writes, if the backend leaves that to the application."""
         return ""

@@ -1,5 +1,6 @@
 """Brings one index's tags up to date, reading only what was written since the last time."""
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import blake2b
@@ -49,7 +50,8 @@ class Keeper:
             )
         refresh = self._refresher(writer)
         refresh()
-        scan, file = replace(self._scan, stamp=tagger.stamp), self._file_for(writer, tagger)
+        size = min(self._settings.batch_size or writer.batch_size(), self._rate or sys.maxsize)
+        scan, file = replace(self._scan, size=size, stamp=tagger.stamp), self._file_for(writer, tagger)
         before = self._marks
         if file != self._file:
             Run(writer, tagger, scan).check_sample()

@@ -9,7 +9,7 @@ tags. Those are deleted again.
 import re
 import secrets
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from functools import cached_property, partial
 from typing import Any
 from urllib.parse import quote
@@ -32,6 +32,8 @@ from dcproxy_plugins.backends.meilisearch.writes import holds_tags
 
 _LONGEST_POLL_SECONDS = 2
 _MOST_READ_SINGLY = 20
+"""Reading so many documents one by one takes about as long as reading a page of them."""
+_PAGE_BYTES = 20 << 20
 _PLAIN_NAME = re.compile(r"(?!_geo)[\w.-]+")
 _JSON = {"Content-Type": "application/json"}
 _EVERY_FIELD = re.compile(r"\bin\s+(fields|doc)\b|\{\{-?\s*(doc|fields)\s*[-|}]")
@@ -125,6 +127,11 @@ class MeilisearchWriter(TagWriter):
     def _change(self, method: str, setting: str, value: Any) -> None:
         self._finish(self.server(method, f"{self._documents.path}/settings/{setting}", json=value))
 
+    def batch_size(self) -> int:
+        """Each write takes long, however small it is. So a batch has as many documents as memory allows."""
+        sample = self._documents.fetch([], 0, 100)["results"]
+        return min(max(_PAGE_BYTES * len(sample) // len(repr(sample)), super().batch_size()), 10_000)
+
     def marks(self) -> Marks:
         """Meilisearch tells that the index was written to, but not where."""
         done = self._tasks(1, statuses="succeeded")
@@ -140,11 +147,22 @@ class MeilisearchWriter(TagWriter):
             parts.append([f"NOT {stamped}", *wanted])
         total = sum(map(documents.count, parts)) // scan.slices
         for part in parts:
-            self._note_last_task()
-            for page in documents.pages(part, scan.size):
-                own = [each for each in page if scan.holds(self._id(each)) and self._has_content(each)]
-                yield Batch([Stored(self._id(each), each) for each in own], total)
+            yield from (Batch(own, total) for own in self._batches(part, scan))
+
+    def _batches(self, filters: list[str], scan: Scan) -> Iterator[list[Stored]]:
+        """A slice gathers its documents from several pages, so that its writes are as few as can be."""
+        own: dict[str, Document] = {}
+        self._note_last_task()
+        for page in self._documents.pages(filters, scan.size):
+            own |= {name: each for each in page if scan.holds(name := self._id(each))}
+            if len(own) + len(page) // scan.slices > scan.size:
+                yield self._stored(own)
+                own = {}
                 self._note_last_task()
+        yield self._stored(own)
+
+    def _stored(self, documents: dict[str, Document]) -> list[Stored]:
+        return [Stored(name, each) for name, each in documents.items() if self._has_content(each)]
 
     def _note_last_task(self) -> None:
         try:
@@ -171,9 +189,7 @@ class MeilisearchWriter(TagWriter):
         if [task["uid"] for task in self._tasks(2)] == [ours, self._last_task]:
             return Written(len(tagged))
         latest = self._latest([document.id for document, _ in tagged], stamp=tagged[0][1][-1])
-        return self.compare(
-            tagged, [Stored(name, each) for name, each in latest.items() if self._has_content(each)]
-        )
+        return self.compare(tagged, self._stored(latest))
 
     def _merge(self, tags: dict[Any, list[str]]) -> int:
         key = self._documents.key
@@ -195,13 +211,23 @@ class MeilisearchWriter(TagWriter):
         return {name: document for name, document in latest.items() if document}
 
     def _among_stamped(self, ids: set[str], stamp: str) -> dict[str, Document]:
-        """A rewritten document takes the first free place: after the last batch, the end or the start."""
-        stamped, size, found = [f"{self.target.field} = {stamp}"], len(ids), dict[str, Document]()
-        for offset in (self._place, max(self._documents.count(stamped) - 2 * size, 0), 0):
-            if size - len(found) > _MOST_READ_SINGLY:
-                for place, each in enumerate(self._documents.fetch(stamped, offset, 2 * size)["results"]):
-                    if (name := self._id(each)) in ids:
-                        found[name], self._place = each, offset + place
+        """Looks through pages for as long as that is quicker than reading the missing documents singly.
+
+        A rewritten document takes the first free place: near the last batch, the end or the start.
+        """
+        stamped, found = [f"{self.target.field} = {stamp}"], dict[str, Document]()
+        size, count = super().batch_size(), self._documents.count(stamped)
+        likely = self._place, count, 0
+        offsets = sorted(range(0, count, size), key=lambda offset: min(abs(offset - each) for each in likely))
+        misses = 0
+        for offset in offsets:
+            if len(ids) - len(found) <= misses * _MOST_READ_SINGLY:
+                break
+            page = self._documents.fetch(stamped, offset, size)["results"]
+            if own := {name: each for each in page if (name := self._id(each)) in ids}:
+                found, self._place = found | own, offset
+            else:
+                misses += 1
         return found
 
     def _one(self, name: str) -> Document | None:
