@@ -44,6 +44,13 @@ class MenuSearch(Struct):
 class MenuSource(ABC):
     """A second base class for a `SearchSource`."""
 
+    def takes_filter(self, method: str, path: str) -> bool:
+        """Whether a request that is no search may hold a filter, as a count or a deletion by query does.
+
+        It then comes to `take_menu` too, so that a filter by the menu is applied or refused.
+        """
+        return False
+
     @abstractmethod
     def take_menu(self, request: Request, level: Level) -> tuple[bytes, list[MenuSearch]]:
         """The request's body without the menu, and its searches. A ValueError if it cannot be read."""

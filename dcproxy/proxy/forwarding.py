@@ -1,7 +1,6 @@
 """Handles every request that belongs to the backend."""
 
 import re
-from collections.abc import AsyncIterator
 from contextlib import suppress
 from time import perf_counter
 from typing import TypeGuard
@@ -13,7 +12,7 @@ from dcproxy.contracts.search import SearchSource, Skip
 from dcproxy.proxy.http.backend import Message, Reply
 from dcproxy.proxy.http.buffers import SMALL_BYTES, Lease
 from dcproxy.proxy.http.headers import forwarded
-from dcproxy.proxy.http.relay import receive, respond
+from dcproxy.proxy.http.relay import check_on_the_way, receive, respond
 from dcproxy.proxy.options import (
     check_options,
     take_from_headers,
@@ -30,9 +29,8 @@ CALLER_GONE = 499
 """The status that is logged for a caller who left before the response."""
 _READING = ("GET", "HEAD", "OPTIONS")
 _TOPIC = "dc.category"
-_TOPIC_IN_FORM = re.compile(rb"&dc\.category=")
+_TOPIC_IN_FORM = re.compile(rb"(?:^|&)dc\.category=")
 _TOPIC_IN_PARTS = re.compile(rb'; ?name="?dc\.category[";\r]')
-_LONGEST_MATCH = 32
 _NO_FORM = b"{", b"[", b"<"
 """curl labels any body as a form."""
 _ONLY_SEARCHES = "dc.category applies only to a search"
@@ -48,7 +46,7 @@ async def forward(proxy: Gateway, request: web.Request) -> web.StreamResponse:
                 given: dict[str, str] = {}
                 message = _message(proxy, request, given)
                 is_search = await _is_search(proxy, message, outcome)
-                if is_search or ("category" in given and message.method != "OPTIONS"):
+                if is_search or _may_hold_topic(proxy, message, given):
                     reply = await _search(proxy, request, message, given, outcome, lease, is_search)
                 elif _tags_writes(proxy) and is_to_be_tagged(proxy, message):
                     limit = proxy.config.proxy.limits.write_bytes
@@ -78,6 +76,12 @@ async def forward(proxy: Gateway, request: web.Request) -> web.StreamResponse:
                 reply.close()
             outcome.timings["total"] = perf_counter() - start
             proxy.report(outcome)
+
+
+def _may_hold_topic(proxy: Gateway, message: Message, given: dict[str, str]) -> bool:
+    menu = proxy.menu_source
+    has_filter = "category" in given or bool(menu and menu.takes_filter(message.method, message.path))
+    return has_filter and message.method != "OPTIONS"
 
 
 def _tags_writes(proxy: Gateway) -> TypeGuard[Proxy]:
@@ -110,16 +114,16 @@ async def _search(
         _take_from_form(message, given)
         if isinstance(message.body, bytes):
             _refuse_topic_in_json(message.body)
-    resend = isinstance(message.body, bytes) and not proxy.source.moves_cursor(message.path)
-    message.delivery = "resend" if resend else "once"
-    pipeline = Pipeline(proxy, message, check_options(given), outcome, lease)
     if is_search:
-        return await pipeline.run()
-    if pipeline.filters:
-        return await pipeline.run(Skip("not-a-search"))
-    if message.method not in _READING:  # An empty topic must not widen a deletion to everything.
-        raise Refusal(400, "not-a-search", _ONLY_SEARCHES)
-    return await proxy.backend.send(message)
+        resend = isinstance(message.body, bytes) and not proxy.source.moves_cursor(message.path)
+        message.delivery = "resend" if resend else "once"
+        return await Pipeline(proxy, message, check_options(given), outcome, lease).run()
+    options = check_options(given if "category" in given else {})
+    if "category" in given and not options.category and message.method not in _READING:
+        raise Refusal(400, "not-a-search", _ONLY_SEARCHES)  # An empty topic must not widen a deletion.
+    if message.method in _READING and isinstance(message.body, bytes):
+        message.delivery = "resend"
+    return await Pipeline(proxy, message, options, outcome, lease).run(Skip("not-a-search"))
 
 
 async def _is_search(proxy: Gateway, message: Message, outcome: Outcome) -> bool:
@@ -166,27 +170,16 @@ def _refuse_topic_in_json(body: bytes) -> None:
 
 
 def _refuse_topic_in_form(message: Message) -> None:
-    """The backend would ignore it. A long form breaks off there, so the backend never has the whole."""
+    """The backend would ignore it."""
     topic = _TOPIC_IN_PARTS if _has_parts(message) else _TOPIC_IN_FORM
 
-    def check(form: bytes) -> None:
-        if topic.search(form) and not form[1:].lstrip().startswith(_NO_FORM):
+    def check(start: bytes, piece: bytes) -> None:
+        if topic.search(piece) and not start.lstrip().startswith(_NO_FORM):
             where = "in the URL or in a URL-encoded form within proxy.limits.request_bytes"
             raise Refusal(400, "unreadable", f"{_ONLY_SEARCHES}, {where}")
 
-    async def checked(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
-        start, tail = b"", b""
-        async for chunk in chunks:
-            check((start or b"&") + tail + chunk)
-            start, tail = start or b"&" + chunk[:64], (tail + chunk)[-_LONGEST_MATCH:]
-            yield chunk
-
-    if not (_is_form(message) or _has_parts(message)):
-        return
-    if isinstance(message.body, bytes):
-        check(b"&" + message.body)
-    else:
-        message.body = checked(message.body)
+    if _is_form(message) or _has_parts(message):
+        check_on_the_way(message, check)
 
 
 def _is_form(message: Message) -> bool:

@@ -11,6 +11,7 @@ from dcproxy.cache.memory import Memory
 from dcproxy.cache.observer import Observer
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
+from dcproxy.contracts.menu import MenuSource
 from dcproxy.contracts.search import EmbeddedSource
 from dcproxy.proxy.admission import Backoff, Queue
 from dcproxy.proxy.engines import Engines
@@ -43,6 +44,7 @@ class Gateway:
     def __init__(self, config: Config, registry: Registry) -> None:
         self.config = config
         self.source = source = registry.searches.create(config.search)
+        self.menu_source = source if isinstance(source, MenuSource) else None
         self.backend: Backend = (
             Embedded(source) if isinstance(source, EmbeddedSource) else Upstream(config.upstream)
         )

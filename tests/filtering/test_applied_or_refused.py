@@ -1,13 +1,16 @@
 """A chosen topic is applied, or the request is refused. On the real servers."""
 
+import gzip
 import json
 
 import pytest
 
 from dcproxy.contracts.answer import node_id
 from tests.directories import CATS
+from tests.elastic import serve_documents
 from tests.filtering.shops import PRODUCTS, SHOPS, Asked
 from tests.indexes import FIELD
+from tests.proxies import MockBackend
 
 TOPIC = node_id(CATS)
 ITEM = {"query": {"match": {"description": "item"}}}
@@ -232,3 +235,90 @@ def test_a_filter_on_the_menu_that_cannot_be_applied_is_refused(shop_on, proxy_f
     assert (reply.status, "use dc.category" in error_of("opensearch", reply)) == (400, True)
     as_words = {"query": {"match": {"title": json.dumps(IN_MENU)}}}
     assert proxy.send("POST", target, as_words).status == 200
+
+
+BUT_THE_TOPIC = {"query": {"bool": {"must": ITEM["query"], "must_not": IN_MENU}}}
+ONLY_THE_TOPIC = {"query": {"bool": {"filter": [{"term": {"dcproxy.lvl2": " > ".join(CATS)}}]}}}
+PADDED = b" " * 200_000 + json.dumps(BUT_THE_TOPIC).encode()
+JSON, GZIP = {"Content-Type": "application/json"}, {"Content-Encoding": "gzip"}
+
+
+@pytest.mark.parametrize("tags", [None, {"field": FIELD}], ids=["window", "tags"])
+@pytest.mark.parametrize(
+    ("target", "body", "headers"),
+    [
+        ("/INDEX/_delete_by_query?refresh", BUT_THE_TOPIC, {}),
+        ("/INDEX/_delete_by_query?refresh", ONLY_THE_TOPIC, {}),
+        ("/INDEX/_delete_by_query?refresh&q=NOT+dcproxy.lvl0:Animals", None, {}),
+        ("/INDEX/_delete_by_query?refresh&q=NOT+Animals&df=dcproxy.lvl0", None, {}),
+        (
+            "/INDEX/_delete_by_query",
+            {"query": {"bool": {"must_not": {"exists": {"field": "dcproxy.lvl0"}}}}},
+            {},
+        ),
+        ("/INDEX/_delete_by_query", {"query": {"query_string": {"query": "-dcproxy.lvl0:Animals"}}}, {}),
+        ("/INDEX/_delete_by_query", b"/* All but one. */" + PADDED.strip(), JSON),
+        ("/INDEX/_delete_by_query", gzip.compress(PADDED.strip()), JSON | GZIP),
+        ("/INDEX/_delete_by_query", PADDED, JSON),
+        ("/INDEX/_delete_by_query", gzip.compress(PADDED), JSON | GZIP),
+        ("/INDEX/_delete_by_query", BUT_THE_TOPIC, {"Authorization": "AWS4-HMAC-SHA256 x"}),
+        (
+            "/INDEX/_delete_by_query",
+            b"query: {bool: {must_not: {term: {dcproxy.lvl0: Animals}}}}",
+            {"Content-Type": "application/yaml"},
+        ),
+        ("/INDEX/_update_by_query", BUT_THE_TOPIC, {}),
+        ("/INDEX/_count", BUT_THE_TOPIC, {}),
+        ("/_reindex", {"source": {"index": "a", **BUT_THE_TOPIC}, "dest": {"index": "b"}}, {}),
+        ("/_aliases", {"actions": [{"add": {"index": "a", "alias": "b", "filter": IN_MENU}}]}, {}),
+        ("/INDEX/_search", PADDED, JSON),
+        ("/INDEX/_search", ONLY_THE_TOPIC, {"Authorization": "AWS4-HMAC-SHA256 x"}),
+        ("/INDEX/_search", ITEM | {"aggs": {"cats": {"filter": IN_MENU}}}, {}),
+        ("/INDEX/_search/template", {"source": json.dumps(BUT_THE_TOPIC)}, {}),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_no_request_passes_with_a_filter_on_the_menu(shop_on, proxy_for, tags, target, body, headers):
+    shop = shop_on("opensearch")
+    proxy = proxy_for(shop, tags=tags, proxy={"limits": {"request_bytes": 1000}})
+    reply = proxy.send("POST", target.replace("INDEX", shop.name), body, headers)
+    assert (reply.status, "dcproxy: " in error_of("opensearch", reply)) == (400, True)
+    assert len(shop.documents()) == len(PRODUCTS)
+
+
+def test_tags_apply_the_menus_own_filter_to_a_count(shop_on, proxy_for):
+    shop = shop_on("opensearch")
+    count = "POST", f"/{shop.name}/_count", ONLY_THE_TOPIC
+    assert proxy_for(shop, tags={"field": FIELD}).send(*count).json["count"] == in_topic(shop)
+    assert proxy_for(shop).send(*count).status == 400
+
+
+def test_other_filters_and_documents_that_quote_the_menu_pass(shop_on, proxy_for, started):
+    backend = started(MockBackend(serve_documents))
+    proxy = proxy_for(shop_on("opensearch"), backend.url, proxy={"limits": {"request_bytes": 1000}})
+    words = json.dumps({"query": {"match": {"title": "dcproxy.lvl0", "categories.lvl0": "a"}}}).encode()
+    requests = [
+        ("/a/_doc/1", PADDED.strip(), {}),
+        ("/a/_delete_by_query", words, {}),
+        ("/a/_count", b" " * 200_000 + words.replace(b"dcproxy.", b""), {}),
+        ("/a/_count", gzip.compress(b" " * 200_000 + json.dumps(ITEM).encode()), GZIP),
+    ]
+    for target, body, headers in requests:
+        assert proxy.send("POST", target, body, JSON | headers).state == "skipped; reason=not-a-search"
+    assert [seen.body for seen in backend.seen] == [body for _, body, _ in requests]
+
+
+@pytest.mark.parametrize(
+    ("method", "target", "body"),
+    [
+        ("POST", "/documents/delete", {"filter": 'NOT "dcproxy.lvl0" = "Animals"'}),
+        ("POST", "/documents/delete", {"filter": [['"dcproxy.lvl0"="Animals"']]}),
+        ("POST", "/documents/fetch", {"filter": "shelf = a AND dcproxy.lvl0 != Animals"}),
+        ("GET", "/documents?filter=dcproxy.lvl0+EXISTS", None),
+        ("GET", "/search?q=item&filter=dcproxy.lvl0+!%3D+Animals", None),
+    ],
+)
+def test_meilisearch_gets_no_filter_on_the_menu(shop_on, proxy_for, method, target, body):
+    shop = shop_on("meilisearch")
+    reply = proxy_for(shop).send(method, f"/indexes/{shop.name}{target}", body)
+    assert (reply.status, "use dc.category" in error_of("meilisearch", reply)) == (400, True)

@@ -1,16 +1,20 @@
 """Moves bodies between the caller and the backend, in constant memory."""
 
 import asyncio
-from collections.abc import AsyncIterator
+import zlib
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from functools import partial
 
 import aiohttp
 from aiohttp import hdrs, web
 from multidict import CIMultiDict
 
-from dcproxy.proxy.http.backend import Body, Reply
+from dcproxy.proxy.http.backend import Body, Message, Reply
 from dcproxy.proxy.http.buffers import SMALL_BYTES, Lease, read_up_to
 from dcproxy.proxy.outcome import Outcome, Refusal
+
+_OVERLAP = 64
 
 
 class _Whole(web.Response):
@@ -50,6 +54,34 @@ async def _next_chunk(request: web.Request, patience: float) -> bytes:
         timer.cancel()
 
 
+def check_on_the_way(message: Message, check: Callable[[bytes, bytes], None]) -> None:
+    """Show `check` the start of a body that is not parsed, and each piece of it. The pieces overlap.
+
+    A long body breaks off where `check` raises a Refusal, so the backend never has the whole.
+    """
+    is_packed = message.headers.get(hdrs.CONTENT_ENCODING, "").lower() in ("gzip", "deflate")
+    if isinstance(message.body, bytes) and not is_packed:
+        check(message.body[:_OVERLAP], message.body)
+    else:
+        message.body, message.delivery = _checked(message.body, is_packed, check), "once"
+
+
+async def _checked(
+    body: Body, is_packed: bool, check: Callable[[bytes, bytes], None]
+) -> AsyncIterator[bytes]:
+    start, tail, unpacker = b"", b"", zlib.decompressobj(32 + zlib.MAX_WBITS)
+    async for chunk in _chunks(body) if isinstance(body, bytes) else body:
+        with suppress(zlib.error):  # The backend will refuse it.
+            piece = unpacker.decompress(chunk, SMALL_BYTES) if is_packed else chunk
+            while piece:
+                start = (start + piece[:_OVERLAP])[:_OVERLAP]
+                check(start, tail + piece)
+                tail = (tail + piece)[-_OVERLAP:]
+                piece = unpacker.decompress(unpacker.unconsumed_tail, SMALL_BYTES) if is_packed else b""
+                await asyncio.sleep(0)  # One chunk may unpack to many pieces.
+        yield chunk
+
+
 async def respond(
     request: web.Request, reply: Reply, outcome: Outcome, patience: float
 ) -> web.StreamResponse:
@@ -65,7 +97,7 @@ async def respond(
         response.content_length = len(reply.body)
     try:
         await response.prepare(request)
-        async for chunk in _chunks(reply):
+        async for chunk in _chunks(reply.body, reply.rest):
             timer = asyncio.get_running_loop().call_later(patience, _hang_up, request)
             try:
                 await response.write(chunk)
@@ -78,11 +110,11 @@ async def respond(
     return response
 
 
-async def _chunks(reply: Reply) -> AsyncIterator[bytes]:
-    for start in range(0, len(reply.body), SMALL_BYTES):
-        yield reply.body[start : start + SMALL_BYTES]
-    if reply.rest is not None:
-        async for chunk in reply.rest.content.iter_any():
+async def _chunks(body: bytes, rest: aiohttp.ClientResponse | None = None) -> AsyncIterator[bytes]:
+    for start in range(0, len(body), SMALL_BYTES):
+        yield body[start : start + SMALL_BYTES]
+    if rest is not None:
+        async for chunk in rest.content.iter_any():
             yield chunk
 
 

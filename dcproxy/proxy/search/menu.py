@@ -24,6 +24,7 @@ _NEVER_SHOWN = {SEPARATOR: 0}
 _MAX_LEVEL = 99
 _MAX_SEARCHES = 100
 _ATTRIBUTE = re.compile(r"(dcproxy\.)?lvl(\d{1,2})(?:\.keyword)?")
+_AS_FIELD = re.compile(rb"""["'(\s](dcproxy\.)?lvl\d{1,2}(?:\.keyword)?(?:\\?"|\s)?\s*(?:[:=!}]|IN |NOT )""")
 
 Choice = tuple[CategoryPath, ...]
 """Entries of the menu, as the menu spells them. A hit must stand under any one."""
@@ -80,8 +81,7 @@ def take_menus(source: MenuSource, request: Request, short_names: bool) -> tuple
     """
     body, searches = source.take_menu(request, partial(_level, short_names))
     if any(each.has_stray_filter for each in searches):
-        message = "a filter on dcproxy.lvlN applies only as InstantSearch writes it; use dc.category"
-        raise Refusal(400, "unreadable", message)
+        raise stray_filter()
     menus = [
         Menu(
             each.place,
@@ -97,6 +97,17 @@ def take_menus(source: MenuSource, request: Request, short_names: bool) -> tuple
     if menus and len(searches) > _MAX_SEARCHES:
         raise Refusal(400, "too-large", f"a request for the menu may hold at most {_MAX_SEARCHES} searches")
     return body, menus
+
+
+def stray_filter() -> Refusal:
+    message = "a filter on dcproxy.lvlN applies only in a search, as InstantSearch writes it; use dc.category"
+    return Refusal(400, "unreadable", message)
+
+
+def refuse_unread_filter(short_names: bool, start: bytes, piece: bytes) -> None:
+    """For a piece of a body that is too large or too deep to be read."""
+    if b"lvl" in piece and any(match[1] or short_names for match in _AS_FIELD.finditer(piece)):
+        raise stray_filter()
 
 
 def _level(short_names: bool, attribute: object) -> int | None:

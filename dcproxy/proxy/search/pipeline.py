@@ -35,9 +35,9 @@ class Pipeline(Exchange):
         no_tags = None
         try:
             try:
+                await read_menus(self)
                 if skip:
                     raise skip
-                await read_menus(self)
                 reply, tried = None, cast(Tried | None, ())
                 while reply is None:
                     try:

@@ -1,15 +1,20 @@
 """The step `read`: turns a caller's request into a plan for each search that gets an answer."""
 
+from contextlib import suppress
+from functools import partial
+from typing import cast
+
 from msgspec.structs import replace
 
-from dcproxy.contracts.menu import MenuSource
 from dcproxy.contracts.search import Request, SearchRequest, Skip, TagFacet
 from dcproxy.proxy.http.backend import Message
 from dcproxy.proxy.http.headers import ABOUT_THE_BYTES, is_signed
-from dcproxy.proxy.outcome import unknown_category
+from dcproxy.proxy.http.relay import check_on_the_way
+from dcproxy.proxy.outcome import Failure, unknown_category
+from dcproxy.proxy.refusals import topic_refusal
 from dcproxy.proxy.search import plan_memo
 from dcproxy.proxy.search.exchange import Exchange
-from dcproxy.proxy.search.menu import Menu, take_menus
+from dcproxy.proxy.search.menu import Menu, refuse_unread_filter, take_menus
 from dcproxy.proxy.search.plan import Plans
 from dcproxy.proxy.search.planning import (
     checked,
@@ -29,24 +34,32 @@ _LARGE_REQUEST_BYTES = 1 << 15
 async def read_menus(exchange: Exchange) -> None:
     """The backend knows nothing of the menu's attributes, so they leave the request whatever happens next."""
     gateway, message = exchange.gateway, exchange.message
-    source, body, short_names = gateway.source, message.body, gateway.config.proxy.facets
-    if not (isinstance(source, MenuSource) and isinstance(body, bytes)):
+    source, short_names = gateway.menu_source, gateway.config.proxy.facets
+    if source is None:
         return
-    sign = b"lvl" if short_names else b"dcproxy.lvl"
-    if (sign not in body and "Content-Encoding" not in message.headers) or is_signed(message.headers):
+    is_plain = isinstance(message.body, bytes) and "Content-Encoding" not in message.headers
+    if is_plain and b"lvl" not in cast(bytes, message.body) and "lvl" not in message.query:
         return
 
     def take() -> tuple[bytes, list[Menu]]:
-        request = request_of(gateway, message)
-        return take_menus(source, request, short_names) if sign in request.body else (b"", [])
+        request, sign = request_of(gateway, message), "lvl" if short_names else "dcproxy.lvl"
+        if sign.encode() in request.body or sign in request.query:
+            with suppress(ValueError):  # What is not JSON is the backend's to refuse.
+                return take_menus(source, request, short_names)
+        return b"", []
 
     try:
-        body, exchange.menus = await gateway.translate(take, large=_is_large(message))
-    except (ValueError, Skip):  # What cannot be read here is the backend's to accept or refuse.
+        body, menus = await gateway.translate(take, large=_is_large(message))
+    except (Skip, Failure):
+        check_on_the_way(message, partial(refuse_unread_filter, short_names))
         return
-    if exchange.menus:
-        exchange.filters |= any(menu.choice is not None for menu in exchange.menus)
-        exchange.waits, message.body = exchange.filters, body
+    filters = any(menu.choice is not None for menu in menus)
+    if is_signed(message.headers):
+        if filters:
+            raise topic_refusal(Skip("signed"), gateway.config.proxy.limits, exchange.outcome)
+    elif menus and (filters or exchange.outcome.kind == "search"):
+        exchange.menus, message.body = menus, body
+        exchange.waits = exchange.filters = exchange.filters or filters
         for name in (*ABOUT_THE_BYTES, "Content-Encoding"):
             message.headers.popall(name, None)
 

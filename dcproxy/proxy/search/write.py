@@ -8,7 +8,6 @@ import msgspec
 
 from dcproxy.classify.translating import translate
 from dcproxy.contracts.answer import Answer
-from dcproxy.contracts.menu import MenuSource
 from dcproxy.contracts.search import Place, SearchRequest
 from dcproxy.errors import PluginError
 from dcproxy.proxy.http.backend import Reply
@@ -97,8 +96,8 @@ def _add_menus(
     exchange: Exchange, body: bytes, results: dict[Place, bytes], answered: dict[Place, Part[Any]]
 ) -> None:
     """A search without an answer gets an empty menu."""
-    source = exchange.gateway.source
-    assert isinstance(source, MenuSource)
+    source = exchange.gateway.menu_source
+    assert source
     for menu in exchange.menus:
         part = answered.get(menu.place)
         counts, total = menu.counts(part.answer if part else None)

@@ -1,36 +1,57 @@
 """InstantSearch's menu as Searchkit writes it: `terms` aggregations, and `term` filters in the query."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from dcproxy.contracts.menu import Counts, Level, MenuFacet, MenuSearch, MenuSource
 from dcproxy.contracts.search import Place, Request
-from dcproxy.toolkit.searches import add_member, array_of, items, members, object_of, replace, value_at
+from dcproxy.toolkit.searches import (
+    add_member,
+    array_of,
+    items,
+    members,
+    object_of,
+    read_parameters,
+    replace,
+    value_at,
+)
+from dcproxy_plugins.backends.elasticsearch.envelope import read_body
 
 _FILTERS: tuple[Place, ...] = ("query", "bool", "filter"), ("knn", "filter")
 _AGGREGATIONS = ("aggregations",)
 _DEFAULT_BUCKETS = 10
-_MENU_FIELD = re.compile(rb'"dcproxy\.lvl\d+(?:\.keyword)?"\s*:')
+_WITH_QUERY = re.compile(
+    r"/_(?:count|\w+_by_query|reindex|alias(?:es)?|explain|validate|field_caps|terms_enum|rank_eval|mvt|graph"
+    r"|\w*search|eql|sql|ppl|query)(?:/|$)"
+)
+_FIELD_IN_TEXT = re.compile(r'(?<=_exists_:)[\w.]++|(?<![\w.])[\w.]++(?="?\s*:)')
+_WITH_FIELD_NAMES = ("exists", "multi_match", "query_string", "simple_query_string")
 
 
 class ElasticsearchMenu(MenuSource):
+    def takes_filter(self, method: str, path: str) -> bool:
+        return bool(_WITH_QUERY.search(path))
+
     def take_menu(self, request: Request, level: Level) -> tuple[bytes, list[MenuSearch]]:
-        endpoint = request.path.rstrip("/").rpartition("/")[2]
-        if endpoint not in ("_search", "_msearch"):
-            raise ValueError("Searchkit sends no such request")
-        if any(name in request.query for name in ("typed_keys", "filter_path", "scroll")):  # Nor these.
-            bodies = [request.body] if endpoint == "_search" else request.body.split(b"\n")[1::2]
-            return request.body, [MenuSearch(has_stray_filter=_filters_by_menu(each)) for each in bodies]
-        if endpoint == "_search":
-            search = MenuSearch()
-            return _without_menu(request.body, search, level), [search]
-        lines, searches = request.body.split(b"\n"), list[MenuSearch]()
-        for at in range(1, len(lines), 2):
-            searches.append(MenuSearch(("responses", len(searches))))
-            lines[at] = _without_menu(lines[at], searches[-1], level)
-        return b"\n".join(lines), searches
+        endpoint, parameters = request.path.rstrip("/").rpartition("/")[2], read_parameters(request.query)
+        body, searches = request.body, [MenuSearch()]
+        # Searchkit sends no other endpoints, and none of these parameters.
+        if parameters.keys().isdisjoint(("typed_keys", "filter_path", "scroll", "q")):
+            with suppress(ValueError):
+                if endpoint == "_msearch":
+                    body, searches = _without_menus(body, level)
+                elif endpoint in ("_search", "_count"):
+                    search = MenuSearch()
+                    body, searches = _without_menu(body, search, level), [search]
+        # The backend would take the attribute for an empty field, and so find nothing, or exclude nothing.
+        left = [parameters, *map(_parsed, body.split(b"\n") if "/_msearch" in request.path else [body])]
+        if any(level(name) is not None for name in _fields_in(left)):
+            return body, [MenuSearch(has_stray_filter=True)]
+        return body, searches
 
     def add_menu(self, result: bytes, counts: Counts, total: int | None) -> bytes:
         if value_at(result, ("error",)):
@@ -43,6 +64,14 @@ class ElasticsearchMenu(MenuSource):
             buckets = [{"key": key, "doc_count": count} for key, count in values.items()]
             result = add_member(result, name, msgspec.json.encode({"buckets": buckets}), _AGGREGATIONS)
         return result
+
+
+def _without_menus(body: bytes, level: Level) -> tuple[bytes, list[MenuSearch]]:
+    lines, searches = body.split(b"\n"), list[MenuSearch]()
+    for at in range(1, len(lines), 2):
+        searches.append(MenuSearch(("responses", len(searches))))
+        lines[at] = _without_menu(lines[at], searches[-1], level)
+    return b"\n".join(lines), searches
 
 
 def _without_menu(body: bytes, search: MenuSearch, level: Level) -> bytes:
@@ -65,14 +94,31 @@ def _without_menu(body: bytes, search: MenuSearch, level: Level) -> bytes:
             found = [(each, _entries(msgspec.json.decode(each), level)) for each in items(filters)]
             search.filters += [entries for _, entries in found if entries]
             edited = replace(edited, place, array_of(each for each, entries in found if not entries))
-    search.has_stray_filter = _filters_by_menu(edited)
     return edited if search.facets or search.filters else body
 
 
-def _filters_by_menu(body: bytes) -> bool:
-    """The backend would take the attribute for an empty field, and so find nothing, or exclude nothing."""
-    parts = (value_at(body, (key,)) or b"" for key in ("query", "post_filter", "knn", "retriever"))
-    return bool(_MENU_FIELD.search(body)) and any(map(_MENU_FIELD.search, parts))
+def _parsed(body: bytes) -> Any:
+    """A body in another format, such as YAML, is taken as text. The backend itself refuses broken JSON."""
+    try:
+        return msgspec.json.decode(msgspec.json.encode(read_body(body)))
+    except ValueError:
+        return None if body.lstrip().startswith((b"{", b"[")) else {"source": body.decode(errors="replace")}
+
+
+def _fields_in(value: Any, key: str = "", above: str = "") -> Iterator[str]:
+    """Every name that a filter may take for a field's. `value` stands at `key`, and that under `above`."""
+    if isinstance(value, list):
+        for each in value:
+            yield from _fields_in(each, key, above)
+    elif isinstance(value, dict):
+        yield from () if key in ("aggs", "aggregations") else value
+        for name, inner in value.items():
+            yield from _fields_in(inner, name, key)
+    elif isinstance(value, str):
+        if key in ("q", "source") or (above, key) == ("query_string", "query"):
+            yield from _FIELD_IN_TEXT.findall(value)
+        elif key == "df" or (above in _WITH_FIELD_NAMES and key != "query"):
+            yield value.partition("^")[0]
 
 
 def _entries(clause: Any, level: Level) -> list[str]:

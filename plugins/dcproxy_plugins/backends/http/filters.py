@@ -55,6 +55,10 @@ def without_fields(syntax: str, given: Any, fields: Collection[str]) -> Any:
     return given if len(rest) == len(parts) else f" {_JOINTS[syntax][0]} ".join(rest) or None
 
 
+def fields_in(syntax: str, text: str) -> set[str]:
+    return {name for _, named in _conjuncts(syntax, text) for name in named}
+
+
 def _conjuncts(syntax: str, text: str) -> list[tuple[str, set[str]]]:
     """The parts between the outermost ANDs, and the fields that each names. An outermost OR joins all."""
     (both_hold, either_holds), parts = _JOINTS[syntax], list[tuple[str, set[str]]]()

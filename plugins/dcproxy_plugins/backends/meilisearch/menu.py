@@ -6,27 +6,46 @@ import msgspec
 
 from dcproxy.contracts.menu import Counts, Level, MenuFacet, MenuSearch, MenuSource
 from dcproxy.contracts.search import Request
-from dcproxy.toolkit.searches import add_member, array_of, items, members, object_of, replace, value_at
+from dcproxy.toolkit.searches import (
+    add_member,
+    array_of,
+    items,
+    members,
+    object_of,
+    read_parameters,
+    replace,
+    texts,
+    value_at,
+)
+from dcproxy_plugins.backends.http.filters import fields_in
 
 _EQUALS = re.compile(r'\s*("?)(?P<name>[\w.]+)\1\s*=\s*"(?P<value>(?:[^"\\]|\\.)*+)"\s*', re.DOTALL)
 _ESCAPE = re.compile(r'\\(["\\])')
+_WITH_FILTER = "/documents/delete", "/documents/edit", "/documents/fetch", "/similar"
 _DISTRIBUTION = "facetDistribution"
 _FIRST_LOOKS = [{"indexUid", "facets", *paging} for paging in (("limit", "offset"), ("page", "hitsPerPage"))]
 """The keys of the first search, by which the client learns the values that `keepZeroFacets` keeps."""
 
 
 class MeilisearchMenu(MenuSource):
+    def takes_filter(self, method: str, path: str) -> bool:
+        return path.rstrip("/").endswith(_WITH_FILTER if method == "POST" else ("/documents", "/similar"))
+
     def take_menu(self, request: Request, level: Level) -> tuple[bytes, list[MenuSearch]]:
-        if request.path.rstrip("/") != "/multi-search":
-            search = MenuSearch()
-            return _without_menu(request.body, search, level), [search]
-        parts = members(request.body)
-        if parts.keys() != {"queries"}:
-            raise ValueError("a federated search has no results of its own")
-        bodies = items(parts["queries"])
-        searches = [MenuSearch(("results", at)) for at in range(len(bodies))]
-        edited = (_without_menu(*pair, level) for pair in zip(bodies, searches, strict=True))
-        return b'{"queries":%b}' % array_of(edited), searches
+        path, body, searches = request.path.rstrip("/"), request.body, [MenuSearch()]
+        if path == "/multi-search" and members(body).keys() == {"queries"}:  # Not a federated search.
+            bodies = items(members(body)["queries"])
+            searches = [MenuSearch(("results", at)) for at in range(len(bodies))]
+            edited = (_without_menu(*pair, level) for pair in zip(bodies, searches, strict=True))
+            body = b'{"queries":%b}' % array_of(edited)
+        elif body and path.endswith(("/search", "/facet-search")):
+            body = _without_menu(body, searches[0], level)
+        # Where a pattern makes every attribute filterable, the backend would take ours for an empty one.
+        left = texts([read_parameters(request.query), msgspec.json.decode(body or b"{}")])
+        filters = (text for place, text in left if place in ("filter", "queries.filter"))
+        if any(level(name) is not None for text in filters for name in fields_in("meilisearch", text)):
+            return body, [MenuSearch(has_stray_filter=True)]
+        return body, searches
 
     def add_menu(self, result: bytes, counts: Counts, total: int | None) -> bytes:
         for name in ("estimatedTotalHits", "totalHits") if total is not None else ():
