@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 from dcproxy.config.registry import Registry
 from dcproxy.evaluation.configurations import read_configurations
-from dcproxy.evaluation.engines import engines_for
-from dcproxy.evaluation.held_out import HoldOut, hold_out
+from dcproxy.evaluation.engines import Bench
+from dcproxy.evaluation.held_out import hold_out
 from dcproxy.evaluation.labelled import read_labelled
 from dcproxy.evaluation.markdown import number, table
 from dcproxy.evaluation.measures import FlatMeasures
@@ -45,10 +45,11 @@ def evaluate(folder: Path, split: bool) -> Report:
     smoothed = [name + option for name in BAYES_NAMES for option in SMOOTHINGS.values() if option]
     configurations = read_configurations(NAMES + smoothed, None, {"method.preset": "paper"}, registry)
     with TemporaryDirectory() as scratch:
+        bench = Bench(configurations, sources, Path(scratch), registry)
         if split:
-            engines, searches = hold_out(configurations, sources, HoldOut(), Path(scratch), registry)
+            engines, searches = hold_out(bench)
         else:
-            engines = engines_for(configurations, sources, Path(scratch), registry)
+            engines = bench.engines()
             searches = read_labelled(folder / "searches.jsonl.gz")
         return evaluate_engines(engines, searches)
 
@@ -70,7 +71,7 @@ def claims_table(report: Report) -> str:
     for claim in CLAIMS:
         challenger, baseline = map(",".join, claim)
         tests = paired_tests(searches[challenger], searches[baseline])
-        cells = (f"{tests[name].difference:+.3f} (p {p_text(tests[name].p)})" for name in MEASURES)
+        cells = (f"{tests[name].difference:+.3f} (p {p_text(tests[name])})" for name in MEASURES)
         rows.append([challenger, baseline, *cells])
     return table(["this", "beats this", *MEASURES], rows, text_columns=2)
 

@@ -1,6 +1,7 @@
 """The errors that a user can cause and mend. Commands print them without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -26,6 +27,15 @@ class PluginError(DcproxyError):
 
 class BackendError(DcproxyError):
     """A search server or a live directory cannot be reached, or refused a request."""
+
+
+@contextmanager
+def placed_at(place: str) -> Iterator[None]:
+    """Puts a place, such as `file:line`, in front of the message of an InputError."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def suggest(name: object, valid: Iterable[str]) -> str:

@@ -10,7 +10,7 @@ from dcproxy.classify.engine import Engine
 from dcproxy.classify.translating import translate
 from dcproxy.cli.flags import config_flag, configure, edits_flag, flag, method_flags, model_flag
 from dcproxy.edits.follower import Follower
-from dcproxy.errors import InputError
+from dcproxy.errors import placed_at
 from dcproxy.files.jsonlines import read_json_lines
 from dcproxy.wire.searches import read_search
 
@@ -39,9 +39,7 @@ def classify(file: str, explain: bool, language: str | None) -> None:
     category = config.fields_for().category
     with threadpool_limits(1), click.open_file("-", "wb") as out:
         for place, value in read_json_lines(file):
-            try:
+            with placed_at(place):
                 answer = edited.current().classify(read_search(value, category), explain)
-            except InputError as error:
-                raise InputError(f"{place}: {error}") from None
             out.write(msgspec.json.encode(translate(answer, engine.model, language)) + b"\n")
             out.flush()

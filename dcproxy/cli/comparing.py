@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,9 +12,19 @@ import msgspec
 from dcproxy.cli.flags import config_flag, flag, given_settings, method_flags, model_flag, together
 from dcproxy.cli.terminal import say
 from dcproxy.config.registry import Registry
-from dcproxy.config.root import Config
+from dcproxy.errors import ConfigError
 from dcproxy.evaluation.configurations import read_configurations
-from dcproxy.evaluation.drawing import prepare_folder
+from dcproxy.evaluation.engines import Bench
+
+
+def _plots_folder(folder: Path | None) -> Path | None:
+    """Fails before the work, not after it, if plots cannot be drawn or kept."""
+    if folder and find_spec("matplotlib") is None:
+        raise ConfigError('plots need matplotlib; in a clone of dcproxy, run: pip install ".[plots]"')
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 comparing_flags = together(
@@ -27,35 +38,22 @@ comparing_flags = together(
     config_flag,
     flag("--seed N", "Decides every random draw.", default=0),
     flag("--json", "Print JSON instead of tables.", "as_json"),
-    flag("--plots DIR", "Also draw plots there. Needs the extra `plots`.", type=_FOLDER),
+    flag("--plots DIR", "Also draw plots there. Needs the extra `plots`.", type=_FOLDER, parse=_plots_folder),
 )
 
 
-def configure_all(
-    sources: Sequence[str], plots: Path | None, compare: Sequence[str]
-) -> tuple[dict[str, Config], Registry]:
-    """The settings of each configuration, by name. Whatever is wrong with the flags shows here."""
+@contextmanager
+def open_bench(sources: Sequence[str], compare: Sequence[str]) -> Iterator[Bench]:
+    """Whatever is wrong with the flags shows here."""
     registry, given = Registry(), given_settings()
     configurations = read_configurations(compare, given.pop("config", None), given, registry)
     if sources and ("model" in given or len({each.model for each in configurations.values()}) > 1):
         raise click.UsageError("--directory builds the models, so name no model beside it.")
-    if plots:
-        prepare_folder(plots)
-    return configurations, registry
-
-
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    with TemporaryDirectory(prefix="dcproxy-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder)
+    with TemporaryDirectory(prefix="dcproxy-", ignore_cleanup_errors=True) as scratch:
+        yield Bench(configurations, sources, Path(scratch), registry, say)
 
 
 def show(output: str | msgspec.Struct, warnings: Iterable[str]) -> None:
     click.echo(output if isinstance(output, str) else msgspec.json.encode(output))
     for warning in warnings:
         say(f"Warning: {warning}")
-
-
-def announce_plots(files: Iterable[Path]) -> None:
-    for file in files:
-        say(f"Drew {file}")

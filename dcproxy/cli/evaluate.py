@@ -5,25 +5,20 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from dcproxy.cli.comparing import announce_plots, comparing_flags, configure_all, scratch_folder, show
+from dcproxy.cli.comparing import comparing_flags, open_bench, show
 from dcproxy.cli.flags import flag
 from dcproxy.cli.terminal import say
-from dcproxy.evaluation.engines import engines_for
-from dcproxy.evaluation.held_out import HoldOut, hold_out
+from dcproxy.evaluation.held_out import QUERIES, SHARE, hold_out, read_queries
 from dcproxy.evaluation.labelled import read_labelled
-from dcproxy.evaluation.plots import draw_report
 from dcproxy.evaluation.report import evaluate_engines
-from dcproxy.evaluation.searching import read_queries
 from dcproxy.evaluation.tables import report_text
 
-_SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
+_PART = click.FloatRange(0, 1, min_open=True, max_open=True)
 
 
 @click.command()
 @click.argument("searches", required=False)
-@flag(
-    "--hold-out SHARE", "The share of listings that a split searches.  [default: 0.2]", "share", type=_SHARE
-)
+@flag("--hold-out SHARE", "The share of listings that a split searches.  [default: 0.2]", "share", type=_PART)
 @flag("--queries FILE|N", "A split's queries, one a line, or how many common words to draw.  [default: 100]")
 @flag("--true-candidates", "Make the hits' true categories the candidates.")
 @flag("--per-search", "Add a table of each search's figures.")
@@ -64,27 +59,18 @@ def evaluate(
         raise click.UsageError("Give a file of labelled SEARCHES, or --directory SOURCE to split.")
     if searches and (share or queries):
         raise click.UsageError("--hold-out and --queries are for a split, so leave out SEARCHES.")
-    configurations, registry = configure_all(sources, plots, compare)
-    with scratch_folder() as scratch:
+    if queries and queries.isdecimal() and not int(queries):
+        raise click.BadParameter("draw at least one", param_hint="--queries")
+    with open_bench(sources, compare) as bench:
         if searches:
-            labelled = read_labelled(searches)
-            engines = engines_for(configurations, sources, scratch, registry, say)
+            labelled, engines = read_labelled(searches), bench.engines()
         else:
-            plan = _plan(share, queries, seed)
-            engines, labelled = hold_out(configurations, sources, plan, scratch, registry, say)
+            asked = read_queries(queries) if queries and not queries.isdecimal() else int(queries or QUERIES)
+            engines, labelled = hold_out(bench, share or SHARE, asked, seed)
         turns = tqdm(labelled, "Classifying", unit=" searches", leave=False, disable=None)
         report = evaluate_engines(engines, turns, true_candidates)
     show(report if as_json else report_text(report, per_search), report.warnings)
     if plots:
-        announce_plots(draw_report(report, plots))
+        from dcproxy.evaluation.plots import draw_report
 
-
-def _plan(share: float | None, queries: str | None, seed: int) -> HoldOut:
-    share = share or HoldOut.share
-    if queries is None:
-        return HoldOut(share, seed=seed)
-    if not queries.isdecimal():
-        return HoldOut(share, read_queries(queries), seed)
-    if int(queries) == 0:
-        raise click.BadParameter("draw at least one", param_hint="--queries")
-    return HoldOut(share, int(queries), seed)
+        draw_report(report, plots, say)

@@ -1,21 +1,17 @@
 """`dcproxy power-law`."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import click
 import numpy as np
 from tqdm import tqdm
 
-from dcproxy.cli.comparing import announce_plots, comparing_flags, configure_all, scratch_folder, show
+from dcproxy.cli.comparing import comparing_flags, open_bench, show
 from dcproxy.cli.flags import flag
 from dcproxy.cli.terminal import say
 from dcproxy.errors import ConfigError
-from dcproxy.evaluation.engines import engines_for
 from dcproxy.evaluation.power_law.documents import place_documents, read_documents
-from dcproxy.evaluation.power_law.plots import draw_ranking
 from dcproxy.evaluation.power_law.ranking import rank, ranked_levels, ranking_text
-from dcproxy.model.model import Model
 
 
 @click.command("power-law")
@@ -51,11 +47,12 @@ def power_law(
     Example:
       dcproxy power-law documents.jsonl --model model --compare paper --compare default --plots plots
     """
-    configurations, registry = configure_all(sources, plots, compare)
-    hits = read_documents(documents, sample, seed)
-    with scratch_folder() as scratch:
-        engines = engines_for(configurations, sources, scratch, registry, say)
-        model = _one_directory(engine.model for engine in engines.values())
+    with open_bench(sources, compare) as bench:
+        hits, engines = read_documents(documents, sample, seed), bench.engines()
+        model, *others = (engine.model for engine in engines.values())
+        for other in others:
+            if not np.array_equal(model.sizes, other.sizes):
+                raise ConfigError(f"{model.folder} and {other.folder} must be models of the same directory")
         ranked_levels(model, len(hits))  # Too little data shows before the work.
         placed = {
             name: place_documents(engine, tqdm(hits, name, unit=" documents", leave=False, disable=None))
@@ -64,12 +61,6 @@ def power_law(
         ranking = rank(model, placed)
     show(ranking if as_json else ranking_text(ranking), ranking.warnings)
     if plots:
-        announce_plots(draw_ranking(ranking, plots))
+        from dcproxy.evaluation.power_law.plots import draw_ranking
 
-
-def _one_directory(models: Iterable[Model]) -> Model:
-    first, *others = models
-    for other in others:
-        if not np.array_equal(first.sizes, other.sizes):
-            raise ConfigError(f"{first.folder} and {other.folder} must be models of the same directory")
-    return first
+        draw_ranking(ranking, plots, say)

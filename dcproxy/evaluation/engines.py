@@ -1,7 +1,8 @@
 """One engine for each configuration, on the models that they name or on ones built for the occasion."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 from dcproxy.building.builder import build_model
@@ -17,22 +18,34 @@ from dcproxy.evaluation.splitting import Split
 from dcproxy.model.model import Model
 
 
-def engines_for(
-    configurations: Mapping[str, Config],
-    sources: Sequence[str | Path],
-    scratch: Path,
-    registry: Registry,
-    progress: Progress = quiet,
-) -> dict[str, Engine]:
-    """On models built from the whole directory in `sources`. Without any, on the configured models."""
-    if sources:
-        records = read_sources(
-            sources, registry, next(iter(configurations.values())).build, progress=progress
-        )
-        return build_engines(configurations, Split(records, 0, 0, scratch), scratch, registry, progress)
-    folders = {config.model for config in configurations.values()}
-    models = {folder: open_model(folder, registry) for folder in folders}
-    return {name: _engine(models[config.model], config, registry) for name, config in configurations.items()}
+@dataclass(frozen=True)
+class Bench:
+    """The configurations to compare, by name, and the directory that their models are built from, if any."""
+
+    configurations: Mapping[str, Config]
+    sources: Sequence[str | Path]
+    scratch: Path
+    registry: Registry
+    progress: Progress = quiet
+
+    @property
+    def first(self) -> Config:
+        return next(iter(self.configurations.values()))
+
+    def engines(self) -> dict[str, Engine]:
+        """On models built from the whole directory. Without one, on the configured models."""
+        if self.sources:
+            return self.build(self.split(0, 0))
+        model = cache(partial(open_model, registry=self.registry))
+        configs = self.configurations.items()
+        return {name: _engine(model(config.model), config, self.registry) for name, config in configs}
+
+    def split(self, share: float, seed: int) -> Split:
+        records = read_sources(self.sources, self.registry, self.first.build, progress=self.progress)
+        return Split(records, share, seed, self.scratch)
+
+    def build(self, records: Iterable[Record]) -> dict[str, Engine]:
+        return build_engines(self.configurations, records, self.scratch, self.registry, self.progress)
 
 
 def build_engines(

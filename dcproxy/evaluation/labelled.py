@@ -1,20 +1,17 @@
 """Searches whose hits carry their true category or their sense."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from dcproxy.building.sources.paths import checked_path
 from dcproxy.contracts.answer import CategoryPath, Search
-from dcproxy.errors import InputError
+from dcproxy.errors import InputError, placed_at
 from dcproxy.files.jsonlines import read_json_lines
 from dcproxy.text.names import name_key
 from dcproxy.wire.searches import read_search
 
 
-@dataclass(frozen=True)
-class LabelledSearch:
+class LabelledSearch(NamedTuple):
     """The labels are by hit id. A hit without one is classified with the others, but not judged."""
 
     search: Search
@@ -24,7 +21,7 @@ class LabelledSearch:
 
 def read_labelled(file: Path | str) -> list[LabelledSearch]:
     """The searches of a JSON Lines file that have any label."""
-    searches = [each for each in _read(file) if each.paths or each.senses]
+    searches = [each for line in read_json_lines(file) if (each := _labelled(*line)).paths or each.senses]
     if not searches:
         raise InputError(
             f'{file}: no hit has a label; give hits their true "path", such as ["Animals", "Cats"],'
@@ -33,20 +30,16 @@ def read_labelled(file: Path | str) -> list[LabelledSearch]:
     return searches
 
 
-def _read(file: Path | str) -> Iterator[LabelledSearch]:
-    for place, value in read_json_lines(file):
-        try:
-            search = read_search(value)
-        except InputError as error:
-            raise InputError(f"{place}: {error}") from None
-        paths, senses = {}, {}
-        for hit, given in zip(search.hits, _member(value, "hits"), strict=True):
-            where = f"{place}: hit {hit.id[:60]!r}"
-            if path := _path(_member(given, "path"), where):
-                paths[hit.id] = path
-            if sense := _sense(_member(given, "sense"), where):
-                senses[hit.id] = sense
-        yield LabelledSearch(search, paths, senses)
+def _labelled(place: str, value: Any) -> LabelledSearch:
+    with placed_at(place):
+        labelled = LabelledSearch(read_search(value), {}, {})
+    for hit, given in zip(labelled.search.hits, _member(value, "hits"), strict=True):
+        where = f"{place}: hit {hit.id[:60]!r}"
+        if path := _path(_member(given, "path"), where):
+            labelled.paths[hit.id] = path
+        if sense := _sense(_member(given, "sense"), where):
+            labelled.senses[hit.id] = sense
+    return labelled
 
 
 def _member(value: dict[str, Any], name: str) -> Any:

@@ -1,7 +1,7 @@
 """Tables that line up in a terminal and are Markdown too."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from dcproxy.console.printable import printable
 
@@ -23,6 +23,14 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]], text_columns: in
         return f"| {' | '.join(padded)} |"
 
     return "\n".join(map(line, [cells[0], rule, *cells[1:]]))
+
+
+def section(title: str, rows: Sequence[Mapping[str, str]]) -> str:
+    """A titled table of rows with the same keys, without its empty columns. Nothing if only one is left."""
+    header = [name for name in (rows[0] if rows else ()) if any(row[name] != ABSENT for row in rows)]
+    return (
+        f"{title}\n\n{table(header, [[row[name] for name in header] for row in rows])}" if header[1:] else ""
+    )
 
 
 def number(value: float | None, form: str = ".3f") -> str:

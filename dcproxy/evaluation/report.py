@@ -2,19 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
+from statistics import fmean
 from typing import Any
 
+import numpy as np
 from msgspec import Struct
 from threadpoolctl import threadpool_limits
 
 from dcproxy.classify.engine import Engine
-from dcproxy.evaluation import scoring
+from dcproxy.errors import placed_at
 from dcproxy.evaluation.labelled import LabelledSearch
-from dcproxy.evaluation.measures import Bin, Depth
+from dcproxy.evaluation.measures import Bin, Depth, FlatMeasures
 from dcproxy.evaluation.significance import PairedTest, paired_tests
-from dcproxy.evaluation.trial import Trial, run_trials
+from dcproxy.evaluation.trial import Figures, Trial, calibration, depths, hit_figures, run_trial
 
 FORMAT = 1
+_AVERAGED_OVER_SEARCHES = (*FlatMeasures._fields, "ARI", "candidates", "milliseconds")
 _MIN_KNOWN = 0.5
 _MAX_LISTED = 0.01
 _MIN_SEARCHES = 20
@@ -23,7 +26,7 @@ _MIN_SEARCHES = 20
 class SearchResult(Struct):
     query: str
     hits: int
-    figures: scoring.Figures
+    figures: Figures
 
 
 class Result(Struct):
@@ -32,7 +35,7 @@ class Result(Struct):
     name: str
     model: str
     method: dict[str, Any]
-    figures: scoring.Figures
+    figures: Figures
     depths: list[Depth]
     calibration: list[Bin]
     searches: list[SearchResult]
@@ -59,8 +62,13 @@ class Report(Struct):
 def evaluate_engines(
     engines: Mapping[str, Engine], searches: Iterable[LabelledSearch], true_candidates: bool = False
 ) -> Report:
+    """The engines take turns at each search, so that the machine's other load falls on them alike."""
+    trials: dict[str, list[Trial]] = {name: [] for name in engines}
     with threadpool_limits(1):
-        trials = run_trials(engines, searches, true_candidates)
+        for labelled in searches:
+            with placed_at(f"the search for {labelled.search.query[:60]!r}"):
+                for name, engine in engines.items():
+                    trials[name].append(run_trial(engine, labelled, true_candidates))
     results = [_result(name, engine, trials[name]) for name, engine in engines.items()]
     hits = [hit for trial in trials[results[0].name] for hit in trial.hits]
     return Report(
@@ -75,16 +83,17 @@ def evaluate_engines(
 
 
 def _result(name: str, engine: Engine, trials: list[Trial]) -> Result:
-    searches = [SearchResult(each.query, len(each.hits), scoring.search_figures(each)) for each in trials]
-    return Result(
-        name=name,
-        model=engine.model.hash,
-        method=engine.method.model_dump(mode="json"),
-        figures=scoring.overall_figures(trials, [search.figures for search in searches]),
-        depths=scoring.depths(trials),
-        calibration=scoring.calibration(trials),
-        searches=searches,
-    )
+    hits = [hit for trial in trials for hit in trial.hits]
+    figures = hit_figures(hits)
+    for measure in _AVERAGED_OVER_SEARCHES:
+        if values := [trial.figures[measure] for trial in trials if measure in trial.figures]:
+            figures[measure] = fmean(values)
+    figures["covered_searches"] = sum("micro_F1" in trial.figures for trial in trials)
+    figures["most_groups"] = max(trial.figures["groups"] for trial in trials)
+    figures["milliseconds_p95"] = float(np.percentile([each.figures["milliseconds"] for each in trials], 95))
+    searches = [SearchResult(trial.query, len(trial.hits), trial.figures) for trial in trials]
+    method = engine.method.model_dump(mode="json")
+    return Result(name, engine.model.hash, method, figures, depths(hits), calibration(hits), searches)
 
 
 def _compare(challenger: Result, baseline: Result) -> Comparison:

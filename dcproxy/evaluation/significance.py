@@ -7,7 +7,7 @@ from msgspec import Struct
 from scipy.special import stdtr
 
 from dcproxy.evaluation.measures import FlatMeasures
-from dcproxy.evaluation.scoring import Figures
+from dcproxy.evaluation.trial import Figures
 
 TESTED = (*FlatMeasures._fields, "coverage", "hF", "exact", "level_F", "tree_hF", "ARI", "milliseconds")
 _LOWER_IS_BETTER = {"milliseconds"}

@@ -1,11 +1,12 @@
 """An evaluation's report as text."""
 
 from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
 from string import ascii_uppercase
 
-from dcproxy.evaluation.markdown import ABSENT, number, table
+from dcproxy.evaluation.markdown import number, section
 from dcproxy.evaluation.measures import Depth, FlatMeasures
-from dcproxy.evaluation.report import Report, Result
+from dcproxy.evaluation.report import Report
 from dcproxy.evaluation.significance import TESTED, PairedTest
 
 _SECTIONS = {
@@ -16,6 +17,10 @@ _SECTIONS = {
     ),
     "Groups": ("ARI", "tree_hF", "other_share", "group_depth", "most_groups"),
     "CPU time for a search": ("milliseconds", "milliseconds_p95"),
+}
+_DEPTHS = {
+    "Accuracy by depth, of the hits that belong so deep": attrgetter("hits"),
+    "Precision by depth, of the hits placed so deep": attrgetter("placed"),
 }
 _PER_SEARCH = ("hF", "exact", "coverage", *FlatMeasures._fields, "ARI", "other_share", "milliseconds")
 _FORMS = {
@@ -31,73 +36,43 @@ _SMALLEST_P = 0.0001
 
 def report_text(report: Report, per_search: bool = False) -> str:
     summary = f"{report.searches:,} searches, {report.hits:,} hits, {report.labelled_hits:,} of them labelled"
-    return "\n\n".join([summary, *_parts(report, per_search)])
+    return "\n\n".join(filter(None, [summary, *_sections(report, per_search)]))
 
 
-def p_text(p: float | None) -> str:
+def p_text(test: PairedTest | None) -> str:
+    p = test.p if test else None
     return number(p, ".4f") if p is None or p >= _SMALLEST_P else f"{p:.0e}"
 
 
-def _parts(report: Report, per_search: bool) -> Iterator[str]:
+def _sections(report: Report, per_search: bool) -> Iterator[str]:
     results = report.configurations
     letters = {result.name: _letter(place) for place, result in enumerate(results)}
+    named = [({"configuration": f"{letters[each.name]}: {each.name}"}, each) for each in results]
     for title, names in _SECTIONS.items():
         if any("known" in each.figures for each in results) or "coverage" not in names:
-            rows = [
-                [f"{letters[each.name]}: {each.name}", *_figures(each.figures, names)] for each in results
-            ]
-            yield from _section(title, ["configuration", *names], rows)
-    yield from _depths(results, letters)
-    yield from _tests(report, letters)
-    for result in results if per_search else ():
-        rows = [
-            [each.query, str(each.hits), *_figures(each.figures, _PER_SEARCH)] for each in result.searches
-        ]
-        yield from _section(f"Each search: {letters[result.name]}", ["query", "hits", *_PER_SEARCH], rows)
-
-
-def _depths(results: Sequence[Result], letters: dict[str, str]) -> Iterator[str]:
-    shares: dict[str, Callable[[Depth], float | None]] = {
-        "Accuracy by depth, of the hits that belong so deep": lambda at: at.right / at.hits,
-        "Precision by depth, of the hits placed so deep": lambda at: (
-            at.right / at.placed if at.placed else None
-        ),
-    }
-    header = ["configuration", *(str(at.depth) for at in results[0].depths)]
-    for title, share in shares.items():
-        rows = [
-            [f"{letters[each.name]}: {each.name}", *(number(share(at)) for at in each.depths)]
-            for each in results
-        ]
-        yield from _section(title, header, rows)
-
-
-def _tests(report: Report, letters: dict[str, str]) -> Iterator[str]:
-    rows = [
-        [
-            f"{letters[each.challenger]} beats {letters[each.baseline]}",
-            *(_p(each.tests.get(name)) for name in TESTED),
-        ]
+            yield section(title, [name | _figures(each.figures, names) for name, each in named])
+    for title, total in _DEPTHS.items():
+        yield section(title, [name | _shares_right(each.depths, total) for name, each in named])
+    claims = [
+        {"claim": f"{letters[each.challenger]} beats {letters[each.baseline]}"}
+        | {name: p_text(each.tests.get(name)) for name in TESTED}
         for each in report.comparisons
     ]
-    title = "p-values of one-tailed paired t-tests: near 0 supports the claim, near 1 its reverse"
-    yield from _section(title, ["claim", *TESTED], rows)
+    yield section("p of one-tailed paired t-tests: near 0 supports the claim, near 1 its reverse", claims)
+    for result in results if per_search else ():
+        rows = [
+            {"query": each.query, "hits": str(each.hits)} | _figures(each.figures, _PER_SEARCH)
+            for each in result.searches
+        ]
+        yield section(f"Each search: {letters[result.name]}", rows)
 
 
-def _section(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    """The table without its empty columns, or nothing when all are."""
-    kept = [place for place in range(1, len(header)) if any(row[place] != ABSENT for row in rows)]
-    if kept:
-        header, *rows = ([row[place] for place in (0, *kept)] for row in (header, *rows))
-        yield f"{title}\n\n{table(header, rows)}"
+def _figures(figures: dict[str, float], names: Sequence[str]) -> dict[str, str]:
+    return {name: number(figures.get(name), _FORMS.get(name, ".3f")) for name in names}
 
 
-def _figures(figures: dict[str, float], names: Sequence[str]) -> list[str]:
-    return [number(figures.get(name), _FORMS.get(name, ".3f")) for name in names]
-
-
-def _p(test: PairedTest | None) -> str:
-    return p_text(test.p) if test else ABSENT
+def _shares_right(depths: Sequence[Depth], total: Callable[[Depth], int]) -> dict[str, str]:
+    return {str(at.depth): number(at.right / total(at) if total(at) else None) for at in depths}
 
 
 def _letter(place: int) -> str:

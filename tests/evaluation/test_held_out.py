@@ -3,9 +3,9 @@ from msgspec.structs import replace
 
 from dcproxy.config.registry import Registry
 from dcproxy.config.words import WordSettings
-from dcproxy.contracts.directory import Category, Listing
+from dcproxy.contracts.directory import Category
 from dcproxy.errors import InputError
-from dcproxy.evaluation.searching import HeldOutSearch, draw_queries, read_queries
+from dcproxy.evaluation.held_out import draw_queries, embedded_engine, read_queries, search_listings
 from dcproxy.evaluation.splitting import Split
 from dcproxy.text.words import Words
 from tests.directories import CARS, CATS, CONSOLES, LISTINGS
@@ -35,7 +35,7 @@ def test_a_directory_of_names_cannot_be_split(tmp_path):
 
 
 def test_queries_are_common_words_once_each():
-    pages = [Listing(CATS, "The cats and the cat", "100 tigers")] * 3 + [Listing(CATS, "ocelot")]
+    pages = ["The cats and the cat 100 tigers"] * 3 + ["ocelot"]
     assert sorted(draw_queries(pages, Words(WordSettings()), 10, 0)) == ["cats", "tigers"]
 
 
@@ -52,9 +52,9 @@ def test_an_empty_file_of_queries_is_named(tmp_path):
 
 @pytest.mark.parametrize("language", ["english", "catalan"])
 def test_the_engine_finds_text_and_not_category_names(tmp_path, language):
-    engine = HeldOutSearch(LISTINGS, language, tmp_path, Registry())
-    (found,) = engine.searches(["jaguar", "mammals"], 100)
+    engine = embedded_engine(LISTINGS, language, tmp_path, Registry())
+    (found,) = search_listings(engine, LISTINGS, ["jaguar", "mammals"], 100)
     assert sorted(found.paths.values()) == [CATS, CATS, CONSOLES, CARS, CARS]
-    assert len(engine.searches(["jaguar"], 2)[0].search.hits) == 2
+    assert len(search_listings(engine, LISTINGS, ["jaguar"], 2)[0].search.hits) == 2
     with pytest.raises(InputError, match="no query finds any"):
-        engine.searches(["mammals"], 100)
+        search_listings(engine, LISTINGS, ["mammals"], 100)
