@@ -9,6 +9,8 @@ from typing import Any
 from dcproxy.toolkit.directories import plain_text
 
 Row = Mapping[str, Any]
+Placed = tuple[str, Row]
+"""A row with its place, such as `shop.csv:7`."""
 
 HTML = re.compile(r"</\w+>|<br\b|&(?:amp|nbsp|quot|#\d+);", re.I)
 BLOCK_EDGE = re.compile(r"(?=</(?:p|div|li|h\d|t[dh]|d[td]|pre)>|<(?:br|p|li|h\d)[ />])|\n\n", re.I)
@@ -32,9 +34,9 @@ def cell_text(value: Any) -> str:
 
 def indented_text(value: Any) -> str:
     """A cell's text with the white space before it, which may show its level."""
-    text = cell_text(value)
-    is_indented = text and isinstance(value, str) and value[0].isspace()
-    return value[: -len(value.lstrip())] + text if is_indented else text
+    if not isinstance(value, str) or not value[:1].isspace():
+        return cell_text(value)
+    return value[: -len(value.lstrip())] + text if (text := cell_text(value)) else ""
 
 
 def indent_of(line: str) -> tuple[int, int]:

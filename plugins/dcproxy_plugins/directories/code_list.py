@@ -9,10 +9,11 @@ from statistics import median
 from dcproxy.contracts.directory import DirectorySource, Match, Record, Source, SourceFile
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import sniff
-from dcproxy_plugins.directories.cells import INDENT, cell_text
+from dcproxy_plugins.directories.cells import INDENT, Placed, cell_text
+from dcproxy_plugins.directories.judging import share
 from dcproxy_plugins.directories.tables.codes import CODE, parents_by_code
 from dcproxy_plugins.directories.tables.columns import ColumnOptions, Columns, Header
-from dcproxy_plugins.directories.tables.taxonomies import Placed, Taxonomy, by_code
+from dcproxy_plugins.directories.tables.taxonomies import Taxonomy, by_code
 
 SHAPES = (
     re.compile(rf'"?(?P<name>.+?)"?\s*[;\t,|]\s*"?(?P<code>{CODE.pattern})"?'),
@@ -39,7 +40,7 @@ class CodeList(DirectorySource):
 
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
-        if not _shape(file) or sniff(file, lambda row: Header(row, ColumnOptions(), "").known() > 1).score:
+        if not _shape(file) or sniff(file, lambda row: Header(row, ColumnOptions()).known() > 1).score:
             return Match.NONE
         rows = csv.reader(file.head.split("\n")[:50], delimiter=sniff(file, len).delimiter)
         is_table = file.suffix in (".csv", ".tsv") and median(sum(map(bool, row)) for row in rows if row) > 2
@@ -72,7 +73,7 @@ def _trimmed(line: str) -> str:
 def _shape(file: SourceFile) -> re.Pattern[str] | None:
     """The form of most lines, if their codes make a tree."""
     lines = [text for line in file.head.split("\n")[:500] if (text := _trimmed(line))]
-    if 2 * sum(" > " in line for line in lines) > len(lines):
+    if share(" > " in line for line in lines) > 0.5:
         return None
     outline = list(dropwhile(lambda line: not OUTLINE.fullmatch(line), lines))
     is_mixed = any(not any(shape.fullmatch(line) for shape in SHAPES) for line in outline[:-1])

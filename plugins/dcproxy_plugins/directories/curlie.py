@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import (
@@ -50,12 +50,11 @@ class Curlie(WebDirectory):
 
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
-        return Match.CERTAIN if _kind(file) else Match.NONE
+        return Match.CERTAIN if MEMBER.search(file.name) else Match.NONE
 
     def read(self, source: Source) -> Iterator[Record]:
         files = source.files(self.options.download if self.claims(source.location) else None)
-        structure = [file for file in files if _kind(file) == "s"]
-        if not structure:
+        if not (structure := _of_kind("s", files)):
             raise InputError(
                 f"{files[0].name}: Curlie's categories are in files named rdf-*-s.tsv, and this source has "
                 "none; name the whole archive or its folder"
@@ -64,15 +63,13 @@ class Curlie(WebDirectory):
         paths: dict[str, CategoryPath] = {}
         for file in structure:
             yield from _categories(file, paths)
-        for file in files:
-            if _kind(file) == "c":
-                yield from _listings(file, paths)
+        for file in _of_kind("c", files):
+            yield from _listings(file, paths)
 
 
-def _kind(file: SourceFile) -> str | None:
-    """`s` for a file of categories, `c` for one of listings."""
-    found = MEMBER.search(file.name)
-    return found[1].lower() if found else None
+def _of_kind(kind: str, files: Sequence[SourceFile]) -> list[SourceFile]:
+    """The files of categories for `s`, and those of listings for `c`."""
+    return [file for file in files if (found := MEMBER.search(file.name)) and found[1].lower() == kind]
 
 
 def _rows(file: SourceFile) -> Iterator[list[str]]:

@@ -58,19 +58,16 @@ def _at(value: Any, path: str) -> Any:
 
 
 def with_prose(
-    title: tuple[str, ...], description: tuple[str, ...], sample: Iterable[tuple[str, str]]
+    title: tuple[str, ...], sample: Iterable[tuple[str, str]]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The fields of the title and the description. A sample of names and texts fills in what is missing."""
-    if description:
-        return title, description
+    """The fields of the title, if none is given, and of the description, from a sample of names and texts."""
     values = defaultdict(list)
     for name, text in sample:
         if text and name not in title:
             values[name].append(text)
     lengths = {name: mean(map(len, texts)) for name, texts in values.items() if _is_prose(texts)}
     long = tuple(name for name in lengths if lengths[name] >= _SHORTEST_TEXT)
-    title = title or tuple(name for name in lengths if name not in long)[:1]
-    return title, long
+    return title or tuple(name for name in lengths if name not in long)[:1], long
 
 
 def _is_prose(texts: list[str]) -> bool:

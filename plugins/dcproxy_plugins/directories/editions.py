@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.contracts.directory import Record, Skipped, Translation
+from dcproxy.contracts.directory import DirectorySource, Record, Skipped, Translation
+from dcproxy_plugins.directories.languages import LabelOptions
 
 _TAG = re.compile(r"(?:^|[._/\\ (-])([a-z]{2}(?:[-_](?:[a-z]{2}|hans|hant|\d{3}))?)\)?$", re.IGNORECASE)
 _EXTENSIONS = re.compile(r"(?:\.(?:[a-z]{3,}|gz|xz|bz2|nt|nq))+$", re.IGNORECASE)
@@ -17,12 +18,13 @@ def language_in_name(file: str) -> str:
     return found[1].lower().replace("_", "-") if found else ""
 
 
-class Editions:
-    """The categories that a build has read so far, by id. Their first file gives them their paths."""
+class Editions(DirectorySource):
+    """A format that remembers the categories of a build by id. Their first file gives them their paths."""
 
-    def __init__(self) -> None:
-        self._paths: dict[str, CategoryPath] = {}
-        self._language = ""
+    options_model = LabelOptions
+    options: LabelOptions
+    _paths: Mapping[str, CategoryPath] = {}
+    _language = ""
 
     def renames(self, names: Mapping[str, str]) -> bool:
         """Whether a file with these names by id has mostly known ids, and most of those by other names."""
@@ -36,9 +38,9 @@ class Editions:
             return bool(language) and self.renames(names)
         return language not in ("", self._language) and 2 * len(known) > len(names)
 
-    def add(self, paths: Mapping[str, CategoryPath], language: str) -> None:
+    def add_edition(self, paths: Mapping[str, CategoryPath], language: str) -> None:
         self._language = self._language if self._paths else language
-        self._paths = {each: path for each, path in paths.items() if path} | self._paths
+        self._paths = {**{each: path for each, path in paths.items() if path}, **self._paths}
 
     def translations(self, names: Mapping[str, str], language: str) -> Iterator[Record]:
         """The first file's names are stored too, so that `en-US` is not answered from a later `en-GB`."""

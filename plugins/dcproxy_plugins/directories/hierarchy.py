@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, Identifier, Record
-from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import checked_path
 
 MOST_LOOPS_NAMED = 5
@@ -36,10 +35,6 @@ class Hierarchy:
             paths[node] = checked_path((*shortest, self._names[node]), self._place)
             ancestors[node] = implied | self._parents[node]
         return paths
-
-    def refuse_loops(self) -> None:
-        if self.loops:
-            raise InputError(f"{self._place}: the categories form a cycle: {self.loops[0]}")
 
     def concepts(self, words: Callable[[str], str], report: Callable[[str], None]) -> Iterator[Record]:
         """The URI of each named node, and then its category."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from importlib.resources import as_file, files
 from typing import ClassVar
 
@@ -12,7 +11,8 @@ from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import checked_path
 from dcproxy_plugins.directories.cells import INDENT, cell_text, indent_of, name_text
 from dcproxy_plugins.directories.editions import Editions, language_in_name
-from dcproxy_plugins.directories.languages import LabelOptions, distance
+from dcproxy_plugins.directories.judging import share
+from dcproxy_plugins.directories.languages import distance
 
 LINE = re.compile(r"((?:\\.?|[^|\\])*+)\|?(.*)", re.S)
 NAME = re.compile(r"(?:\\.?|[^>›»→\\])++")
@@ -31,9 +31,8 @@ class _Lines(DirectorySource):
 
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
-        lines = _first_lines(file)
-        paths = sum(">" in line and "<" not in line for line in lines)
-        return Match.POSSIBLE if file.suffix == ".txt" or 2 * paths >= len(lines) > 0 else Match.NONE
+        paths = share(">" in line and "<" not in line for line in _first_lines(file))
+        return Match.POSSIBLE if file.suffix == ".txt" or paths >= 0.5 else Match.NONE
 
     def read(self, source: Source) -> Iterator[Record]:
         for file in source.files():
@@ -48,26 +47,9 @@ class _Lines(DirectorySource):
         lines = _first_lines(file)
         sample = [self._split(line, None)[0] for line in lines]
         flat = all(len(names) <= 1 for names in sample)
-        signs = (
-            sign for sign in ("::", "/") if 2 * sum(sign in "".join(names) for names in sample) >= len(sample)
-        )
+        signs = (sign for sign in ("::", "/") if share(sign in "".join(names) for names in sample) >= 0.5)
         separator = next(signs, None) if flat else None
-        tabbed = [line for line in lines if INNER_TAB.search(self.prefix.sub("", line).partition("|")[0])]
-        if 2 * len(tabbed) > len(sample):
-            raise InputError(
-                f"{file.name}: {tabbed[0][:80]!r} looks like a row of a table; give the table a header, "
-                "or name its columns with --format tsv --option 'header=[title, path]'"
-            )
-        barred = [line for line in lines if re.match(r"[^|]*[^|\s]\|\S[^,]*$", line)]
-        if (
-            flat
-            and 2 * len(barred) > len(sample)
-            and len({line.split("|")[0] for line in barred}) < len(barred)
-        ):
-            raise InputError(
-                f"{file.name}: is {barred[0][:80]!r} a path, or a name and its typical words? "
-                "Write ' > ' between the names of a path, and ' | ' before words"
-            )
+        self._refuse_table(file, lines, flat)
         above: list[tuple[tuple[int, int], CategoryPath]] = []
         for number, line in enumerate(file.lines(), 1):
             if not _has_category(line):
@@ -81,6 +63,20 @@ class _Lines(DirectorySource):
             path = checked_path([*(above[-1][1] if above else ()), *names], f"{file.name}:{number}")
             above.append((indent, path))
             yield line, Category(path, words)
+
+    def _refuse_table(self, file: SourceFile, lines: list[str], flat: bool) -> None:
+        tabbed = [line for line in lines if INNER_TAB.search(self.prefix.sub("", line).partition("|")[0])]
+        if 2 * len(tabbed) > len(lines):
+            raise InputError(
+                f"{file.name}: {tabbed[0][:80]!r} looks like a row of a table; give the table a header, "
+                "or name its columns with --format tsv --option 'header=[title, path]'"
+            )
+        barred = [line for line in lines if flat and re.match(r"[^|]*[^|\s]\|\S[^,]*$", line)]
+        if 2 * len(barred) > len(lines) and len({line.split("|")[0] for line in barred}) < len(barred):
+            raise InputError(
+                f"{file.name}: is {barred[0][:80]!r} a path, or a name and its typical words? "
+                "Write ' > ' between the names of a path, and ' | ' before words"
+            )
 
     def _split(self, line: str, separator: str | None) -> tuple[list[str], str]:
         """The names and the words on a line."""
@@ -106,15 +102,12 @@ class Lines(_Lines):
             yield from (Listing((), description=cell_text(line)) for line in file.lines())
 
 
-class LinesWithIds(_Lines):
+class LinesWithIds(_Lines, Editions):
     """Each line may start with an id, by which a file in another language translates an earlier one."""
 
-    options_model = LabelOptions
-    options: LabelOptions
-
-    @cached_property
-    def _editions(self) -> Editions:
-        return Editions()
+    @classmethod
+    def recognises(cls, file: SourceFile) -> Match:
+        return Match.CERTAIN if share(map(cls.prefix.match, _first_lines(file))) > 0.6 else Match.NONE
 
     def read(self, source: Source) -> Iterator[Record]:
         wanted = self.options.tag(source)
@@ -124,16 +117,16 @@ class LinesWithIds(_Lines):
                 found[1]: each.path for line, each in lines if (found := self.prefix.match(line.strip()))
             }
             names = {each: path[-1] for each, path in paths.items() if path}
-            if self._editions.translates(names, language):
+            if self.translates(names, language):
                 source.report(f"{file.name}: gives the categories' names in {language}")
-                yield from self._editions.translations(names, language)
+                yield from self.translations(names, language)
                 continue
-            if self._editions.renames(names):
+            if self.renames(names):
                 source.report(
                     f"Warning: {file.name}: has an earlier file's ids with other names. If it is a "
                     "translation, end its name with its language, as in taxonomy.de.txt"
                 )
-            self._editions.add(paths, language)
+            self.add_edition(paths, language)
             yield from (category for _, category in lines)
 
 
@@ -145,8 +138,8 @@ class Google(LinesWithIds):
 
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
-        marked = file.head.startswith("# Google_Product_Taxonomy")
-        return Match.CERTAIN if marked or _most_start_with(cls.prefix, file) else Match.NONE
+        is_marked = file.head.startswith("# Google_Product_Taxonomy")
+        return Match.CERTAIN if is_marked else super().recognises(file)
 
 
 class Shopify(LinesWithIds):
@@ -154,10 +147,6 @@ class Shopify(LinesWithIds):
 
     name = "shopify"
     prefix = re.compile(r"^(gid://shopify/\S+)\s*:\s")
-
-    @classmethod
-    def recognises(cls, file: SourceFile) -> Match:
-        return Match.CERTAIN if _most_start_with(cls.prefix, file) else Match.NONE
 
 
 class Starter(_Lines):
@@ -185,15 +174,9 @@ def _refuse_binary(file: SourceFile) -> None:
 
 
 def _has_category(line: str) -> bool:
-    return bool(text := cell_text(line)) and not (
-        text.startswith(("#", "```")) or TREE_FRAME.fullmatch(line.rstrip())
-    )
+    text = cell_text(line)
+    return bool(text) and not text.startswith(("#", "```")) and not TREE_FRAME.fullmatch(line.rstrip())
 
 
 def _first_lines(file: SourceFile) -> list[str]:
     return [line.strip() for line in file.head.split("\n")[:200] if _has_category(line)]
-
-
-def _most_start_with(prefix: re.Pattern[str], file: SourceFile) -> bool:
-    lines = _first_lines(file)
-    return sum(bool(prefix.match(line)) for line in lines) > 0.6 * len(lines)

@@ -7,6 +7,7 @@ from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, DirectorySource, Match, Record, Source, SourceFile
 from dcproxy.toolkit.directories import checked_path
 from dcproxy_plugins.directories.corpora.texts import FRONT_MATTER
+from dcproxy_plugins.directories.judging import share
 
 OUTLINE_LINE = re.compile(r"\s*(#{1,6}|[-*+]|\d+[.)])\s|[-=]{3}|```|\*\*.+\*\*:?\s*$|.{1,40}:\s*$")
 CHECKBOX = re.compile(r"^\[[ xX]\]\s")
@@ -25,8 +26,8 @@ class Markdown(DirectorySource):
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
         """Notes that are mostly prose are no outline."""
-        lines = [line for line in FRONT_MATTER.sub("", file.head).split("\n") if line.strip()]
-        is_outline = 3 * sum(bool(OUTLINE_LINE.match(line)) for line in lines) >= 2 * len(lines) > 0
+        lines = filter(str.strip, FRONT_MATTER.sub("", file.head).split("\n"))
+        is_outline = share(map(OUTLINE_LINE.match, lines)) >= 2 / 3
         return Match.POSSIBLE if is_outline and file.suffix in (".md", ".markdown") else Match.NONE
 
     def read(self, source: Source) -> Iterator[Record]:

@@ -47,18 +47,19 @@ class Obo(DirectorySource):
 
 
 def _terms(file: SourceFile) -> Iterator[Term]:
-    stanzas: list[tuple[int, Term]] = []
+    stanzas: dict[int, Term] = {}
     term: Term | None = None
     for number, line in enumerate(map(str.strip, file.lines()), 1):
         if line.startswith("["):
-            term = defaultdict(list) if line.lower().startswith("[term]") else None
-            stanzas += [] if term is None else [(number, term)]
+            term = (
+                stanzas.setdefault(number, defaultdict(list)) if line.lower().startswith("[term]") else None
+            )
         elif term is not None and line and not line.startswith("!"):
             tag, colon, rest = line.partition(":")
             if not colon:
                 raise InputError(f"{file.name}:{number}: expected `tag: value`")
             term[tag.strip().lower()].append(_value(rest.strip()))
-    for number, term in stanzas:
+    for number, term in stanzas.items():
         if not term["id"]:
             raise InputError(f"{file.name}:{number}: the term has no id")
         yield term

@@ -48,11 +48,8 @@ class OwnIndex(DirectorySource, ABC):
     @classmethod
     def claims(cls, location: str) -> bool:
         """Raises for a malformed URL, before any progress line can show a password in it."""
-        return (
-            location.lower().startswith(f"{cls.name}+http")
-            and "://" in location
-            and bool(index_url(location))
-        )
+        is_url = location.lower().startswith(f"{cls.name}+http") and "://" in location
+        return is_url and bool(index_url(location))
 
     @abstractmethod
     def documents(self, connection: Connection, fields: list[str]) -> Generator[Document, None, None]:
@@ -61,7 +58,7 @@ class OwnIndex(DirectorySource, ABC):
     def read(self, source: Source) -> Iterator[Record]:
         """Documents wait on disk until all are seen, since the whole field shows how to read its values."""
         with closing(Connection(source.location, self.options)) as connection, TemporaryFile() as spool:
-            names = self.options.path or category_fields(self._sampled_fields(connection), connection.address)
+            names = self.options.path or category_fields(dict(self._sample(connection)), connection.address)
             source.report(f"Categories come from {', '.join(names)}")
             wanted = [*names, *wanted_paths(self.options.text_fields)]
             with closing(self.documents(connection, wanted)) as documents:
@@ -71,7 +68,7 @@ class OwnIndex(DirectorySource, ABC):
             if not have_text:
                 raise self._no_field(connection, "a category and text", "title=FIELD --option description")
             spool.seek(0)
-            yield from _records(spool, read_paths(distinct, self.options, connection.address))
+            yield from _records(spool, list(read_paths(distinct, self.options, connection.address).values()))
 
     def read_documents(self, source: Source) -> Iterator[Record]:
         with closing(Connection(source.location, self.options)) as connection:
@@ -84,32 +81,29 @@ class OwnIndex(DirectorySource, ABC):
         """The options, with the fields of the text filled in from the first documents."""
         if (given := self.options).title or given.description:
             return given
-        sample = list(texts(self._sample(connection)))
+        sample = self._sample(connection)
         names = {_DECORATION.sub("", name): name for name, _ in sample}
         title, description = (
             tuple(names[name] for name in usual if name in names)[:1]
             for usual in (USUAL.title, USUAL.snippet)
         )
-        title, description = with_prose(title, description, sample)
+        if not description:
+            title, description = with_prose(title, sample)
         if not (title or description):
             raise self._no_field(connection, "text", "title=FIELD --option description")
         return given.model_copy(update={"title": title, "description": description})
 
-    def _sampled_fields(self, connection: Connection) -> list[str]:
-        """The fields that hold text in the first documents."""
-        return list(dict.fromkeys(name for name, _ in texts(self._sample(connection))))
-
-    def _sample(self, connection: Connection) -> list[Document]:
+    def _sample(self, connection: Connection) -> list[tuple[str, str]]:
+        """Each text in the first documents, with the name of its field."""
         with closing(self.documents(connection, [])) as documents:
-            sample = list(islice(documents, SAMPLE))
-        if not sample:
-            raise InputError(f"{connection.address}: is empty: no document matches")
-        return sample
+            if not (sample := list(islice(documents, SAMPLE))):
+                raise InputError(f"{connection.address}: is empty: no document matches")
+        return list(texts(sample))
 
     def _no_field(self, connection: Connection, what: str, option: str) -> InputError:
         return InputError(
             f"{connection.address}: no document has {what}; give --option {option}=FIELD. "
-            f"Stored fields with text: {', '.join(self._sampled_fields(connection))[:500]}"
+            f"Stored fields with text: {', '.join(dict(self._sample(connection)))[:500]}"
         )
 
     def _spool(
@@ -128,7 +122,7 @@ class OwnIndex(DirectorySource, ABC):
         return list(numbers), have_text
 
 
-def category_fields(fields: list[str], place: str) -> tuple[str, ...]:
+def category_fields(fields: Iterable[str], place: str) -> tuple[str, ...]:
     """Those of `fields` that have a usual name for a category or for its levels."""
     plain = {_DECORATION.sub("", name): name for name in sorted(fields, reverse=True)}
     return tuple(plain[name] for name in Header(plain, ColumnOptions(), place).columns().path)

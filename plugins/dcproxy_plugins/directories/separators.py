@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import name_key
 from dcproxy_plugins.directories.cells import unescaped
+from dcproxy_plugins.directories.judging import share
 
 ARROW = re.compile(r"(?:\s[-=])?>+|[›»→＞]")
 WEAKER = ("::", "|", "\\", "/", ";", " - ", ":")
@@ -124,18 +125,17 @@ def _masked(value: str) -> str:
 def separator_in_lists(names: Iterable[str]) -> str:
     """The separator of values that come in lists. There, a sign that many lack belongs to a name."""
     values = set(map(_masked, names))
-    arrows = [value for value in values if ARROW.search(value)]
-    if 2 * len(arrows) > len(values) or any(re.search(r"\s[>›»→]\s", value) for value in arrows):
+    if share(map(ARROW.search, values)) > 0.5 or any(re.search(r"\s[>›»→]\s", value) for value in values):
         return ">"
     return _common_sign(values, (">", *WEAKER), 0.8) or "none"
 
 
-def _common_sign(values: set[str], signs: Iterable[str], share: float = 0.5) -> str | None:
+def _common_sign(values: set[str], signs: Iterable[str], least: float = 0.5) -> str | None:
     """The first sign that most values have. Top-level categories cannot have it, so they do not count."""
     for sign in signs:
         nested = [value for value in values if sign in value]
         roots = {value.partition(sign)[0].strip() for value in nested}
-        if nested and len(nested) > share * len(values - roots):
+        if nested and len(nested) > least * len(values - roots):
             return sign
     return None
 

@@ -2,18 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
 
-from dcproxy.contracts.directory import (
-    DirectorySource,
-    Identifier,
-    Match,
-    Record,
-    Skipped,
-    Source,
-    SourceFile,
-    Translation,
-)
+from dcproxy.contracts.directory import Identifier, Match, Record, Skipped, Source, SourceFile, Translation
 from dcproxy_plugins.directories.editions import Editions
 from dcproxy_plugins.directories.hierarchy import Hierarchy
 from dcproxy_plugins.directories.languages import LabelOptions, distance
@@ -30,7 +20,7 @@ class SkosOptions(LabelOptions):
     """Put the top concepts under the thesaurus's groups. Unset: when there are over 100 of them."""
 
 
-class Skos(DirectorySource):
+class Skos(Editions):
     """A SKOS thesaurus or an OWL ontology, as Turtle, RDF/XML, N-Triples, N-Quads, TriG or JSON-LD.
 
     It is read into memory. `broader`, `narrower` and `subClassOf` make the tree. A link that another parent
@@ -56,10 +46,6 @@ class Skos(DirectorySource):
             return Match.CERTAIN if SKOS in head else Match.LIKELY
         return Match.LIKELY if file.suffix in SUFFIXES else Match.NONE
 
-    @cached_property
-    def _editions(self) -> Editions:
-        return Editions()
-
     def read(self, source: Source) -> Iterator[Record]:
         files = source.files()
         thesaurus = Thesaurus((each for file in files for each in statements(file)), self.options.tag(source))
@@ -67,18 +53,15 @@ class Skos(DirectorySource):
         for concept in thesaurus.labelled():
             for language, name in thesaurus.translations(concept).items():
                 labels.setdefault(language, {})[concept] = name
-        if labels and all(self._editions.translates(names, language) for language, names in labels.items()):
+        if labels and all(self.translates(names, language) for language, names in labels.items()):
             source.report(f"{files[0].name}: gives the categories' names in {', '.join(sorted(labels))}")
             for language, names in labels.items():
-                yield from self._editions.translations(names, language)
+                yield from self.translations(names, language)
             return
-        paths = {}
-        for record in self._concepts(thesaurus, files[0].name, source):
-            if isinstance(record, Identifier):
-                paths[record.uri] = record.path
-            yield record
+        yield from (records := list(self._concepts(thesaurus, files[0].name, source)))
+        paths = {each.uri: each.path for each in records if isinstance(each, Identifier)}
         nearest = min(labels, key=lambda tag: distance(tag, self.options.tag(source)), default="")
-        self._editions.add(paths, nearest)
+        self.add_edition(paths, nearest)
         translations = [
             Translation(path, language, name)
             for concept, path in paths.items()
@@ -89,15 +72,12 @@ class Skos(DirectorySource):
 
     def _concepts(self, thesaurus: Thesaurus, place: str, source: Source) -> Iterator[Record]:
         retired = thesaurus.retired()
-        names = {}
-        for concept in thesaurus.concepts():
-            if concept in retired:
-                yield Skipped("deprecated concepts")
-                continue
-            names[concept] = thesaurus.name(concept)
-            if not names[concept]:
-                yield Skipped("concepts without a label")
-        parents = thesaurus.parents()
+        names = {
+            concept: thesaurus.name(concept) for concept in thesaurus.concepts() if concept not in retired
+        }
+        yield from (Skipped("deprecated concepts") for concept in thesaurus.concepts() if concept in retired)
+        yield from (Skipped("concepts without a label") for name in names.values() if not name)
+        parents = dict(thesaurus.parents)
         if self.options.groups is not False:
             self._add_groups(thesaurus, names, parents, source)
         yield from Hierarchy(names, parents, place).concepts(thesaurus.words, source.report)
@@ -124,6 +104,6 @@ class Skos(DirectorySource):
             parents.update(grouped)
             while useful:
                 group = useful.pop()
-                names[group], parents[group] = thesaurus.name(group), thesaurus.wider_groups(group)
+                names[group], parents[group] = thesaurus.name(group), thesaurus.wider.get(group, set())
                 useful |= parents[group] - names.keys()
             return

@@ -42,28 +42,26 @@ class Thesaurus:
         for statement in given:
             if statement.predicate.startswith(KEPT):
                 self._facts[statement.predicate][statement.subject].append(statement)
-        self._parents = self._links([f"{SKOS}broader"], [f"{SKOS}narrower"])
+        self.parents = self._links([f"{SKOS}broader"], [f"{SKOS}narrower"])
         self._declared = set(self._of_type(f"{SKOS}Concept"))
         # A thesaurus often declares a few classes, and an ontology a few concepts. Those are no topics.
         self._is_ontology = len(self.concepts()) < max(1, len(self._facts[f"{RDFS}subClassOf"]))
         if self._is_ontology:
             classes = self._links([f"{RDFS}subClassOf"], [])
-            self._parents = {
+            self.parents = {
                 node: set(filter(_is_class, classes[node])) - {node} for node in filter(_is_class, classes)
             }
-            self._declared = {
-                *self._parents,
-                *filter(_is_class, self._of_type(f"{OWL}Class") + self._of_type(f"{RDFS}Class")),
-            }
-        self._wider = self._links(
+            self._declared = {*self.parents, *filter(_is_class, self._of_type(f"{OWL}Class", f"{RDFS}Class"))}
+        self.wider = self._links(
             [f"{ISO}superGroup", f"{GEMET}subGroupOf", EUROVOC_DOMAIN], [f"{SKOS}member", f"{ISO}subGroup"]
         )
+        """The groups above each group."""
 
     def values(self, subject: str, predicate: str) -> list[str]:
         return [statement.value for statement in self._facts[predicate].get(subject, ())]
 
     def concepts(self) -> list[str]:
-        return sorted(self._declared.union(self._parents, *self._parents.values()))
+        return sorted(self._declared.union(self.parents, *self.parents.values()))
 
     def labelled(self) -> list[str]:
         """All that has a preferred label. A file of translations may say nothing else of a concept."""
@@ -71,29 +69,21 @@ class Thesaurus:
 
     def retired(self) -> set[str]:
         """The deprecated concepts, except those that a current one still hangs from."""
-        deprecated = {
+        marked = {
             each for each in self._facts[DEPRECATED] if {"true", "1"} & {*self.values(each, DEPRECATED)}
         }
-        return deprecated.difference(
-            *(above for each, above in self._parents.items() if each not in deprecated)
-        )
-
-    def parents(self) -> Links:
-        return dict(self._parents)
+        return marked.difference(*(above for each, above in self.parents.items() if each not in marked))
 
     def groupings(self) -> Iterator[Links]:
         """The groups of each concept: first collections, then the schemes that are a thesaurus's parts."""
         yield self._links([f"{GEMET}group"], [f"{SKOS}member"])
         yield self._links([f"{SKOS}topConceptOf", f"{SKOS}inScheme"], [f"{SKOS}hasTopConcept"])
 
-    def wider_groups(self, group: str) -> set[str]:
-        return self._wider.get(group, set())
-
     def name(self, concept: str) -> str:
         """The preferred label, without the notation that some thesauri put before it."""
         name = self._best(self._names(concept))
         # Among labelled classes, one without a label or a parent is only borrowed from another ontology.
-        is_own = concept in self._parents or 2 * len(self._facts[LABEL]) < len(self._declared)
+        is_own = concept in self.parents or 2 * len(self._facts[LABEL]) < len(self._declared)
         if not name and self._is_ontology and is_own:
             return _name_in_uri(concept)
         return self._without_notation(name, concept)
@@ -133,8 +123,8 @@ class Thesaurus:
                 text = ", ".join(filter(None, (title, holder, licence or other_licence)))
                 yield Attribution(text, scheme if scheme.startswith(("http://", "https://")) else "")
 
-    def _of_type(self, kind: str) -> list[str]:
-        return sorted(subject for subject in self._facts[TYPE] if kind in self.values(subject, TYPE))
+    def _of_type(self, *kinds: str) -> list[str]:
+        return sorted(each for each in self._facts[TYPE] if {*kinds} & {*self.values(each, TYPE)})
 
     def _links(self, upward: Iterable[str], downward: Iterable[str]) -> Links:
         """The links that either end states, by predicates that lead up or down."""

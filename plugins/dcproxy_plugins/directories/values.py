@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -76,7 +76,9 @@ def _texts(cells: Iterable[Cell]) -> list[str]:
     return [text for cell in cells for text in ([cell] if isinstance(cell, str) else cell)]
 
 
-def read_paths(distinct: Sequence[Levels], options: ValueOptions, place: str) -> list[list[CategoryPath]]:
+def read_paths(
+    distinct: Collection[Levels], options: ValueOptions, place: str
+) -> dict[Levels, list[CategoryPath]]:
     """The categories of each distinct value. How to read one follows from them all."""
     cells = [cell for levels in distinct for level in levels for cell in level]
     lists = [cell for cell in cells if isinstance(cell, tuple)]
@@ -88,18 +90,15 @@ def read_paths(distinct: Sequence[Levels], options: ValueOptions, place: str) ->
     elif any(len(cell) > 1 for cell in lists):
         separator = separator or separator_in_lists(_texts(cells))
     splitter = Splitter(_texts(cells), separator, options.list_separator, place)
-    if not kind and 20 * sum(_holds_paths(cell, splitter) for cell in lists) > len(lists):
-        kind = "categories"
     if not kind:
-        _check_levels(
-            [cell for cell in lists if not _holds_paths(cell, splitter)],
-            "lists=levels",
-            "lists=categories",
-            place,
-        )
-    paths = [_paths_of(levels, splitter, kind) for levels in distinct]
+        plain = [cell for cell in lists if not _holds_paths(cell, splitter)]
+        if 20 * (len(lists) - len(plain)) > len(lists):
+            kind = "categories"
+        else:
+            _check_levels(plain, "lists=levels", "lists=categories", place)
+    paths = {levels: _paths_of(levels, splitter, kind) for levels in distinct}
     if not separator and splitter.separator in "|;":
-        found = [path for each in paths for path in each]
+        found = [path for each in paths.values() for path in each]
         _check_levels(found, f"separator={splitter.separator}", f"list_separator={splitter.separator}", place)
     return paths
 
@@ -139,7 +138,7 @@ def repeats(upper: str, lower: str) -> str | None:
     return next((sign for sign in (">", "›", "»", *WEAKER[:4]) if rest.startswith(sign)), None)
 
 
-def _repeating_sign(distinct: Sequence[Levels]) -> str:
+def _repeating_sign(distinct: Collection[Levels]) -> str:
     """The separator of fields such as lvl0 `A` and lvl1 `A/B`, if most records have it. Else the arrow."""
     signs = [repeats(_texts(each[0])[0], _texts(each[1])[0]) for each in distinct if len(each) > 1]
     return next((sign for sign in WEAKER if 2 * signs.count(sign) > len(signs)), ">")

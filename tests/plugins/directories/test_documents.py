@@ -12,7 +12,8 @@ AB, AC, D = ("A", "B"), ("A", "C"), ("D",)
 
 def read(documents, path="c", **options):
     fields = DocumentFields(path=path, **options)
-    return read_paths([levels_of(document, fields.path) for document in documents], fields, "index")
+    levels = [levels_of(document, fields.path) for document in documents]
+    return list(map(read_paths(levels, fields, "index").get, levels))
 
 
 @pytest.mark.parametrize(

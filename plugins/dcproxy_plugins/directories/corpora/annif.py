@@ -21,6 +21,7 @@ from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import Rows, checked_path, sniff
 from dcproxy_plugins.directories.cells import cell_text, name_text
 from dcproxy_plugins.directories.corpora.texts import read_text
+from dcproxy_plugins.directories.judging import first_lines, share
 from dcproxy_plugins.directories.languages import LabelOptions, in_language
 from dcproxy_plugins.directories.tables.json_text import json_values
 
@@ -76,11 +77,11 @@ class Annif(DirectorySource):
 def _reader(file: SourceFile) -> Callable[[SourceFile, str], Iterator[Record]] | None:
     if JSON_SUBJECTS.match(file.head):
         return None if OWN_CATEGORY.search(file.head) else _json_documents
-    lines = [line.strip() for line in file.head.split("\n")[:50] if line.strip()]
+    lines = first_lines(file, 50)
     if file.suffix in (".csv", ".tsv") and any(HEADER.search(line[:500]) for line in lines[:6]):
         return _table
     for pattern, reader in ((DOCUMENT_LINE, _tsv_documents), (SUBJECT_LINE, _tsv_subjects)):
-        if 2 * sum(bool(pattern.fullmatch(line)) for line in lines) >= len(lines) > 0:
+        if share(map(pattern.fullmatch, lines)) >= 0.5:
             return reader
     return None
 
@@ -125,12 +126,9 @@ def _concept(uri: str, label: str, place: str) -> Iterator[Record]:
 
 def _tsv_subjects(file: SourceFile, language: str) -> Iterator[Record]:
     for place, line in dropwhile(lambda each: not SUBJECT_LINE.fullmatch(each[1]), _lines(file)):
-        if found := SUBJECT_LINE.fullmatch(line):
-            yield from _concept(found[1], found[2], place)
-        elif re.fullmatch(URI, line):
-            yield Skipped("subjects without a label")
-        else:
+        if not ((found := SUBJECT_LINE.fullmatch(line)) or re.fullmatch(URI, line)):
             raise InputError(f"{place}: expected a subject's <URI>, a tab and its label")
+        yield from _concept(found[1], found[2], place) if found else _concept(line, "", place)
 
 
 def _tsv_documents(file: SourceFile, language: str) -> Iterator[Record]:

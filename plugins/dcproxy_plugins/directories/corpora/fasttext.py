@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dcproxy.contracts.directory import DirectorySource, Listing, Match, Record, Skipped, Source, SourceFile
 from dcproxy.toolkit.directories import checked_path
 from dcproxy_plugins.directories.cells import cell_text
-from dcproxy_plugins.directories.values import ValueOptions, levels_in, read_paths
+from dcproxy_plugins.directories.judging import first_lines, share
+from dcproxy_plugins.directories.values import Levels, ValueOptions, levels_in, read_paths
 
 LABEL = re.compile(r"(?<!\S)__label__(\S+)", re.I)
 
@@ -20,15 +21,12 @@ class FastText(DirectorySource):
 
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
-        lines = [line for line in file.head.split("\n")[:200] if line.strip()]
-        labelled = sum(bool(LABEL.search(line)) for line in lines)
-        return Match.CERTAIN if 2 * labelled >= len(lines) > 0 else Match.NONE
+        return Match.CERTAIN if share(map(LABEL.search, first_lines(file))) >= 0.5 else Match.NONE
 
     def read(self, source: Source) -> Iterator[Record]:
         for file in source.files():
             labels = sorted({label for line in file.lines() for label in _labels(line)})
-            read = read_paths([levels_in([label]) for label in labels], self.options, file.name)
-            paths = dict(zip(labels, read, strict=True))
+            paths = read_paths(labels, self.options, file.name)
             for number, line in enumerate(file.lines(), 1):
                 found = dict.fromkeys(path for label in _labels(line) for path in paths[label])
                 text = " ".join(cell_text(LABEL.sub("", line)).split()).removeprefix(", ")
@@ -38,5 +36,5 @@ class FastText(DirectorySource):
                     yield Listing(checked_path(path, f"{file.name}:{number}"), description=text)
 
 
-def _labels(line: str) -> list[str]:
-    return [label.rstrip(",") for label in LABEL.findall(cell_text(line))]
+def _labels(line: str) -> list[Levels]:
+    return [levels_in([label.rstrip(",")]) for label in LABEL.findall(cell_text(line))]

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from dcproxy.contracts.directory import DirectorySource, Listing, Record, Skipped, Source, SourceFile
 from dcproxy.toolkit.directories import checked_path, is_named_as_text
 from dcproxy_plugins.directories.corpora.texts import first_line, read_text
+from dcproxy_plugins.directories.judging import first_lines, share
 
 SPLIT = re.compile(r"(.*[-_])?(train(ing)?|test(ing)?|dev|val(id(ation)?)?)", re.I)
 NOT_PROSE = re.compile(r'\S\s[>›»]\s|::|\w\t\w|^[{\[]|^"?\w+"?[,;]"?\w|__label__')
@@ -30,7 +31,7 @@ class Folders(DirectorySource):
         if 2 * len(texts) <= len(files) or len(set(filter(None, _folders(texts)))) < 2:
             return ()
         sample = texts[:: len(texts) // SAMPLED_FILES + 1]
-        return files if 2 * sum(map(_is_prose, sample)) > len(sample) else ()
+        return files if share(map(_is_prose, sample)) > 0.5 else ()
 
     def read(self, source: Source) -> Iterator[Record]:
         files = source.files()
@@ -58,8 +59,7 @@ def _folders(files: Sequence[SourceFile]) -> list[tuple[str, ...]]:
 
 def _is_prose(file: SourceFile) -> bool:
     """A list of categories has several short lines, or separators in most of them."""
-    lines = [line.strip() for line in file.head.split("\n")[:200] if line.strip()]
-    if 2 * sum(bool(NOT_PROSE.search(line)) for line in lines) > len(lines):
+    if share(map(NOT_PROSE.search, lines := first_lines(file))) > 0.5:
         return False
     ends = (".", "?", "!", "。")
     return len(lines) < 2 or any(line.endswith(ends) or len(line.partition("|")[0]) > 60 for line in lines)

@@ -1,24 +1,25 @@
 """The usual names of columns, as patterns that match their `column_key`."""
 
-import re
 import unicodedata
 
 CATEGORY = "(?:categor(?:y|ies?|ieen|ias?)|kategori(?:en?|er|at?|ler)?|категори[яи])"
-PATH = re.compile(
+PATH = (
     rf"(?:full|product)?(?:{CATEGORY}|topic|taxonomy)?(?:path|breadcrumbs?|hierarchy|pfad|chemin|ruta)"
     rf"|(?:product)?{CATEGORY}tree|full{CATEGORY}|taxonomy"
 )
+NAMED_CATEGORY = rf"(?:product|main|primary|top)?{CATEGORY}(?:name)?"
 LOOSE_PATHS = (
-    re.compile(rf"(?:product|main|primary|top)?{CATEGORY}(?:name)?"),
-    re.compile("googleproductcategory|producttype"),
-    re.compile("topics?|labels?|class|section|subject|department|rubrik|warengruppe"),
-    re.compile("ancestors|pathfromroot"),
+    NAMED_CATEGORY,
+    "googleproductcategory|producttype",
+    "topics?|labels?|class|section|subject|department|rubrik|warengruppe",
+    "ancestors|pathfromroot",
 )
-LEVEL = re.compile(
+"""Without a path or levels, the first of these that a table has holds the category."""
+LEVEL = (
     rf"(?:hierarchical|hierarchy)?{CATEGORY}?(?:level|tier|lvl|l|cat|ebene|niveau|nivel)?"
     rf"(?<=\D)(\d\d?)(?:name|{CATEGORY})?"
 )
-SUBCATEGORY = re.compile(rf"((?:sub|unter|under|sous|sotto|pod|под)+){CATEGORY}(\d?)(?:name)?")
+SUBCATEGORY = rf"((?:sub|unter|under|sous|sotto|pod|под)+){CATEGORY}(\d?)(?:name)?"
 RANKS = ("department", f"(?:main|top|parent|haupt|ober){CATEGORY}(?:name)?", f"{CATEGORY}(?:name)?")
 TRADE_RANKS = ("segment", "family", "class", "brick|commodity")
 _NAME = "titel|titre|titulo|titolo|nome?|nombre|naam|namn|navn|nazwa|nazev|имя|название|наименование"
@@ -31,23 +32,20 @@ TEXT = {
     "url": "(?:product|page|site)?(?:url|link)|uri|href|website|permalink",
     "words": "(?:typical|key)?words|synonyms|tags(?:xyz)?",
 }
-ID = re.compile(rf"(?:{CATEGORY}|unique|term|entity|class)?id|id{CATEGORY}|code")
-PARENT = re.compile(rf"parent{CATEGORY}?(?:id|code|name|path|idid|s)?|idparent")
-PRESTASHOP_CATEGORIES = re.compile(rf"{CATEGORY}xyz")
+ID = rf"(?:{CATEGORY}|unique|term|entity|class)?id|id{CATEGORY}|code"
+PARENT = rf"parent{CATEGORY}?(?:id|code|name|path|idid|s)?|idparent"
+PRESTASHOP, SHOPIFY_HANDLE = rf"{CATEGORY}xyz", "(?:url)?handle"
 
 # These hold only in a table whose rows are categories. There they are hints, and the values decide.
-SERIAL = re.compile("nr|no|number|id|path")
-CODE_COLUMN = re.compile(rf"\w*(?:codes?|codigo|kode|notation)\w{{0,4}}|{SERIAL.pattern}")
-PARENT_HINT = re.compile(r"\w*(?:(?<!trans)parent(?!al)|broader)\w*")
-DEPTH_HINT = re.compile(r"\w*(?:level|depth)")
-LEVEL_CODE = re.compile(r"(?:level|tier|lvl|l)\d\d?(?:\w*code|id)?")
+SERIAL = "nr|no|number|id|path"
+CODE_COLUMN = rf"\w*(?:codes?|codigo|kode|notation)\w{{0,4}}|{SERIAL}"
+PARENT_HINT = r"\w*(?:(?<!trans)parent(?!al)|broader)\w*"
+DEPTH_HINT = r"\w*(?:level|depth)"
+LEVEL_CODE = r"(?:level|tier|lvl|l)(\d\d?)(?:\w*code|id)?"
 CODE_RANKS = ("section", "division", "group", "class", "subclass")
-CATEGORY_NAMES = (
-    re.compile(rf"(?:pref|preferred)?(?:title|name|label)|bezeichnung|libelle|intitule|{_NAME}"),
-    re.compile(r"\w+(?:title|name|label)"),
-)
-DESCRIPTION_AS_NAME = re.compile("description|descripcion|descrizione|text|activity")
-CATEGORY_TEXT = re.compile(rf"{TEXT['description']}|definitions|(?:thisitem)?(?:also)?includes|scopenotes?")
+CATEGORY_NAME = rf"(?:pref|preferred)?(?:title|name|label)|bezeichnung|libelle|intitule|{_NAME}"
+DESCRIPTION_AS_NAME = "description|descripcion|descrizione|text|activity"
+CATEGORY_TEXT = rf"{TEXT['description']}|definitions|(?:thisitem)?(?:also)?includes|scopenotes?"
 
 
 def column_key(name: str) -> str:

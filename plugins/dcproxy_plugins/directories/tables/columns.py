@@ -3,32 +3,12 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Self
 
 from dcproxy.contracts.search import FieldPaths
 from dcproxy.errors import InputError, suggest
 from dcproxy_plugins.directories.languages import TAGGED, LabelOptions, in_language
-from dcproxy_plugins.directories.tables.column_names import (
-    CATEGORY,
-    CATEGORY_NAMES,
-    CATEGORY_TEXT,
-    CODE_COLUMN,
-    CODE_RANKS,
-    DESCRIPTION_AS_NAME,
-    ID,
-    LEVEL,
-    LEVEL_CODE,
-    LOOSE_PATHS,
-    PARENT,
-    PARENT_HINT,
-    PATH,
-    PRESTASHOP_CATEGORIES,
-    RANKS,
-    SUBCATEGORY,
-    TEXT,
-    TRADE_RANKS,
-    column_key,
-)
+from dcproxy_plugins.directories.tables import column_names as usual
+from dcproxy_plugins.directories.tables.column_names import column_key
 from dcproxy_plugins.directories.values import ValueOptions
 
 OR_LEARN = ". If the documents have no categories, `dcproxy learn` finds topics for them"
@@ -49,17 +29,6 @@ class ColumnOptions(ValueOptions, LabelOptions):
     """Where rows are categories, the column that shows their parents, or `none`. Unset: by its values."""
     odp_paths: bool = False
     """Read paths as ODP spells them: drop `Top` and alphabet bars, and read `_` as a space."""
-    _unlabelled: bool = False
-
-    @property
-    def unlabelled(self) -> bool:
-        """Whether the rows are read as documents, without looking for a category."""
-        return self._unlabelled
-
-    def for_documents(self) -> Self:
-        options = self.model_copy()
-        options._unlabelled = True
-        return options
 
 
 @dataclass(frozen=True)
@@ -81,162 +50,146 @@ class Columns:
     def used(self) -> set[str]:
         return {name for names in vars(self).values() for name in names}
 
-    def __str__(self) -> str:
-        return "; ".join(f"{role} from {', '.join(names)}" for role, names in vars(self).items() if names)
+    def described(self, header: Iterable[str]) -> str:
+        """A line that lets the user see a column that was taken wrongly, or not at all."""
+        roles = [f"{role} from {', '.join(names)}" for role, names in vars(self).items() if names]
+        unused = sorted(set(header) - self.used - {""})
+        return "; ".join(roles) + (f"; unused: {', '.join(unused)[:200]}" if unused else "")
 
 
 class Header:
-    """The names of a table's columns."""
+    """The names of a table's columns. `place` starts each message."""
 
-    def __init__(self, names: Iterable[str], options: ColumnOptions, place: str) -> None:
+    def __init__(self, names: Iterable[str], options: ColumnOptions, place: str = "") -> None:
         self._keys = {name: column_key(name) for name in names if name}
-        self.options = options
-        self.place = place
+        self._options, self._place = options, place
+
+    def like(self, *patterns: str) -> tuple[str, ...]:
+        """The columns whose keys match, those of the first pattern first."""
+        return tuple(name for each in patterns for name, key in self._keys.items() if re.fullmatch(each, key))
 
     def known(self, by_codes: bool = True) -> int:
         """How many names have a role; 0 unless one may give a category. The header is the row with most."""
-        if self.options.unlabelled:
-            text = self.text(strict=False)
-            return len(text.used | set(self.like(ID))) if text.title or text.description else 0
-        wanted = {column_key(name) for name in self.options.path}
-        paths = {name for name, key in self._keys.items() if key in wanted}
-        if not wanted:
-            patterns = [PATH, PARENT, *LOOSE_PATHS, PRESTASHOP_CATEGORIES]
-            patterns += [re.compile(r"\w*type|googleshopping\w*")] if self.like("(?:url)?handle") else []
-            paths = {*self.levels(), *(name for pattern in patterns for name in self.like(pattern))}
+        if self._options.path:
+            paths = self.like(*(re.escape(column_key(name)) for name in self._options.path))
+        else:
+            paths = self.levels() + self.like(usual.PATH, usual.PARENT, *usual.LOOSE_PATHS, usual.PRESTASHOP)
+            paths += self.like(r"\w*type|googleshopping\w*") if self.like(usual.SHOPIFY_HANDLE) else ()
         if by_codes and not paths:
-            codes = self.level_codes() or self.like(CODE_COLUMN) + self.like(PARENT_HINT)
-            paths = {*codes, *names} if codes and (names := self.category_names("", codes)) else set()
-        others = {*self.like(ID), *(name for pattern in TEXT.values() for name in self.like(pattern))}
-        return len(paths | others) if paths else 0
+            codes = self.level_codes() or self.like(usual.CODE_COLUMN, usual.PARENT_HINT)
+            paths = codes + names if codes and (names := self.category_names(codes)) else ()
+        return len({*paths, *self.like(usual.ID, *usual.TEXT.values())}) if paths else 0
 
-    def links(self, language: str) -> Columns | None:
-        """The columns of a table of categories and their parents, which has one column of names."""
-        parents = sorted(self.like(PARENT), key=lambda name: self._keys[name].endswith(("path", "s")))
-        parent = tuple(parents[:1])
-        title = self._text("title", (), strict=False)
-        names = self.like(LOOSE_PATHS[0]) + title or self.like("label") or self.category_names(language)
-        # WordPress's categories each name their `taxonomy`, which is no path.
-        paths = [name for name in self.like(PATH) if self._keys[name] != "taxonomy" or not self.like(ID)]
-        if self.options.path or self.options.parent or paths or not parent or len(names) != 1:
-            return None
-        if not set(self.levels()) <= {*names, *parent}:
-            return None
-        # Beside codes, a column such as `section` only repeats the code of a higher level.
-        if self._keys[names[0]] in CODE_RANKS:
-            names = self._translated(DESCRIPTION_AS_NAME, language)[:1] or names
-        ids = tuple(name for name in (*self.like(ID), *self._keys) if name not in (*names, *parent))
-        return replace(self.taxonomy(names, language), id=ids, parent=parent)
-
-    def chosen_parent(self) -> tuple[str, ...] | None:
-        """The column that the option `parent` names. Empty for `none`, and None if it is unset."""
-        if not (parent := self.options.parent):
-            return None
-        return () if parent == "none" else self._named((parent,), strict=True)
-
-    def level_codes(self) -> tuple[str, ...]:
-        """The columns that may hold a code for each level, from the top down."""
-        numbered = sorted(self.like(LEVEL_CODE), key=lambda name: int(re.sub(r"\D", "", self._keys[name])))
-        levels = tuple(numbered) or tuple(name for rank in CODE_RANKS for name in self.like(rank))
-        return levels if len(levels) > 1 and not self.like(PARENT) else ()
-
-    def category_names(self, language: str, codes: tuple[str, ...] = ()) -> tuple[str, ...]:
-        """The columns that could name a taxonomy's categories. Of translations, only the nearest counts."""
-        if self.options.path or self.options.title:
-            return self._named(self.options.path + self.options.title, strict=False)
-        codes += self.like(PARENT_HINT)
-        found = (self._translated(pattern, language) for pattern in CATEGORY_NAMES)
-        others = (name for pattern in (PATH, *LOOSE_PATHS) for name in self.like(pattern))
-        names = tuple(
-            name for name in dict.fromkeys((*next(filter(None, found), ()), *others)) if name not in codes
-        )
-        return names or self._translated(DESCRIPTION_AS_NAME, language)
-
-    def _translated(self, pattern: re.Pattern[str], language: str) -> tuple[str, ...]:
-        if plain := self.like(pattern):
-            return plain
-        tagged = [
-            name
-            for name in self._keys
-            if (found := TAGGED.fullmatch(name)) and pattern.fullmatch(column_key(found[1]))
-        ]
-        return (in_language(tagged, language),) if tagged else ()
-
-    def taxonomy(self, names: tuple[str, ...], language: str) -> Columns:
-        """The columns of a category's name and typical words."""
-        description = self._text("description", names, strict=True) or self._translated(
-            CATEGORY_TEXT, language
-        )
-        if description == names:
-            description = self.like(CATEGORY_TEXT)
-        description = tuple(name for name in description if name not in names)
-        return Columns(names, description=description, words=self._text("words", names, strict=True))
+    def known_in_documents(self) -> int:
+        """As `known`, where rows need a text and no category."""
+        text = self.text(strict=False)
+        return len({*text.used, *self.like(usual.ID)}) if text.title or text.description else 0
 
     def columns(self, strict: bool = True) -> Columns:
         """Raises InputError without a column for the category, or, if `strict`, one that an option names."""
-        path = self._named(self.options.path, True) or self._one(self.like("path") or self.like(PATH))
-        levels = self.levels()
-        text = {role: self._text(role, path, strict) for role in TEXT}
-        path = path or levels
-        for pattern in LOOSE_PATHS:
-            path = path or self._one(self.like(pattern))
+        path = self.named(self._options.path) or self._one(self.like("path") or self.like(usual.PATH))
+        text = self.text(path, strict)
+        path = path or self.levels() or self._one(next(filter(None, map(self.like, usual.LOOSE_PATHS)), ()))
         if not path:
             raise InputError(
-                f"{self.place}: no `path` or `category` among {', '.join(self._keys)[:300] or 'no keys'}; "
+                f"{self._place}: no `path` or `category` among {', '.join(self._keys)[:300] or 'no keys'}; "
                 f"name the category's column with --option path=NAME{OR_LEARN}"
             )
-        return Columns(path, **text)
+        return replace(text, path=path)
 
-    def text(self, strict: bool = True) -> Columns:
-        """The columns of a document that has no category."""
-        return Columns((), **{role: self._text(role, (), strict) for role in TEXT})
+    def text(self, path: tuple[str, ...] = (), strict: bool = True) -> Columns:
+        """The columns of a document's text, which those of its `path` are not."""
+        return Columns(path, **{role: self._text(role, path, strict) for role in usual.TEXT})
 
-    def like(self, pattern: str | re.Pattern[str]) -> tuple[str, ...]:
-        return tuple(name for name, key in self._keys.items() if re.fullmatch(pattern, key))
+    def taxonomy(self, names: tuple[str, ...], **roles: tuple[str, ...]) -> Columns:
+        """The columns of a category's name and typical words, and those given."""
+        description = self._text("description", names) or self._translated(usual.CATEGORY_TEXT)
+        if description == names:
+            description = self.like(usual.CATEGORY_TEXT)
+        description = tuple(name for name in description if name not in names)
+        return Columns(names, description=description, words=self._text("words", names), **roles)
 
-    def _one(self, names: tuple[str, ...]) -> tuple[str, ...]:
-        """Beside `category`, `kategoria` is a translation."""
-        if all(re.fullmatch(CATEGORY, self._keys[name]) for name in names):
-            names = tuple(name for name in names if self._keys[name] in ("category", "categories")) or names
-        if len(names) > 1:
-            raise InputError(
-                f"{self.place}: {' and '.join(map(repr, names))} could each be the category; "
-                "choose with --option path=NAME"
-            )
-        return names
+    def links(self) -> Columns | None:
+        """The columns of a table of categories and their parents, which has one column of names."""
+        parents = sorted(self.like(usual.PARENT), key=lambda name: self._keys[name].endswith(("path", "s")))
+        names = self.like(usual.NAMED_CATEGORY) + self._text("title", (), strict=False)
+        names = names or self.like("label") or self.category_names()
+        # WordPress's categories each name their `taxonomy`, which is no path.
+        paths = set(self.like(usual.PATH)) - set(self.like("taxonomy") if self.like(usual.ID) else ())
+        if self._options.path or self._options.parent or paths or not parents or len(names) != 1:
+            return None
+        if not set(self.levels()) <= {*names, parents[0]}:
+            return None
+        # Beside codes, a column such as `section` only repeats the code of a higher level.
+        if self._keys[names[0]] in usual.CODE_RANKS:
+            names = self._translated(usual.DESCRIPTION_AS_NAME)[:1] or names
+        ids = tuple(name for name in self.like(usual.ID, ".*") if name not in (*names, parents[0]))
+        return self.taxonomy(names, id=ids, parent=(parents[0],))
 
-    def _named(self, wanted: tuple[str, ...], strict: bool) -> tuple[str, ...]:
+    def levels(self) -> tuple[str, ...]:
+        """`Level 1, Level 2`, `Category, Subcategory` and their like, from the top down."""
+        numbered = {int(found[1]): name for name, found in self._matches(usual.LEVEL)}
+        below = {(len(found[1]), found[2]): name for name, found in self._matches(usual.SUBCATEGORY)}
+        ranked = [name for rank in usual.RANKS for name in self.like(rank)[:1]]
+        trade = [name for rank in usual.TRADE_RANKS for name in self.like(f"(?:{rank})(?:title|name)?")[-1:]]
+        levels = [numbered[number] for number in sorted(numbered)] + [below[rank] for rank in sorted(below)]
+        if not numbered or min(numbered) > 1:
+            levels = ranked + levels
+        if len(levels) > 1 or (numbered and not ranked):
+            return tuple(levels)
+        return tuple(trade) if len(trade) > 2 else ()
+
+    def level_codes(self) -> tuple[str, ...]:
+        """The columns that may hold a code for each level, from the top down."""
+        numbered = sorted(self._matches(usual.LEVEL_CODE), key=lambda each: int(each[1][1]))
+        levels = tuple(name for name, _ in numbered) or self.like(*usual.CODE_RANKS)
+        return levels if len(levels) > 1 and not self.like(usual.PARENT) else ()
+
+    def category_names(self, codes: tuple[str, ...] = ()) -> tuple[str, ...]:
+        """The columns that could name a taxonomy's categories. Of translations, only the nearest counts."""
+        if given := self._options.path + self._options.title:
+            return self.named(given, strict=False)
+        found = self._translated(usual.CATEGORY_NAME) or self._translated(r"\w+(?:title|name|label)")
+        found += self.like(usual.PATH, *usual.LOOSE_PATHS)
+        structure = codes + self.like(usual.PARENT_HINT)
+        names = tuple(name for name in dict.fromkeys(found) if name not in structure)
+        return names or self._translated(usual.DESCRIPTION_AS_NAME)
+
+    def named(self, wanted: tuple[str, ...], strict: bool = True) -> tuple[str, ...]:
+        """The columns that an option names, as the header spells them."""
         found: tuple[str, ...] = ()
         for name in wanted:
             matches = (name,) if name in self._keys else self.like(re.escape(column_key(name)))
             if strict and not matches:
-                raise InputError(f"{self.place}: no column {name!r}; {suggest(name, self._keys)}")
+                raise InputError(f"{self._place}: no column {name!r}; {suggest(name, self._keys)}")
             found += matches[:1]
         return found
 
-    def _text(self, role: str, path: tuple[str, ...], strict: bool) -> tuple[str, ...]:
-        if wanted := getattr(self.options, role):
-            return self._named(wanted, strict)
-        named = {column_key(name) for other in TEXT for name in getattr(self.options, other)}
-        usual = (name for name in self.like(TEXT[role]) if name not in path and self._keys[name] not in named)
-        return tuple(sorted(usual, key=lambda name: (self._keys[name] != role, self._keys[name])))
+    def _matches(self, pattern: str) -> list[tuple[str, re.Match[str]]]:
+        return [(name, found) for name, key in self._keys.items() if (found := re.fullmatch(pattern, key))]
 
-    def levels(self) -> tuple[str, ...]:
-        """`Level 1, Level 2`, `Category, Subcategory` and their like, from the top down."""
-        numbered = {
-            int(found[1]): name for name, key in self._keys.items() if (found := LEVEL.fullmatch(key))
-        }
-        below = {
-            (len(found[1]), found[2]): name
-            for name, key in self._keys.items()
-            if (found := SUBCATEGORY.fullmatch(key))
-        }
-        ranked = [name for rank in RANKS for name in self.like(rank)[:1]]
-        trade = [name for rank in TRADE_RANKS for name in self.like(f"(?:{rank})(?:title|name)?")[-1:]]
-        levels = [numbered[number] for number in sorted(numbered)]
-        if not numbered or min(numbered) > 1:
-            levels = ranked + levels
-        levels += [below[rank] for rank in sorted(below)]
-        if len(levels) > 1 or (numbered and not ranked):
-            return tuple(levels)
-        return tuple(trade) if len(trade) > 2 else ()
+    def _translated(self, pattern: str) -> tuple[str, ...]:
+        """The columns that match or, failing those, the one that adds the nearest language's tag."""
+        stems = {name: column_key(found[1]) for name in self._keys if (found := TAGGED.fullmatch(name))}
+        tagged = [name for name, stem in stems.items() if re.fullmatch(pattern, stem)]
+        return self.like(pattern) or ((in_language(tagged, self._options.labels or ""),) if tagged else ())
+
+    def _one(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        """Beside `category`, `kategoria` is a translation."""
+        if set(names) <= set(self.like(usual.CATEGORY)):
+            names = tuple(name for name in names if self._keys[name] in ("category", "categories")) or names
+        if len(names) > 1:
+            raise InputError(
+                f"{self._place}: {' and '.join(map(repr, names))} could each be the category; "
+                "choose with --option path=NAME"
+            )
+        return names
+
+    def _text(self, role: str, path: tuple[str, ...], strict: bool = True) -> tuple[str, ...]:
+        if wanted := getattr(self._options, role):
+            return self.named(wanted, strict)
+        taken = {column_key(name) for other in usual.TEXT for name in getattr(self._options, other)}
+        free = (
+            name for name in self.like(usual.TEXT[role]) if name not in path and self._keys[name] not in taken
+        )
+        return tuple(sorted(free, key=lambda name: (self._keys[name] != role, self._keys[name])))

@@ -7,11 +7,10 @@ from functools import partial
 from pydantic import Field
 
 from dcproxy.contracts.directory import Attribution, Match, Record, Source, SourceFile
-from dcproxy.toolkit.directories import Rows, Sniffed, sniff
-from dcproxy_plugins.directories.cells import cell_text, indented_text
-from dcproxy_plugins.directories.tables.columns import Header
-from dcproxy_plugins.directories.tables.grid import Grid, GridOptions
-from dcproxy_plugins.directories.tables.table import TableSource
+from dcproxy.toolkit.directories import Rows, sniff
+from dcproxy_plugins.directories.cells import indented_text
+from dcproxy_plugins.directories.tables.grid import Grid, GridOptions, header_score
+from dcproxy_plugins.directories.tables.source import TableSource
 
 
 class CsvOptions(GridOptions):
@@ -56,9 +55,14 @@ class Csv(TableSource):
         return _looks_like_table(file, tabs=False)
 
     def tables(self, file: SourceFile, source: Source) -> Iterator[Iterator[Record]]:
-        delimiter = self.options.delimiter or _sniff(file, self.options).delimiter
+        score = partial(header_score, options=self.options, unlabelled=self.unlabelled)
+        delimiter = self.options.delimiter or sniff(file, score).delimiter
         rows = Rows(file, delimiter.replace("tab", "\t"), indented=True)
-        yield Grid(file.name, partial(_cells, rows), self.options).records(source)
+
+        def cells() -> Iterator[tuple[int, list[str]]]:
+            return ((number, list(map(indented_text, row))) for number, row in rows)
+
+        yield Grid(file.name, cells, self.options, self.unlabelled).records(self, source)
 
 
 class Tsv(Csv):
@@ -88,7 +92,7 @@ class Iab(Csv):
 
 def _looks_like_table(file: SourceFile, tabs: bool) -> Match:
     """A file with another extension needs a header that names two columns, since it may be plain lines."""
-    delimiter, known, header, line = _sniff(file, CsvOptions())
+    delimiter, known, header, line = sniff(file, partial(header_score, options=CsvOptions()))
     if tabs != (delimiter == "\t"):
         return Match.NONE
     if file.suffix in (".csv", ".tsv", ".tab"):
@@ -98,11 +102,3 @@ def _looks_like_table(file: SourceFile, tabs: bool) -> Match:
     is_first = not "".join(file.head.split("\n")[: line - 1]).strip()
     is_table = known >= 2 or (known and is_first and len(header) > 1 and delimiter != "|")
     return Match.LIKELY if is_table else Match.NONE
-
-
-def _sniff(file: SourceFile, options: CsvOptions) -> Sniffed:
-    return sniff(file, lambda row: Header(map(cell_text, row), options, "").known())
-
-
-def _cells(rows: Rows) -> Iterator[tuple[int, list[str]]]:
-    return ((number, list(map(indented_text, row))) for number, row in rows)

@@ -19,9 +19,9 @@ from dcproxy.contracts.directory import (
     SourceFile,
 )
 from dcproxy.errors import InputError
-from dcproxy_plugins.directories.cells import Row, html_lines, name_text
+from dcproxy_plugins.directories.cells import Placed, html_lines, name_text
 from dcproxy_plugins.directories.hierarchy import Hierarchy
-from dcproxy_plugins.directories.tables.table import Table, TableSource
+from dcproxy_plugins.directories.tables.source import TableSource
 
 ROOT = re.compile(r"\s*(<!--.*?-->\s*|<[?!][^>]*>\s*)*+<(rss|feed)[\s>]", re.S)
 BODY = "{http://purl.org/rss/1.0/modules/content/}encoded"
@@ -45,8 +45,8 @@ class Feed(TableSource):
 
     def tables(self, file: SourceFile, source: Source) -> Iterator[Iterator[Record]]:
         """An element that is repeated gives several categories."""
-        options = self.options.model_copy(update={"lists": self.options.lists or "categories"})
-        yield Table(file.name, partial(_items, file), options, source).records()
+        self.options = self.options.model_copy(update={"lists": self.options.lists or "categories"})
+        yield self.records(file.name, partial(_items, file), source)
 
 
 class WordPress(DirectorySource):
@@ -60,9 +60,7 @@ class WordPress(DirectorySource):
 
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
-        return (
-            Match.CERTAIN if ROOT.match(file.head) and "//wordpress.org/export/" in file.head else Match.NONE
-        )
+        return Feed.recognises(file) if "//wordpress.org/export/" in file.head else Match.NONE
 
     def read(self, source: Source) -> Iterator[Record]:
         for file in source.files():
@@ -136,7 +134,7 @@ def _text(element: Any, *names: str) -> str:
     return next(filter(None, texts), "")
 
 
-def _items(file: SourceFile) -> Iterator[tuple[str, Row]]:
+def _items(file: SourceFile) -> Iterator[Placed]:
     """Each item's elements by name, without their namespace. A whole body replaces its summary."""
     for item in _elements(file, "{*}item", "{*}entry"):
         values: dict[str, list[str]] = defaultdict(list)

@@ -8,12 +8,14 @@ from dcproxy.contracts.directory import Category, Match, Record, Skipped, Source
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import checked_path
 from dcproxy_plugins.directories.cells import cell_text, unescaped
+from dcproxy_plugins.directories.judging import share
 from dcproxy_plugins.directories.tables.column_names import column_key
 from dcproxy_plugins.directories.tables.columns import Header
 from dcproxy_plugins.directories.tables.json_text import flattened, json_values
-from dcproxy_plugins.directories.tables.table import Table, TableSource
+from dcproxy_plugins.directories.tables.source import TableSource
 
-CHILDREN = ("children", "subcategories", "childrendata", "categories")
+SURE_CHILDREN = ("children", "subcategories", "childrendata")
+CHILDREN = (*SURE_CHILDREN, "categories")
 NAMES = ("name", "title", "label", "category", "text")
 WORDS = ("description", "words", "keywords", "synonyms")
 WRAPPERS = ("data", "items", "results", "hits", "response", "docs", "categories", "taxonomy", "paths")
@@ -38,7 +40,7 @@ class JsonFile(TableSource):
     def tables(self, file: SourceFile, source: Source) -> Iterator[Iterator[Record]]:
         values = json_values("".join(file.lines()), file.name)
         content = self._unwrapped(values[0] if len(values) == 1 else values, file.name)
-        if self.options.unlabelled:
+        if self.unlabelled:
             yield self._table(_as_documents(content), file.name, source)
         elif isinstance(content, dict):
             yield _mapping(content, (), file.name, source)
@@ -60,32 +62,29 @@ class JsonFile(TableSource):
             wrappers = [
                 key for key, inner in value.items() if key in WRAPPERS and isinstance(inner, list | dict)
             ]
-            if _first(value, NAMES) and _first(value, CHILDREN[:3]):
-                return _first(value, CHILDREN[:3]) if _is_root(value) else [value]
+            if _first(value, NAMES) and _first(value, SURE_CHILDREN):
+                is_root = cell_text(_first(value, NAMES)).lower() in ("root", "top", "all")
+                return _first(value, SURE_CHILDREN) if is_root else [value]
             if len(lists) == 1 or len(wrappers) == 1:
                 value = value[(lists if len(lists) == 1 else wrappers)[0]]
             elif lists:
                 raise InputError(f"{name}: has several lists ({', '.join(lists)[:200]}); save one on its own")
-            elif all(self._is_listing(inner) for inner in value.values()):
+            elif all(isinstance(inner, dict) and self._known(inner) >= 2 for inner in value.values()):
                 return list(value.values())
             elif all(isinstance(inner, dict) and _names_itself(inner) for inner in value.values()):
                 return [{"code": key} | inner for key, inner in value.items()]
             else:
-                return [value] if Header(value, self.options, name).known(by_codes=False) else value
+                return [value] if self._known(value) else value
         return value
 
-    def _is_listing(self, value: Any) -> bool:
-        return isinstance(value, dict) and Header(value, self.options, "").known(by_codes=False) >= 2
+    def _known(self, keys: dict[str, Any]) -> int:
+        header = Header(keys, self.options)
+        return header.known_in_documents() if self.unlabelled else header.known(by_codes=False)
 
     def _table(self, items: list[Any], name: str, source: Source) -> Iterator[Record]:
-        rows = [
-            (
-                f"{name}: item {number}{_id_note(item)}",
-                flattened(item) if isinstance(item, dict) else {"path": item},
-            )
-            for number, item in enumerate(items, 1)
-        ]
-        return Table(name, lambda: iter(rows), self.options, source).records()
+        objects = (flattened(item) if isinstance(item, dict) else {"path": item} for item in items)
+        rows = [(f"{name}: item {number}{_id_note(row)}", row) for number, row in enumerate(objects, 1)]
+        return self.records(name, lambda: rows, source)
 
 
 def _as_documents(content: Any) -> list[Any]:
@@ -100,9 +99,8 @@ def _first(node: dict[str, Any], keys: tuple[str, ...]) -> Any:
     return next((values[key] for key in keys if values.get(key)), None)
 
 
-def _id_note(item: Any) -> str:
-    key = cell_text(item.get("id")) if isinstance(item, dict) else ""
-    return f" (id {key[:80]})" if key else ""
+def _id_note(item: dict[str, Any]) -> str:
+    return f" (id {key[:80]})" if (key := cell_text(item.get("id"))) else ""
 
 
 def _names_itself(node: dict[str, Any]) -> bool:
@@ -113,7 +111,7 @@ def _with_parents(items: list[Any]) -> list[Any] | None:
     """The items of a flat list whose `children` only refer to other items, each with its path or parent."""
     if not all(isinstance(item, dict) and "id" in item and "full_name" not in item for item in items):
         return None
-    has_paths = 2 * sum(_holds_objects(item.get("path")) for item in items) > len(items)
+    has_paths = share(_holds_objects(item.get("path")) for item in items) > 0.5
     if has_paths and not any(_is_branch(child) for item in items for child in _children(item)):
         return items
     parents = {
@@ -125,19 +123,15 @@ def _with_parents(items: list[Any]) -> list[Any] | None:
         return None
     if all(isinstance(item.get("path"), list) for item in items):
         return items
+    named = ((item["id"], _first(item, NAMES), _words(item)) for item in items)
     return [
-        {
-            "id": item["id"],
-            "parent": parents.get(cell_text(item["id"])),
-            "name": _first(item, NAMES),
-            "words": _words(item),
-        }
-        for item in items
+        {"id": key, "parent": parents.get(cell_text(key)), "name": name, "words": words}
+        for key, name, words in named
     ]
 
 
 def _children(node: dict[str, Any]) -> list[Any]:
-    return children if isinstance(children := _first(node, CHILDREN[:3]), list) else []
+    return children if isinstance(children := _first(node, SURE_CHILDREN), list) else []
 
 
 def _words(node: dict[str, Any]) -> str:
@@ -148,19 +142,13 @@ def _holds_objects(value: Any) -> bool:
     return isinstance(value, list) and any(isinstance(item, dict) for item in value)
 
 
-def _is_root(node: dict[str, Any]) -> bool:
-    return cell_text(_first(node, NAMES)).lower() in ("root", "top", "all")
-
-
 def _is_branch(node: Any) -> bool:
     """A listing also has `categories`, but those have no children of their own."""
     if not isinstance(node, dict):
         return False
-    inner = _first(node, CHILDREN[3:])
-    nested = _holds_objects(inner) and any(
-        isinstance(each, dict) and _first(each, CHILDREN) for each in inner
-    )
-    return nested or isinstance(_first(node, CHILDREN[:3]), list)
+    inner = _first(node, ("categories",))
+    below = [each for each in inner if isinstance(each, dict)] if isinstance(inner, list) else []
+    return bool(_children(node)) or any(_first(each, CHILDREN) for each in below)
 
 
 def _tree(nodes: Any, above: CategoryPath, place: str, source: Source) -> Iterator[Record]:
@@ -172,9 +160,8 @@ def _tree(nodes: Any, above: CategoryPath, place: str, source: Source) -> Iterat
         if name:
             yield Category(path, _words(entry))
         else:
-            fault = (
-                f"{place}: a category{_id_note(entry)} under {' > '.join(above) or 'the root'} has no `name`"
-            )
+            parent = " > ".join(above) or "the root"
+            fault = f"{place}: a category{_id_note(entry)} under {parent} has no `name`"
             if not any(column_key(key) in NAMES for key in entry):
                 raise InputError(f"{fault}, only {', '.join(entry)[:200] or 'no keys'}")
             source.report(f"Warning: {fault}; any below it move up")

@@ -8,9 +8,9 @@ from typing import Any
 
 from dcproxy.contracts.directory import Match, Record, Source, SourceFile
 from dcproxy.errors import InputError
-from dcproxy_plugins.directories.cells import Row
+from dcproxy_plugins.directories.cells import Placed, Row
 from dcproxy_plugins.directories.tables.json_text import flattened
-from dcproxy_plugins.directories.tables.table import Table, TableSource
+from dcproxy_plugins.directories.tables.source import TableSource
 
 
 class Parquet(TableSource):
@@ -29,35 +29,30 @@ class Parquet(TableSource):
     def tables(self, file: SourceFile, source: Source) -> Iterator[Iterator[Record]]:
         with file.open() as stream:
             rows = partial(_rows, stream.read(), file.name)
-        yield Table(file.name, rows, self.options, source).records()
+        yield self.records(file.name, rows, source)
 
 
-def _rows(content: bytes, name: str) -> Iterator[tuple[str, Row]]:
-    for number, row in enumerate(_decoded(content, name), 1):
-        filled = {key: value for key, value in row.items() if value is not None}
-        yield f"{name}: row {number}", flattened(filled)
-
-
-def _decoded(content: bytes, name: str) -> Iterator[dict[str, Any]]:
+def _rows(content: bytes, name: str) -> Iterator[Placed]:
     from arro3.io import read_parquet
 
     try:
         batches = read_parquet(content)
         classes = _class_names(batches.schema.metadata_str)
-        for batch in batches:
-            columns: dict[str, Any] = {
-                key: batch[key].to_pylist() for key in batch.column_names if _may_be_text(batch[key])
-            }
-            for key in classes.keys() & columns.keys():
-                columns[key] = [_named(value, classes[key]) for value in columns[key]]
-            yield from (
-                dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)
-            )
+        rows = (row for batch in batches for row in _batch_rows(batch, classes))
+        yield from ((f"{name}: row {number}", row) for number, row in enumerate(rows, 1))
     except BaseException as error:
         # The library raises plain exceptions and, for some damage, a panic that is no Exception.
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
             raise
         raise InputError(f"{name}: cannot be read as Parquet: {error}") from None
+
+
+def _batch_rows(batch: Any, classes: dict[str, dict[int, str]]) -> Iterator[Row]:
+    columns = {key: batch[key].to_pylist() for key in batch.column_names if _may_be_text(batch[key])}
+    for key in classes.keys() & columns.keys():
+        columns[key] = [_named(value, classes[key]) for value in columns[key]]
+    for values in zip(*columns.values(), strict=True):
+        yield flattened({key: value for key, value in zip(columns, values, strict=True) if value is not None})
 
 
 def _may_be_text(column: Any) -> bool:

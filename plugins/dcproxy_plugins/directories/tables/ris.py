@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dcproxy.contracts.directory import Match, Record, Source, SourceFile
 from dcproxy.errors import InputError
 from dcproxy_plugins.directories.cells import cell_text
-from dcproxy_plugins.directories.tables.table import Table, TableSource
+from dcproxy_plugins.directories.tables.source import TableSource
 
 START = re.compile("^TY  - ", re.MULTILINE)
 TAG = re.compile(r"^([A-Z][A-Z0-9])  [-–]", re.MULTILINE)
@@ -30,4 +30,4 @@ class Ris(TableSource):
         if len(references) != len(START.findall(text)):
             raise InputError(f"{file.name}: a reference lacks its last line, 'ER  -'; get a whole copy")
         rows = [(f"{file.name}: reference {number}", row) for number, row in enumerate(references, 1)]
-        yield Table(file.name, lambda: iter(rows), self.options, source).records()
+        yield self.records(file.name, lambda: rows, source)

@@ -1,264 +1,152 @@
-"""Turns rows with named columns into records."""
+"""The rows of a file or a sheet, and the categories that each row names."""
 
 import re
-from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
 from itertools import islice
 from typing import Any
 
-from dcproxy.contracts.directory import (
-    Category,
-    DirectorySource,
-    Listing,
-    Record,
-    Skipped,
-    Source,
-    SourceFile,
-)
+from dcproxy.contracts.answer import CategoryPath
+from dcproxy.contracts.directory import Source
 from dcproxy.errors import InputError
-from dcproxy.toolkit.directories import checked_path, name_key
-from dcproxy_plugins.directories.cells import Row, cell_text, joined_text, name_text
-from dcproxy_plugins.directories.documents import with_prose
-from dcproxy_plugins.directories.languages import translated_columns
-from dcproxy_plugins.directories.tables.column_names import LOOSE_PATHS, PATH, column_key
+from dcproxy.toolkit.directories import checked_path
+from dcproxy_plugins.directories.cells import Placed, Row, cell_text, name_text, unescaped
+from dcproxy_plugins.directories.odp_paths import odp_path
+from dcproxy_plugins.directories.tables.column_names import PARENT, column_key
 from dcproxy_plugins.directories.tables.columns import ColumnOptions, Columns, Header
-from dcproxy_plugins.directories.tables.paths import PathReader, RowSource
-from dcproxy_plugins.directories.tables.platforms import Platform, platform_of
-from dcproxy_plugins.directories.tables.shapes import find_taxonomy
-from dcproxy_plugins.directories.tables.taxonomies import SAMPLE_ROWS, Taxonomy, by_parent
-from dcproxy_plugins.directories.values import item_name
+from dcproxy_plugins.directories.values import Levels, as_list, levels_in, read_paths, repeats
 
-_ROWS_JUDGED_AS_PROSE = 200
-_ADDRESS = re.compile(r"\w+://\S+|\S+\.(?:html?|php|aspx?|md|pdf)")
+_SAMPLE_ROWS = 20_000
+# A larger table is not held in memory, but read again for each pass. A cell costs about 20 characters.
+_MOST_CHARACTERS, _CHARACTERS_PER_CELL = 50_000_000, 20
+_MISSING = {"NULL", "\\N", "nan", "<NA>", "N/A", "n/a", "#N/A", "-"}
+"""What databases, scripts and spreadsheets write into an empty cell."""
 
 
 class EmptyTableError(InputError):
     """A table holds nothing to read. That stops a build only if its source has no other table."""
 
 
-class TableSource(DirectorySource):
-    """A format whose files hold rows with named columns."""
-
-    options_model = ColumnOptions
-    options: ColumnOptions
-
-    @abstractmethod
-    def tables(self, file: SourceFile, source: Source) -> Iterator[Iterator[Record]]:
-        """The records of each table in the file."""
-
-    def read(self, source: Source) -> Iterator[Record]:
-        empty, found = [], False
-        for records in (each for file in source.files() for each in self.tables(file, source)):
-            try:
-                yield from records
-                found = True
-            except EmptyTableError as error:
-                empty.append(error)
-        if empty and not found:
-            raise empty[0]
-        for each in empty:
-            source.report(f"Warning: {each}")
-
-    def read_documents(self, source: Source) -> Iterator[Record]:
-        return type(self)(self.options.for_documents()).read(source)
-
-
 class Table:
-    """The rows of a file or a sheet."""
+    """Each call of `read` starts again at the first row. The columns are `names`, or the rows' keys."""
 
-    def __init__(self, name: str, rows: RowSource, options: ColumnOptions, source: Source) -> None:
-        self._name = name
-        self._rows = rows
-        self._options = options
-        self._source = source
-        self._warn = cache(source.report)
-        self._reader = PathReader(name, rows, options, self._warn)
+    def __init__(
+        self,
+        name: str,
+        read: Callable[[], Iterable[Placed]],
+        options: ColumnOptions,
+        source: Source,
+        names: Sequence[str] = (),
+    ) -> None:
+        self.name, self.read, self.source = name, read, source
+        self.options = options.model_copy(update={"labels": options.tag(source)})
+        self.names = names or list({key: None for _, row in self.rows() for key in row})
+        self.header = Header(self.names, self.options, name)
+        self.warn = cache(source.report)
+        self.above: list[str] = []
+        """The path of the last row that `paths` has read."""
+        self._columns: dict[tuple[str, ...], dict[Levels, list[CategoryPath]]] = {}
 
-    def records(self, names: Sequence[str] = ()) -> Iterator[Record]:
-        """Every record. `names` are the columns, by default the keys of the rows."""
-        if not any(self._rows()):
-            raise EmptyTableError(f"{self._name}: is empty" + ": it has a header and no rows" * bool(names))
-        names = names or list({key: None for _, row in self._rows() for key in row})
-        if (records := self._documents(names) if self._options.unlabelled else self.whole(names)) is None:
-            columns = self._described(Header(names, self._options, self._name).columns(), names)
-            records = self._each(columns, self._titles_name_categories(columns))
-        yield from records
+    @cached_property
+    def held(self) -> list[Placed]:
+        """All rows, or none if they are too many to hold."""
+        rows, room = [], _MOST_CHARACTERS
+        for placed in self.read():
+            rows.append(placed)
+            cells = placed[1].values()
+            if (room := room - sum(map(len, map(str, cells))) - _CHARACTERS_PER_CELL * len(cells)) < 0:
+                return []
+        return rows
 
-    def whole(self, names: Sequence[str]) -> Iterator[Record] | None:
-        """Every record of a platform's export or of a taxonomy. None if each row can be read alone."""
-        header = Header(names, self._options, self._name)
-        platform = None if header.like(PATH) else platform_of(header, self._sample(), self._name)
-        if platform and self._options.path in ((), (platform.column,)):
-            return self._exported(platform, names)
-        language = self._options.tag(self._source)
-        links = header.links(language)
-        if not links and (taxonomy := find_taxonomy(header, self._rows, language)):
-            return self._categories(taxonomy, names)
-        try:
-            columns = links or header.columns()
-        except InputError:  # Lines of JSON may differ in their keys, and then each is judged alone.
-            return None
-        if pages := self._beside_addresses(columns, names):
-            return self._each(self._described(pages, names), taxonomy=False)
-        if above := self._parents_paths(columns):
-            return self._below_parents(self._described(above, names))
-        if columns.parent:
-            return self._categories(by_parent(list(self._rows()), columns), names)
-        return None
+    def rows(self) -> Iterable[Placed]:
+        return self.held or self.read()
 
-    def records_of(self, place: str, row: Row, columns: Columns, taxonomy: bool = False) -> Iterator[Record]:
-        """A listing for each of the row's paths, or a category where the row has no listing's text."""
-        title, description = joined_text(row, columns.title), joined_text(row, columns.description)
-        url = cell_text(row.get(columns.url[0])) if columns.url else ""
-        words = joined_text(row, columns.words)
-        text = f"{description} {words}".strip() if words else description
-        if _ends_without_name(row.get(columns.path[0])):
-            self._warn(f"Warning: {place}: the category has no name; any below it move up")
-            if not title:
-                yield Skipped("categories without a name")
-                return
-        for path in self._reader.paths(place, row, columns.path):
-            if not taxonomy and (title or description or url):
-                yield Listing(path, title, text, url)
-            else:
-                yield Category(path, text) if path else Skipped("rows without a category")
+    @cached_property
+    def sample(self) -> list[Placed]:
+        return list(islice(self.rows(), _SAMPLE_ROWS))
 
-    def _documents(self, names: Sequence[str]) -> Iterator[Record]:
-        columns = Header(names, self._options, self._name).text()
-        rows = [row for _, row in islice(self._rows(), _ROWS_JUDGED_AS_PROSE)]
-        sample = (each for row in rows for each in row.items() if isinstance(each[1], str))
-        is_filled = self._options.description or any(joined_text(row, columns.description) for row in rows)
-        others = (each for each in sample if each[0] not in columns.words)
-        title, found = with_prose(columns.title, columns.description if is_filled else (), others)
-        description = found if is_filled else columns.description + found
-        if not (title or description):
-            raise InputError(
-                f"{self._name}: no text among {', '.join(names)[:300] or 'no keys'}; "
-                "name its columns with --option title=NAME --option description=NAME"
-            )
-        columns = self._described(replace(columns, title=title, description=description), names)
-        if description and not any(joined_text(row, description) for _, row in self._rows()):
-            self._warn(f"Warning: {self._name}: {description[0]!r} is empty, so only titles are read")
-        for _, row in self._rows():
-            text = joined_text(row, description + columns.words, lines=True)
-            yield Listing((), joined_text(row, title), text, joined_text(row, columns.url[:1]))
+    def texts(self, column: str) -> list[str]:
+        """The column's cells in the sample."""
+        return [cell_text(row.get(column)) for _, row in self.sample]
 
-    def _sample(self) -> list[Row]:
-        return [row for _, row in islice(self._rows(), SAMPLE_ROWS)]
-
-    def _described(self, columns: Columns, names: Sequence[str]) -> Columns:
-        if twice := [name for name in sorted(columns.used) if names.count(name) > 1]:
-            raise InputError(f"{self._name}: two columns are called {twice[0]!r}; rename one")
+    def announce(self, columns: Columns, also_used: Iterable[str] = ()) -> Columns:
+        """Tell the user which columns are read. Raises InputError if they cannot be."""
+        if twice := [name for name in sorted(columns.used) if self.names.count(name) > 1]:
+            raise InputError(f"{self.name}: two columns are called {twice[0]!r}; rename one")
         needed = columns.path or columns.title + columns.description
-        if not any(row.get(name) not in (None, "", []) for _, row in self._rows() for name in needed):
-            role = "path" if columns.path else "description"
+        role = "path" if columns.path else "description"
+        if not any(row.get(name) not in (None, "", []) for _, row in self.read() for name in needed):
             raise EmptyTableError(
-                f"{self._name}: is empty: no row has a value in {' or '.join(map(repr, needed))}; "
+                f"{self.name}: is empty: no row has a value in {' or '.join(map(repr, needed))}; "
                 f"fill it, or name another column with --option {role}=NAME"
             )
-        self._source.report(describe(self._name, columns, names))
+        self.source.report(f"{self.name}: {columns.described(set(self.names).difference(also_used))}")
         return columns
 
-    def _categories(self, taxonomy: Taxonomy, names: Sequence[str]) -> Iterator[Record]:
-        translated = translated_columns(names, taxonomy.columns.path[0])
-        self._described(taxonomy.columns, [name for name in names if name not in translated])
-        if translated:
-            self._source.report(f"{self._name}: translations from {', '.join(translated)}")
-        return taxonomy.records(self._name, self._warn)
+    def paths(self, place: str, row: Row, columns: tuple[str, ...]) -> list[CategoryPath]:
+        """From one column, or one for each level. A row without a category has one path, which is empty."""
+        values = self._values(row, columns)
+        is_number = len(columns) == 1 and isinstance(values[0], int | float) and cell_text(values[0])
+        is_own = self._is_own_list(columns, values[0])
+        if is_number or (is_own and not all(isinstance(name, str | int) for name in values[0])):
+            raise InputError(f"{place}: `{columns[0]}` must be a list of names, or text such as 'A > B'")
+        if is_own:
+            found = [tuple(unescaped(cell_text(name)) for name in values[0])]
+        elif len(columns) == 1 or _are_facets(values):
+            found = self._column(columns)[levels_in(values)] or [()]
+            self.above = list(found[-1])
+        else:
+            found = [self._levels(place, values, columns)]
+        if self.options.odp_paths:
+            found = [odp_path("/".join(names)) for names in found]
+        return [checked_path(names, place) for names in found]
 
-    def _each(self, columns: Columns, taxonomy: bool) -> Iterator[Record]:
-        self._reader.restart()
-        for place, row in self._rows():
-            yield from self.records_of(place, row, columns, taxonomy)
+    def _values(self, row: Row, columns: tuple[str, ...]) -> list[Any]:
+        """The row's cells. A mark for a missing value counts as a name only if another stands below it."""
+        values = [row.get(column) for column in columns]
+        for at in reversed(range(len(values))):
+            if isinstance(value := values[at], str) and value.strip() in _MISSING:
+                self.warn(f"{self.name}: {value.strip()} stands for no category")
+                values[at] = None
+            elif value:
+                break
+        return values
 
-    def _exported(self, platform: Platform, names: Sequence[str]) -> Iterator[Record]:
-        """The user's options come before the platform's rules."""
-        self._source.report(f"{self._name}: is an export of {platform.name}")
-        given, column = self._options, platform.column
-        rules = {
-            "path": (column,),
-            "separator": platform.separator,
-            "list_separator": platform.list_separator,
-            "lists": platform.lists,
-        }
-        options = given.model_copy(update={key: getattr(given, key) or rule for key, rule in rules.items()})
+    def _is_own_list(self, columns: tuple[str, ...], value: Any) -> bool:
+        """A list called `path` is dcproxy's own form, in which a name may hold any sign."""
+        is_list = columns == ("path",) and isinstance(value, list) and self.options.lists != "categories"
+        return is_list and not any(isinstance(item, dict | list) for item in value)
 
-        def rows() -> Iterator[tuple[str, Row]]:
-            for place, row in self._rows():
-                value = row.get(column)
-                yield place, {**row, column: platform.escape(value)} if isinstance(value, str) else row
+    def _column(self, columns: tuple[str, ...]) -> dict[Levels, list[CategoryPath]]:
+        """The paths of each value. How to split one follows from all of them."""
+        if columns not in self._columns:
+            values = (self._values(row, columns) for _, row in self.rows())
+            distinct = {levels_in(each): None for each in values if not self._is_own_list(columns, each[0])}
+            options = self.options
+            if options.odp_paths:
+                options = options.model_copy(
+                    update={"separator": options.separator or "/", "list_separator": "none"}
+                )
+            self._columns[columns] = read_paths(distinct, options, self.name)
+        return self._columns[columns]
 
-        columns = self._described(Header(names, options, self._name).columns(), names)
-        return Table(self._name, rows, options, self._source)._each(columns, taxonomy=False)
-
-    def _titles_name_categories(self, columns: Columns) -> bool:
-        """Whether the column called `name` or `title` mostly just repeats the end of the path."""
-        repeats = [
-            name_key(name_text(joined_text(row, columns.title))) == name_key(path[-1])
-            for place, row in islice(self._rows(), 100)
-            for path in self._reader.paths(place, row, columns.path)
-            if path
-        ]
-        return 2 * sum(repeats) > len(repeats)
-
-    def _beside_addresses(self, columns: Columns, names: Sequence[str]) -> Columns | None:
-        """The columns if `path` is each page's own address, and another column has its category."""
-        if self._options.path or list(map(column_key, columns.path)) != ["path"]:
-            return None
-        others = Header((name for name in names if name not in columns.path), self._options, self._name)
-        if not others.like(LOOSE_PATHS[0]):
-            return None
-        found = others.columns()
-        pairs = [(joined_text(row, columns.path), joined_text(row, found.path)) for row in self._sample()]
-        addresses = {path for path, category in pairs if _is_address(path, category)}
-        return replace(found, url=found.url or columns.path) if len(addresses) > 0.9 * len(pairs) else None
-
-    def _parents_paths(self, columns: Columns) -> Columns | None:
-        """The columns if each row gives its parent's path: then most paths end in another row's name."""
-        name, above = (columns.path, columns.parent) if columns.parent else (columns.title[:1], columns.path)
-        if not name or len(above) > 1 or (columns.parent and not self._holds_paths(columns)):
-            return None
-        ends: set[tuple[int, str]] = set()
-        named = set()
-        for place, row in islice(self._rows(), SAMPLE_ROWS):
-            for path in self._reader.paths(place, row, above):
-                ends.update((len(path), name_key(end)) for end in path[-1:])
-                named.add((len(path) + 1, name_key(name_text(joined_text(row, name)))))
-        if 2 * len(ends & named) < max(len(ends), 1):
-            return None
-        if not columns.parent and self._titles_name_categories(columns):
-            return None
-        return replace(columns, path=name, parent=above, title=(), url=(), id=())
-
-    def _holds_paths(self, columns: Columns) -> bool:
-        """Whether the column of parents has a separator in a value that is no row's id or name."""
-        sample = self._sample()
-        known = {joined_text(row, column) for row in sample for column in (columns.id, columns.path)}
-        parents = {joined_text(row, columns.parent) for row in sample} - known
-        return any(re.search(r"[>›»/\\]|::", parent) and "://" not in parent for parent in parents)
-
-    def _below_parents(self, columns: Columns) -> Iterator[Record]:
-        for place, row in self._rows():
-            if not (name := name_text(joined_text(row, columns.path))):
-                raise InputError(f"{place}: the category has no name")
-            for above in self._reader.paths(place, row, columns.parent):
-                words = joined_text(row, columns.description + columns.words)
-                yield Category(checked_path((*above, name), place), words)
+    def _levels(self, place: str, values: list[Any], columns: tuple[str, ...]) -> CategoryPath:
+        """Blank cells on the left repeat the row above, as in an outline."""
+        names = [name_text(cell_text(value)) for value in values]
+        filled = [at for at, name in enumerate(names) if name]
+        if not filled or (filled[0] and re.fullmatch(PARENT, column_key(columns[0]))):
+            return tuple(names)
+        if filled[0]:
+            self.warn(f"{self.name}: a blank level on the left repeats the row above")
+        names = (self.above + [""] * len(names))[: filled[0]] + names[filled[0] : filled[-1] + 1]
+        if "" in names:
+            blank = columns[names.index("")]
+            raise InputError(f"{place}: {blank!r} is blank above {names[-1]!r}; fill it or close the gap")
+        self.above = names
+        return tuple(names)
 
 
-def _is_address(path: str, category: str) -> bool:
-    """`/Garden/Tools` beside `Tools` is that category's own path."""
-    is_apart = path.startswith("/") and " " not in path and category.lower() not in path.lower()
-    return is_apart or bool(_ADDRESS.fullmatch(path))
-
-
-def _ends_without_name(path: Any) -> bool:
-    return isinstance(path, list) and bool(path) and isinstance(path[-1], dict) and not item_name(path[-1])
-
-
-def describe(name: str, columns: Columns, header: Iterable[str]) -> str:
-    """A line that lets the user see a column that was taken wrongly, or not at all."""
-    unused = sorted(set(header) - columns.used - {""})
-    return f"{name}: {columns}" + (f"; unused: {', '.join(unused)[:200]}" if unused else "")
+def _are_facets(values: list[Any]) -> bool:
+    """Whether the levels hold lists, or whole paths as in lvl0 `A` and lvl1 `A > B`."""
+    has_lists = any(isinstance(as_list(value), list) for value in values)
+    return has_lists or bool(repeats(cell_text(values[0]), cell_text(values[1])))

@@ -2,29 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from dcproxy.contracts.directory import Category, Record, Skipped, Translation
 from dcproxy.errors import InputError
 from dcproxy.toolkit.directories import name_key
-from dcproxy_plugins.directories.cells import INDENT, Row, cell_text, joined_text, unescaped
+from dcproxy_plugins.directories.cells import INDENT, Placed, cell_text, joined_text, unescaped
 from dcproxy_plugins.directories.hierarchy import Hierarchy
+from dcproxy_plugins.directories.judging import share
 from dcproxy_plugins.directories.languages import translated_columns
 from dcproxy_plugins.directories.tables.codes import CODE
 from dcproxy_plugins.directories.tables.column_names import ID, column_key
 from dcproxy_plugins.directories.tables.columns import Columns
 
-SAMPLE_ROWS = 20_000
 NO_PARENT = {"", "0", "-1", "null", "none", "nan", "\\n", "-", "#", "http://www.w3.org/2002/07/owl#thing"}
 USUAL_ROOTS = {"home", "root", "defaultcategory", "accueil", "inicio", "startseite"}
-RETIRED = re.compile("obsolete|retired(?:date)?")
+RETIRED = ("obsolete", "retired", "retireddate")
 CURRENT = {"", "false", "no", "n", "0"}
 FOOTNOTE = re.compile(r"(?<=[a-z)])T$")
 """NAICS marks the names that three countries share with a raised T."""
-
-Placed = tuple[str, Row]
 
 
 @dataclass(frozen=True)
@@ -38,11 +36,10 @@ class Taxonomy:
 
     def records(self, table: str, report: Callable[[str], None]) -> Iterator[Record]:
         names = [unescaped(joined_text(row, self.columns.path)) for _, row in self.rows]
-        if 5 * sum(bool(FOOTNOTE.search(name)) for name in names) > len(names) and self.columns.code:
+        if self.columns.code and share(map(FOOTNOTE.search, names)) > 0.2:
             names = [FOOTNOTE.sub("", name) for name in names]
-        flags = (
-            tuple(name for name in self.rows[0][1] if RETIRED.fullmatch(column_key(name))) if names else ()
-        )
+        header = {column: None for _, row in self.rows for column in row}
+        flags = tuple(name for name in header if column_key(name) in RETIRED)
         retired = [name_key(joined_text(row, flags)) not in CURRENT for _, row in self.rows]
         names = ["" if is_retired else name for name, is_retired in zip(names, retired, strict=True)]
         hierarchy = Hierarchy(
@@ -50,18 +47,16 @@ class Taxonomy:
             {str(at): [str(parent) for parent in parents] for at, parents in enumerate(self.parents)},
             table,
         )
-        hierarchy.refuse_loops()
-        paths = hierarchy.paths()
-        header = {column: None for _, row in self.rows for column in row}
+        if hierarchy.loops:
+            raise InputError(f"{table}: the categories form a cycle: {hierarchy.loops[0]}")
+        paths, words = hierarchy.paths(), self.columns.description + self.columns.words
         languages = translated_columns(header, self.columns.path[0])
         for at, (place, row) in enumerate(self.rows):
             if names[at]:
-                yield Category(
-                    paths[str(at)], joined_text(row, self.columns.description + self.columns.words)
-                )
+                yield Category(path := paths[str(at)], joined_text(row, words))
                 for column, language in languages.items():
                     if name := unescaped(cell_text(row.get(column))):
-                        yield Translation(paths[str(at)], language, name)
+                        yield Translation(path, language, name)
             elif retired[at]:
                 yield Skipped("retired categories")
             else:
@@ -77,7 +72,7 @@ def by_parent(rows: Sequence[Placed], columns: Columns) -> Taxonomy:
     ids = max(keys_in, key=lambda name: len(wanted.intersection(keys_in[name])), default="")
     own = keys_in.get(ids, [])
     # A column with another name than `id` must tell the rows apart, and be referred to.
-    if not ID.fullmatch(column_key(ids)) and (len(set(own)) < 0.9 * len(rows) or wanted.isdisjoint(own)):
+    if not re.fullmatch(ID, column_key(ids)) and (len(set(own)) < 0.9 * len(rows) or wanted.isdisjoint(own)):
         ids, own = "", [""] * len(rows)
     columns = replace(columns, id=(ids,) if ids else ())
     by_id: dict[str, int] = {}
@@ -156,12 +151,10 @@ def by_code(rows: Sequence[Placed], columns: Columns, parents: Sequence[int | No
     return Taxonomy(columns, coded, [[] if parent is None else [parent] for parent in parents])
 
 
-def by_level_codes(rows: Iterator[Placed], columns: Columns) -> Taxonomy | None:
+def by_level_codes(rows: Iterable[Placed], columns: Columns) -> Taxonomy | None:
     """Each level has a column of codes. A row fills that of its own level, and perhaps those above."""
-    position: dict[tuple[str, ...], int] = {}
     above: list[str] = []
-    keys: list[tuple[str, ...]] = []
-    coded = []
+    coded: dict[tuple[str, ...], Placed] = {}
     for place, row in rows:
         codes = [joined_text(row, (column,)) for column in columns.code]
         if not all(len(code) < 3 or (" " not in code and re.search(r"\d", code)) for code in codes):
@@ -170,16 +163,16 @@ def by_level_codes(rows: Iterator[Placed], columns: Columns) -> Taxonomy | None:
             if filled[0] > len(above):
                 return None
             above = above[: filled[0]] + codes[filled[0] : filled[-1] + 1]
-            position[key := tuple(filter(None, above))] = len(keys)
-            keys.append(key)
-            coded.append((place, row))
+            if (key := tuple(filter(None, above))) in coded:
+                return None
+            coded[key] = place, row
         elif joined_text(row, columns.path):
             return None
-    parents = [[position[key[:-1]]] if key[:-1] in position else [] for key in keys]
-    has_digits = 2 * sum(bool(re.search(r"\d", key[-1])) for key in keys) > len(keys)
-    if not (any(parents) and has_digits and len(position) == len(keys)):
+    position = {key: at for at, key in enumerate(coded)}
+    parents = [[position[key[:-1]]] if key[:-1] in position else [] for key in coded]
+    if not any(parents) or share(re.search(r"\d", key[-1]) for key in coded) <= 0.5:
         return None
-    for key, (place, _), found in zip(keys, coded, parents, strict=True):
-        if len(key) > 1 and not found:
+    for key, (place, _) in coded.items():
+        if len(key) > 1 and key[:-1] not in coded:
             raise InputError(f"{place}: no row names the code {key[-2]!r}, which stands above {key[-1]!r}")
-    return Taxonomy(columns, coded, parents)
+    return Taxonomy(columns, list(coded.values()), parents)

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 from dcproxy.contracts.directory import Match, Record, Source, SourceFile
 from dcproxy.errors import InputError, suggest
 from dcproxy_plugins.directories.cells import indented_text
+from dcproxy_plugins.directories.judging import share
 from dcproxy_plugins.directories.tables.grid import Grid, GridOptions
-from dcproxy_plugins.directories.tables.table import TableSource
+from dcproxy_plugins.directories.tables.source import TableSource
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -45,35 +46,29 @@ class Workbook(TableSource):
             return Match.CERTAIN if stream.read(4) in SIGNATURES else Match.NONE
 
     def tables(self, file: SourceFile, source: Source) -> Iterator[Iterator[Record]]:
-        sheets = _sheets(file, self.options.sheet)
-        grids = {
-            Grid(f"{file.name}[{name}]", partial(enumerate, rows, 1), self.options): sum(
-                len(cell) for row in rows for cell in row
-            )
-            for name, rows in sheets.items()
-        }
-        largest = sorted(grids, key=grids.__getitem__)[-1:]
-        if self.options.unlabelled:
-            # A small sheet with other columns than the largest holds notes or a key to the columns.
-            wanted = [
-                grid
-                for grid, size in grids.items()
-                if (4 * size >= grids[largest[0]] and grid.has_header >= largest[0].has_header)
-                or 2 * len(set(grid.header) & set(largest[0].header) - {""})
-                > len(set(largest[0].header) - {""})
-            ]
+        sizes = {}
+        for name, rows in _sheets(file, self.options.sheet).items():
+            grid = Grid(f"{file.name}[{name}]", partial(enumerate, rows, 1), self.options, self.unlabelled)
+            sizes[grid] = sum(len(cell) for row in rows for cell in row)
+        largest = sorted(sizes, key=sizes.__getitem__)[-1:]
+        if self.unlabelled:
+            wanted = [grid for grid in sizes if _holds_documents(grid, largest[0], sizes)]
         else:
-            wanted = [each for each in grids if each.names_category] or [g for g in grids if g.has_header]
-        for grid in grids:
+            wanted = [each for each in sizes if each.names_category] or [
+                each for each in sizes if each.has_header
+            ]
+        lack = "seems to hold no documents" if self.unlabelled else "has no column for the category"
+        for grid in sizes:
             if grid in (wanted or largest):
-                yield grid.records(source)
+                yield grid.records(self, source)
             else:
-                lack = (
-                    "seems to hold no documents"
-                    if self.options.unlabelled
-                    else "has no column for the category"
-                )
                 source.report(f"Warning: {grid.name} {lack} and is left out; see --option sheet=NAME")
+
+
+def _holds_documents(grid: Grid, largest: Grid, sizes: dict[Grid, int]) -> bool:
+    """A small sheet with other columns than the largest holds notes or a key to the columns."""
+    is_large = 4 * sizes[grid] >= sizes[largest] and grid.has_header >= largest.has_header
+    return is_large or share(name in grid.header for name in set(largest.header) - {""}) > 0.5
 
 
 def _cells(sheet: "CalamineSheet", indents: dict[tuple[int, int], int]) -> list[list[str]]:
@@ -89,75 +84,69 @@ def _cells(sheet: "CalamineSheet", indents: dict[tuple[int, int], int]) -> list[
 
 def _sheets(file: SourceFile, wanted: str | None) -> dict[str, list[list[str]]]:
     """The cells of the sheet called `wanted`, or of every visible one, unless it is blank."""
-    from python_calamine import (
-        CalamineError,
-        CalamineWorkbook,
-        MergedCellsNotSupported,
-        SheetTypeEnum,
-        SheetVisibleEnum,
-    )
+    import python_calamine as calamine
 
     with file.open() as stream:
         content = io.BytesIO(stream.read())
     try:
-        _check_size(file, content)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content.getvalue()))
-        usual = (SheetVisibleEnum.Visible, SheetTypeEnum.WorkSheet)
+        archive = zipfile.ZipFile(content) if zipfile.is_zipfile(content) else None
+        if archive and sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise InputError(f"{file.name}: unpacks to more than 2 GB; save the sheet as CSV")
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content.getvalue()))
+        usual = (calamine.SheetVisibleEnum.Visible, calamine.SheetTypeEnum.WorkSheet)
         names = [sheet.name for sheet in book.sheets_metadata if (sheet.visible, sheet.typ) == usual]
         if wanted and not (names := [name for name in book.sheet_names if name.lower() == wanted.lower()]):
             raise InputError(f"{file.name}: no sheet {wanted!r}; {suggest(wanted, book.sheet_names)}")
-        indents = _scan(file, content, names) if zipfile.is_zipfile(content) else {}
+        indents = {name: _scan(archive, name, f"{file.name}[{name}]") for name in names} if archive else {}
         try:
             sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in names]
-        except MergedCellsNotSupported:
+        except calamine.MergedCellsNotSupported:
             sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
         return {sheet.name: _cells(sheet, indents.get(sheet.name, {})) for sheet in sheets if sheet.height}
-    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{file.name}: cannot be read as a workbook: {error}") from None
 
 
-def _check_size(file: SourceFile, content: io.BytesIO) -> None:
-    if zipfile.is_zipfile(content):
-        with zipfile.ZipFile(content) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise InputError(f"{file.name}: unpacks to more than 2 GB; save the sheet as CSV")
-
-
-def _scan(file: SourceFile, content: io.BytesIO, sheets: list[str]) -> dict[str, dict[tuple[int, int], int]]:
-    """The indents of each sheet's cells, by row and column, which the library does not give.
+def _scan(archive: zipfile.ZipFile, sheet: str, place: str) -> dict[tuple[int, int], int]:
+    """The indents of a sheet's cells, by row and column, which the library does not give.
 
     It also holds each cell up to the farthest one in memory, so a stray cell far away is refused first.
     """
-    indents: dict[str, dict[tuple[int, int], int]] = {sheet: {} for sheet in sheets}
-    with zipfile.ZipFile(content) as archive:
-        styles = {
-            str(number).encode(): min(int(each.get("indent", "")), 250)
-            for number, style in enumerate(_xml(archive, "styles.xml", "{*}cellXfs/{*}xf"))
-            for each in style.iterfind("{*}alignment[@indent]")
-            if each.get("indent", "").isdecimal() and each.get("horizontal") != "right"
-        }
-        for sheet, member in _xlsx_members(archive).items():
-            if sheet not in sheets:
-                continue
-            filled, lowest, rightmost = 0, (0, b""), (0, b"", b"")
+    styles = {
+        str(number).encode(): min(int(each.get("indent", "")), 250)
+        for number, style in enumerate(_xml(archive, "styles.xml", "{*}cellXfs/{*}xf"))
+        for each in style.iterfind("{*}alignment[@indent]")
+        if each.get("indent", "").isdecimal() and each.get("horizontal") != "right"
+    }
+    indents, filled, lowest, rightmost = {}, 0, (0, b""), (0, b"", b"")
+    for style, letters, row in _filled_cells(archive, sheet):
+        filled += 1
+        lowest = max(lowest, (int(row), letters))
+        rightmost = max(rightmost, (len(letters), letters, row))
+        if styles.get(style):
+            indents[int(row) - 1, _column(letters) - 1] = styles[style]
+    if lowest[0] * _column(rightmost[1]) > MAX_EMPTY_CELLS + 20 * filled:
+        far = {f"{lowest[1].decode()}{lowest[0]}", (rightmost[1] + rightmost[2]).decode()}
+        raise InputError(
+            f"{place}: has only {filled:,} filled cells but reaches {' and '.join(sorted(far))}; "
+            "delete the stray cell, or copy the table to a new sheet"
+        )
+    return indents
+
+
+def _filled_cells(archive: zipfile.ZipFile, sheet: str) -> Iterator[tuple[bytes, bytes, bytes]]:
+    sheets = (
+        each for each in _xml(archive, "workbook.xml", "{*}sheets/{*}sheet") if each.get("name") == sheet
+    )
+    ids = [value for each in sheets for key, value in each.items() if key.endswith("}id")]
+    for link in _xml(archive, "_rels/workbook.xml.rels", "{*}Relationship"):
+        member = "xl/" + link.get("Target", "").removeprefix("/").removeprefix("xl/")
+        if link.get("Id") in ids and member in archive.namelist():
             with archive.open(member) as stream:
                 rest = b""
                 while piece := stream.read(1 << 22):
                     whole, _, rest = (rest + piece).rpartition(b"row>")
-                    for style, letters, row in FILLED_CELL.findall(whole):
-                        filled += 1
-                        lowest = max(lowest, (int(row), letters))
-                        rightmost = max(rightmost, (len(letters), letters, row))
-                        if styles.get(style):
-                            indents[sheet][int(row) - 1, _column(letters) - 1] = styles[style]
-            if lowest[0] * _column(rightmost[1]) > MAX_EMPTY_CELLS + 20 * filled:
-                far = {f"{lowest[1].decode()}{lowest[0]}", (rightmost[1] + rightmost[2]).decode()}
-                raise InputError(
-                    f"{file.name}[{sheet}]: has only {filled:,} filled cells but reaches "
-                    f"{' and '.join(sorted(far))}; "
-                    "delete the stray cell, or copy the table to a new sheet"
-                )
-    return indents
+                    yield from FILLED_CELL.findall(whole)
 
 
 def _column(letters: bytes) -> int:
@@ -172,18 +161,3 @@ def _xml(archive: zipfile.ZipFile, member: str, path: str) -> list[Any]:
         return list(etree.parse(archive.open(f"xl/{member}")).findall(path))
     except (KeyError, etree.XMLSyntaxError):
         return []
-
-
-def _xlsx_members(archive: zipfile.ZipFile) -> dict[str, str]:
-    """The member that holds each sheet."""
-    targets = {
-        link.get("Id"): "xl/" + link.get("Target", "").removeprefix("/").removeprefix("xl/")
-        for link in _xml(archive, "_rels/workbook.xml.rels", "{*}Relationship")
-    }
-    members = {
-        sheet.get("name", ""): targets.get(str(value), "")
-        for sheet in _xml(archive, "workbook.xml", "{*}sheets/{*}sheet")
-        for key, value in sheet.items()
-        if str(key).endswith("}id")
-    }
-    return {sheet: member for sheet, member in members.items() if member in archive.namelist()}
