@@ -12,7 +12,7 @@ from aiohttp import web
 
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
-from dcproxy.proxy.app import RUNNER_OPTIONS, create_app
+from dcproxy.proxy.app import create_app, set_up
 from dcproxy.proxy.state import PROXY
 
 
@@ -62,14 +62,13 @@ class Served:
 
     def __init__(self, app, tls=None):
         self.app = app
-        self._runner = web.AppRunner(app, **RUNNER_OPTIONS, shutdown_timeout=0.1)
         self._tls = tls
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
 
     def __enter__(self):
         self._thread.start()
-        self._call(self._runner.setup())
+        self._runner = self._call(set_up(self.app))
         self._call(web.TCPSite(self._runner, "127.0.0.1", 0, ssl_context=self._tls).start())
         self.port = self._runner.addresses[0][1]
         self.url = f"{'https' if self._tls else 'http'}://127.0.0.1:{self.port}"

@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from time import perf_counter
-from typing import TypeGuard
 
 from aiohttp import hdrs, web
 from multidict import CIMultiDict
@@ -12,13 +11,8 @@ from dcproxy.contracts.search import SearchSource, Skip
 from dcproxy.proxy.http.backend import Message, Reply
 from dcproxy.proxy.http.buffers import SMALL_BYTES, Lease
 from dcproxy.proxy.http.headers import forwarded
-from dcproxy.proxy.http.relay import check_on_the_way, receive, respond
-from dcproxy.proxy.options import (
-    check_options,
-    take_from_headers,
-    take_from_parameters,
-    vary_by_options,
-)
+from dcproxy.proxy.http.relay import check_on_the_way, close_after, receive, response_for, stream
+from dcproxy.proxy.options import check_options, take_from_headers, take_from_parameters, vary_by_options
 from dcproxy.proxy.outcome import STATUS_HEADER, Outcome, Refusal
 from dcproxy.proxy.search.pipeline import Pipeline
 from dcproxy.proxy.state import Gateway, Proxy
@@ -37,40 +31,33 @@ _ONLY_SEARCHES = "dc.category applies only to a search"
 
 
 async def forward(proxy: Gateway, request: web.Request) -> web.StreamResponse:
-    start, patience = perf_counter(), proxy.config.listen.silence_seconds
-    outcome = Outcome("pass", request.method, request.rel_url.raw_path, CALLER_GONE)
-    reply, refused = None, False
+    start, url, reply, refused = perf_counter(), request.rel_url, None, False
+    outcome = Outcome("pass", request.method, url.raw_path, CALLER_GONE)
     with Lease(proxy.buffers) as lease:
         try:
             try:
                 given: dict[str, str] = {}
-                message = _message(proxy, request, given)
-                is_search = await _is_search(proxy, message, outcome)
-                if is_search or _may_hold_topic(proxy, message, given):
-                    reply = await _search(proxy, request, message, given, outcome, lease, is_search)
-                elif _tags_writes(proxy) and is_to_be_tagged(proxy, message):
-                    limit = proxy.config.proxy.limits.write_bytes
-                    message.body = await receive(request, limit, patience, lease)
-                    reply = await send_write(proxy, message, outcome, lease)
-                else:
-                    if request.body_exists:
-                        message.body = await receive(request, SMALL_BYTES, patience)
-                        _refuse_topic_in_form(message)
-                    if message.method in _READING and isinstance(message.body, bytes):
-                        message.delivery = "resend"
-                    reply = await proxy.backend.send(message)
+                headers = forwarded(request, proxy.config.upstream.preserve_host)
+                take_from_headers(headers, given)
+                query = take_from_parameters(url.raw_query_string, given)
+                message = Message(outcome.method, outcome.path, query, headers)
+                reply = await _reply(proxy, request, message, given, outcome, lease)
             except Refusal as refusal:
                 outcome.refuse(refusal)
                 reply, refused = await _error(proxy, refusal), True
             if hdrs.ORIGIN in request.headers:
                 reply = await _for_browser(proxy, request, reply, outcome, refused)
-            outcome.http_status = reply.status
+            outcome.http_status, outcome.timings["total"] = reply.status, perf_counter() - start
             reply.headers[STATUS_HEADER] = outcome.status
             if outcome.kind == "search":
-                outcome.timings["total"] = perf_counter() - start
                 reply.headers.add("Server-Timing", outcome.server_timing)
                 vary_by_options(reply.headers)
-            return await respond(request, reply, outcome, patience)
+            response = response_for(request, reply)
+            if not proxy.ready:
+                close_after(response)
+            if not isinstance(response, web.Response):
+                await stream(request, response, reply, outcome, proxy.config.listen.silence_seconds)
+            return response
         finally:
             if reply is not None:
                 reply.close()
@@ -78,56 +65,50 @@ async def forward(proxy: Gateway, request: web.Request) -> web.StreamResponse:
             proxy.report(outcome)
 
 
-def _may_hold_topic(proxy: Gateway, message: Message, given: dict[str, str]) -> bool:
-    menu = proxy.menu_source
-    has_filter = "category" in given or bool(menu and menu.takes_filter(message.method, message.path))
-    return has_filter and message.method != "OPTIONS"
-
-
-def _tags_writes(proxy: Gateway) -> TypeGuard[Proxy]:
-    return bool(proxy.config.tags and proxy.config.tags.on_write) and isinstance(proxy, Proxy)
-
-
-def _message(proxy: Gateway, request: web.Request, given: dict[str, str]) -> Message:
-    """The request as the backend gets it, as yet without its body. Its options move to `given`."""
-    headers, url = forwarded(request, proxy.config.upstream.preserve_host), request.rel_url
-    take_from_headers(headers, given)
-    return Message(request.method, url.raw_path, take_from_parameters(url.raw_query_string, given), headers)
-
-
-async def _search(
+async def _reply(
     proxy: Gateway,
     request: web.Request,
     message: Message,
     given: dict[str, str],
     outcome: Outcome,
     lease: Lease,
-    is_search: bool,
 ) -> Reply:
-    """Any other request that has a topic comes here too: it is filtered, as a count can be, or refused."""
-    config = proxy.config
-    outcome.kind = "search" if is_search else "pass"
+    """`given` are the options that were taken out of `message`, which lacks its body as yet."""
+    config, menu, method = proxy.config, proxy.menu_source, message.method
+    is_search = await _is_search(proxy, method, message.path, outcome)
+    has_topic = "category" in given
+    # Any other request that may hold a topic takes a search's way too: it is filtered or refused.
+    if is_search or (
+        method != "OPTIONS" and (has_topic or (menu and menu.takes_filter(method, message.path)))
+    ):
+        outcome.kind = "search" if is_search else "pass"
+        if request.body_exists:
+            limit = config.proxy.limits.request_bytes
+            message.body = await receive(request, limit, config.listen.silence_seconds, lease)
+            _take_from_body(message, given)
+        options = check_options(given if is_search or has_topic else {})
+        if isinstance(message.body, bytes) and (is_search or method in _READING):
+            message.delivery = "once" if proxy.source.moves_cursor(message.path) else "resend"
+        elif is_search:
+            message.delivery = "once"
+        if has_topic and not (is_search or options.category or method in _READING):
+            raise Refusal(400, "not-a-search", _ONLY_SEARCHES)  # An empty topic must not widen a deletion.
+        pipeline = Pipeline(proxy, message, options, outcome, lease)
+        return await pipeline.run(None if is_search else Skip("not-a-search"))
+    if config.tags and config.tags.on_write and isinstance(proxy, Proxy) and is_to_be_tagged(proxy, message):
+        limit = config.proxy.limits.write_bytes
+        message.body = await receive(request, limit, config.listen.silence_seconds, lease)
+        return await send_write(proxy, message, outcome, lease)
     if request.body_exists:
-        message.body = await receive(
-            request, config.proxy.limits.request_bytes, config.listen.silence_seconds, lease
-        )
-        _take_from_form(message, given)
-        if isinstance(message.body, bytes):
-            _refuse_topic_in_json(message.body)
-    if is_search:
-        resend = isinstance(message.body, bytes) and not proxy.source.moves_cursor(message.path)
-        message.delivery = "resend" if resend else "once"
-        return await Pipeline(proxy, message, check_options(given), outcome, lease).run()
-    options = check_options(given if "category" in given else {})
-    if "category" in given and not options.category and message.method not in _READING:
-        raise Refusal(400, "not-a-search", _ONLY_SEARCHES)  # An empty topic must not widen a deletion.
-    if message.method in _READING and isinstance(message.body, bytes):
+        message.body = await receive(request, SMALL_BYTES, config.listen.silence_seconds)
+        _refuse_topic_in_form(message)
+    if method in _READING and isinstance(message.body, bytes):
         message.delivery = "resend"
-    return await Pipeline(proxy, message, options, outcome, lease).run(Skip("not-a-search"))
+    return await proxy.backend.send(message)
 
 
-async def _is_search(proxy: Gateway, message: Message, outcome: Outcome) -> bool:
-    recognises, method, path = proxy.source.recognises, message.method, message.path
+async def _is_search(proxy: Gateway, method: str, path: str, outcome: Outcome) -> bool:
+    recognises = proxy.source.recognises
     try:
         if recognises(method, path) if proxy.nonblocking else await proxy.translate(recognises, method, path):
             return True
@@ -143,27 +124,23 @@ async def _for_browser(
     """The reply to a request that a page has made. A search's preflight counts as that search."""
     is_search, method = outcome.kind == "search", request.headers.get(hdrs.ACCESS_CONTROL_REQUEST_METHOD)
     if method and request.method == "OPTIONS":
-        announced = Message(method, outcome.path, "", CIMultiDict())
-        is_search = await _is_search(proxy, announced, Outcome("pass", method, outcome.path))
+        is_search = await _is_search(proxy, method, outcome.path, Outcome("pass", method, outcome.path))
     if refused:
         return await proxy.grants.for_error(request, reply, is_search)
     proxy.grants.relay(request, reply, is_search)
     return reply
 
 
-def _take_from_form(message: Message, given: dict[str, str]) -> None:
+def _take_from_body(message: Message, given: dict[str, str]) -> None:
     """Clients such as pysolr move the parameters of a long search, ours among them, into a form."""
-    if not isinstance(message.body, bytes) or _has_parts(message):
+    if not isinstance(body := message.body, bytes) or _has_parts(message):
         _refuse_topic_in_form(message)
-    elif _is_form(message):
-        rest = take_from_parameters(message.body.decode("latin-1"), given).encode("latin-1")
-        if rest != message.body:
+        return
+    if _is_form(message):
+        rest = take_from_parameters(body.decode("latin-1"), given).encode("latin-1")
+        if rest != body:
             message.body, message.headers["Content-Length"] = rest, str(len(rest))
-
-
-def _refuse_topic_in_json(body: bytes) -> None:
-    """Solr takes parameters in `params` too, and ignores those that it does not know."""
-    if _TOPIC.encode() in body:
+    if _TOPIC.encode() in body:  # Solr takes parameters in `params` too, and ignores unknown ones.
         with suppress(ValueError):
             if value_at(body, ("params", _TOPIC)):
                 raise Refusal(400, "unreadable", f"{_TOPIC} belongs in the URL, and not in the JSON")

@@ -1,7 +1,7 @@
 """The routes under /_dcproxy/. openapi.json describes them."""
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from importlib import metadata, resources
 from time import perf_counter
 from typing import Any, cast, get_args
@@ -9,6 +9,7 @@ from typing import Any, cast, get_args
 import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
+from multidict import CIMultiDict
 
 from dcproxy.classify.spreading import spread_ranks
 from dcproxy.classify.translating import translate
@@ -17,7 +18,7 @@ from dcproxy.contracts.search import Skip
 from dcproxy.errors import InputError
 from dcproxy.proxy.engines import Preset
 from dcproxy.proxy.forwarding import CALLER_GONE
-from dcproxy.proxy.http.bodies import check_nesting, decompress
+from dcproxy.proxy.http.bodies import opened
 from dcproxy.proxy.http.headers import forwarded
 from dcproxy.proxy.http.relay import receive
 from dcproxy.proxy.options import (
@@ -46,30 +47,22 @@ def add_own_routes(app: web.Application) -> None:
     app.router.add_get(f"{PREFIX}/openapi.json", _openapi)
     app.router.add_get(f"{PREFIX}/search", _observed(_search))
     app.router.add_post(f"{PREFIX}/classify", _observed(_classify))
-    # One pattern for both would be tried on every request for the backend.
-    app.router.add_route("*", PREFIX, _unknown)
-    app.router.add_route("*", PREFIX + "/{tail:(?s:.*)}", _unknown)
 
 
-def _json(value: Any, status: int = 200) -> web.Response:
-    body = msgspec.json.encode(value)
-    return web.Response(status=status, body=body, content_type="application/json", headers=_PRIVATE)
+def _json(value: Any, status: int = 200, headers: Iterable[tuple[str, str]] = ()) -> web.Response:
+    body, headers = msgspec.json.encode(value), [*_PRIVATE.items(), *headers]
+    return web.Response(
+        status=status, body=body, content_type="application/json", headers=CIMultiDict(headers)
+    )
 
 
-def add_starting_routes(app: web.Application) -> None:
+async def answer_while_starting(request: web.Request) -> web.Response:
     """What stands in for the routes above until the model is open."""
-
-    async def starting(request: web.Request) -> web.Response:
-        if request.path == f"{PREFIX}/health":
-            return _json({"status": "ok"})
-        if request.path == f"{PREFIX}/ready":
-            return _json({"status": "starting", "model": ""}, 503)
-        response = _json({"error": "the proxy is starting; try again shortly"}, 503)
-        response.headers["Retry-After"] = "2"
-        return response
-
-    app.router.add_route("*", PREFIX, starting)
-    app.router.add_route("*", PREFIX + "/{tail:(?s:.*)}", starting)
+    if request.path == f"{PREFIX}/health":
+        return _json({"status": "ok"})
+    if request.path == f"{PREFIX}/ready":
+        return _json({"status": "starting", "model": ""}, 503)
+    return _json({"error": "the proxy is starting; try again shortly"}, 503, [("Retry-After", "2")])
 
 
 async def _health(request: web.Request) -> web.Response:
@@ -107,12 +100,10 @@ async def _openapi(_: web.Request) -> web.Response:
     return _json(msgspec.Raw(resources.files("dcproxy.proxy").joinpath("openapi.json").read_bytes()))
 
 
-async def _unknown(request: web.Request) -> web.Response:
+async def refuse_unknown(request: web.Request) -> web.Response:
     routes = [route for route in request.app.router.routes() if route.get_info().get("path") == request.path]
     if allowed := ", ".join(route.method for route in routes if route.method != "*"):
-        response = _json({"error": f"this route takes {allowed}"}, 405)
-        response.headers["Allow"] = allowed
-        return response
+        return _json({"error": f"this route takes {allowed}"}, 405, [("Allow", allowed)])
     return _json({"error": f"no such route; see {PREFIX}/openapi.json"}, 404)
 
 
@@ -138,11 +129,8 @@ def _observed(handle: Callable[[Proxy, web.Request, Outcome], Awaitable[Any]]) -
 def _refuse(error: Exception, refusal: Refusal) -> web.Response:
     if not isinstance(error, BackendRefusal):
         return _json({"error": str(refusal)}, refusal.status)
-    response = _json({"error": f"{refusal}: {error.quote}"}, refusal.status)
-    response.headers.extend(
-        ("WWW-Authenticate", challenge) for challenge in error.headers.getall("WWW-Authenticate", ())
-    )
-    return response
+    challenges = [("WWW-Authenticate", each) for each in error.headers.getall("WWW-Authenticate", ())]
+    return _json({"error": f"{refusal}: {error.quote}"}, refusal.status, challenges)
 
 
 def _options(request: web.Request) -> RequestOptions:
@@ -188,15 +176,10 @@ async def _search(proxy: Proxy, request: web.Request, outcome: Outcome) -> Any:
 async def _classify(proxy: Proxy, request: web.Request, outcome: Outcome) -> Any:
     limits, options, preset = proxy.config.proxy.limits, _options(request), _preset(request)
     body = await receive(request, limits.request_bytes, proxy.config.listen.silence_seconds)
-    if not isinstance(body, bytes):
-        raise Skip("too-large")
-    body = decompress(body, request.headers.get("Content-Encoding", ""), limits.request_bytes)
-    check_nesting(body, limits.nesting)
+    body = opened(body, request.headers, limits).removeprefix(b"\xef\xbb\xbf")
     profile = proxy.engines.profile(request.query.get("index") or proxy.source.options.index)
     try:
-        search = read_search(
-            msgspec.json.decode(body.removeprefix(b"\xef\xbb\xbf")), profile.window.fields.category
-        )
+        search = read_search(msgspec.json.decode(body), profile.window.fields.category)
     except ValueError as error:
         raise InputError(f"the body must be one search in JSON: {error}") from None
     if len(search.hits) > limits.window:

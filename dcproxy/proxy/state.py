@@ -58,6 +58,8 @@ class Gateway:
         threads = _LARGE_BODY_THREADS if self.nonblocking else _SOURCE_THREADS
         self.translating = Threads(threads, self.patience)
         self.observers: list[Callable[[Outcome], None]] = []
+        self.ready = isinstance(self, Proxy)
+        """False while starting or stopping. No caller is then left with an idle connection."""
 
     async def translate(self, work: Callable[..., T], *arguments: Any, large: bool = False) -> T:
         """Run work that calls the search source. It takes a thread if it may hang, or has a `large` body."""
@@ -107,7 +109,6 @@ class Proxy(Gateway):
         self._warned: set[str] = set()
         self.tags_refused: Memory[bool] = Memory(1 << 20)
         """The callers, each with an index, for whom the backend has lately refused the field of tags."""
-        self.ready = True
         self.healthy: Callable[[], bool] = lambda: True
 
     def warn_once(self, cause: str, advice: str, index: str) -> None:
@@ -134,4 +135,5 @@ class Proxy(Gateway):
         self._classifying_large.close()
 
 
+GATEWAY = web.AppKey("gateway", Gateway)
 PROXY = web.AppKey("proxy", Proxy)

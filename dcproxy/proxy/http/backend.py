@@ -3,8 +3,8 @@
 import asyncio
 import errno
 import ssl
-from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Awaitable, Iterable
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Literal
@@ -25,6 +25,7 @@ from dcproxy.proxy.http.headers import end_to_end
 from dcproxy.proxy.outcome import Refusal
 
 _AUTOMATIC = "Accept", "Accept-Encoding", "User-Agent", "Content-Type"
+_CLOSED_MEANWHILE = aiohttp.ServerDisconnectedError, aiohttp.ClientOSError
 
 Body = bytes | AsyncIterator[bytes]
 
@@ -72,15 +73,6 @@ class Reply(Struct):
             self.rest.release()
 
 
-class Backend(ABC):
-    @abstractmethod
-    async def send(self, message: Message, hold: int = 0) -> Reply:
-        """The reply, or a Refusal. A small reply is read at once, and so is one of up to `hold` bytes."""
-
-    @abstractmethod
-    async def close(self) -> None: ...
-
-
 class _VerbatimRequest(aiohttp.ClientRequest):
     def update_headers(self, headers: LooseHeaders | None) -> None:
         """Take them all at once rather than one by one."""
@@ -93,29 +85,41 @@ class _VerbatimRequest(aiohttp.ClientRequest):
             super().update_auto_headers(skip_auto_headers)
 
 
-class Upstream(Backend):
+class Upstream:
     """The one configured server. Only a request's path and query come from the caller."""
 
     def __init__(self, settings: UpstreamSettings) -> None:
         if settings.url is None:
             raise ConfigError("name the backend with --upstream URL, or with upstream.url in a --config file")
         url = URL(settings.url)
-        self._scheme, self._authority, self._base = url.scheme, url.raw_authority, url.raw_path.rstrip("/")
-        self._settings = settings
+        self._url = partial(URL.build, scheme=url.scheme, authority=url.raw_authority, encoded=True)
+        self._settings, self._base = settings, url.raw_path.rstrip("/")
         files = settings.ca_file, settings.cert_file, settings.key_file
         self._tls = client_context("upstream", *files) if url.scheme == "https" else True
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
 
     async def send(self, message: Message, hold: int = 0) -> Reply:
-        try:
-            response = await self._deliver(message)
-        except (TimeoutError, aiohttp.ClientError) as error:
-            raise _refusal(error) from None
-        reply = Reply(response.status, response.reason, end_to_end(response.headers), b"", response)
+        """The reply, or a Refusal. A small reply is read at once, and so is one of up to `hold` bytes."""
+        pooled, end = message.delivery != "once", monotonic() + self._settings.connect_timeout_seconds
+        while True:
+            try:
+                response = await self._request(message, pooled)
+                break
+            except (TimeoutError, aiohttp.ClientError) as error:
+                if isinstance(error, aiohttp.ClientConnectorError):
+                    if not _lacks_descriptors(error) or monotonic() > end:
+                        raise _refusal(error) from None
+                    await asyncio.sleep(0.05)  # Nothing was sent, and other requests will soon free some.
+                elif pooled and message.delivery == "resend" and isinstance(error, _CLOSED_MEANWHILE):
+                    pooled = False
+                else:
+                    raise _refusal(error) from None
+        content, headers = response.content, end_to_end(response.headers)
         sized = hdrs.CONTENT_LENGTH in response.headers
-        if response.content.at_eof() or (sized and response.content.is_eof()):  # It came with the headers.
-            reply.body, reply.rest = response.content.read_nowait(), None
-        elif hold or sized:
+        if content.is_eof() if sized else content.at_eof():  # It came with the headers.
+            return Reply(response.status, response.reason, headers, content.read_nowait())
+        reply = Reply(response.status, response.reason, headers, b"", response)
+        if hold or sized:
             await reply.fill(hold or SMALL_BYTES)
         return reply
 
@@ -123,45 +127,19 @@ class Upstream(Backend):
         for session in self._sessions.values():
             await session.close()
 
-    async def _deliver(self, message: Message) -> aiohttp.ClientResponse:
-        pooled, start = message.delivery != "once", monotonic()
-        while True:
-            try:
-                return await self._request(message, pooled)
-            except aiohttp.ClientConnectorError as error:
-                if (
-                    not _lacks_descriptors(error)
-                    or monotonic() - start > self._settings.connect_timeout_seconds
-                ):
-                    raise
-                await asyncio.sleep(0.05)  # Nothing was sent, and other requests will soon free some.
-            except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError):
-                if not pooled or message.delivery != "resend":
-                    raise
-                pooled = False
-
-    async def _request(self, message: Message, pooled: bool) -> aiohttp.ClientResponse:
+    def _request(self, message: Message, pooled: bool) -> Awaitable[aiohttp.ClientResponse]:
+        if not message.path.startswith("/") or (self._base and _has_dot_dot(message.path)):
+            raise Refusal(400, "bad-path", "the path leads outside the backend's base path")
         if pooled not in self._sessions:
             self._sessions[pooled] = self._open(pooled)
         unlabelled = (message.method != "GET" or message.body) and hdrs.CONTENT_TYPE not in message.headers
-        return await self._sessions[pooled].request(
+        return self._sessions[pooled].request(
             message.method,
-            self._url(message),
+            self._url(path=self._base + message.path, query_string=message.query),
             headers=message.headers,
             data=message.body or None,
             skip_auto_headers=_AUTOMATIC if unlabelled else None,
             allow_redirects=False,
-        )
-
-    def _url(self, message: Message) -> URL:
-        if not message.path.startswith("/") or (self._base and _has_dot_dot(message.path)):
-            raise Refusal(400, "bad-path", "the path leads outside the backend's base path")
-        return URL.build(
-            scheme=self._scheme,
-            authority=self._authority,
-            path=self._base + message.path,
-            query_string=message.query,
-            encoded=True,
         )
 
     def _open(self, pooled: bool) -> aiohttp.ClientSession:
@@ -181,7 +159,7 @@ class Upstream(Backend):
         )
 
 
-class Embedded(Backend):
+class Embedded:
     """Lets an embedded source answer in a thread."""
 
     def __init__(self, source: EmbeddedSource) -> None:
@@ -201,6 +179,9 @@ class Embedded(Backend):
 
     async def close(self) -> None:
         """Nothing is open."""
+
+
+Backend = Upstream | Embedded
 
 
 def _has_dot_dot(path: str) -> bool:

@@ -3,11 +3,12 @@
 import re
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import brotli
 import numpy as np
 
+from dcproxy.config.proxy import Limits
 from dcproxy.contracts.search import Skip
 
 if sys.version_info >= (3, 14):
@@ -71,6 +72,16 @@ def check_nesting(data: bytes, limit: int) -> None:
         steps = _STEP[np.frombuffer(_STRING.sub(b"", data), np.uint8)]
         if steps.cumsum(dtype=np.int32).max(initial=0) > limit:
             raise Skip("too-deep")
+
+
+def opened(body: object, headers: Mapping[str, str], limits: Limits) -> bytes:
+    """A caller's JSON. Skip if it is past a limit, as a body that came as a stream is."""
+    if not isinstance(body, bytes):
+        raise Skip("too-large")
+    if body:
+        body = decompress(body, headers.get("Content-Encoding", ""), limits.request_bytes)
+        check_nesting(body, limits.nesting)
+    return body
 
 
 def is_json(content_type: str) -> bool:

@@ -8,7 +8,6 @@ from functools import partial
 
 import aiohttp
 from aiohttp import hdrs, web
-from multidict import CIMultiDict
 
 from dcproxy.proxy.http.backend import Body, Message, Reply
 from dcproxy.proxy.http.buffers import SMALL_BYTES, Lease, read_up_to
@@ -17,14 +16,18 @@ from dcproxy.proxy.outcome import Outcome, Refusal
 _OVERLAP = 64
 
 
-class _Whole(web.Response):
-    relayed: CIMultiDict[str]
-    """The headers that the backend sent."""
-
-
 class _Streamed(web.StreamResponse):
-    relayed: CIMultiDict[str]
-    """The headers that the backend sent."""
+    async def _prepare_headers(self) -> None:
+        """Take back the headers that aiohttp adds where the backend sent none."""
+        headers = self.headers
+        lacking = [name for name in (hdrs.SERVER, hdrs.CONTENT_TYPE) if name not in headers]
+        await super()._prepare_headers()
+        for name in lacking:
+            headers.popall(name, None)
+
+
+class _Whole(_Streamed, web.Response):
+    """The same with the body in one piece."""
 
 
 async def receive(request: web.Request, limit: int, patience: float, lease: Lease | None = None) -> Body:
@@ -82,17 +85,23 @@ async def _checked(
         yield chunk
 
 
-async def respond(
-    request: web.Request, reply: Reply, outcome: Outcome, patience: float
-) -> web.StreamResponse:
-    """Give the caller the reply as it is. A large one has left the process's memory when this returns."""
+def response_for(request: web.Request, reply: Reply) -> web.StreamResponse:
+    """A small reply is ready to be sent. The body of any other is left to `stream`."""
     if reply.rest is None and len(reply.body) <= SMALL_BYTES:
         body = None if request.method == "HEAD" else reply.body
-        whole = _Whole(status=reply.status, reason=reply.reason, headers=reply.headers, body=body)
-        whole.relayed = reply.headers
-        return whole
-    response = _Streamed(status=reply.status, reason=reply.reason, headers=reply.headers)
-    response.relayed = reply.headers
+        return _Whole(status=reply.status, reason=reply.reason, headers=reply.headers, body=body)
+    return _Streamed(status=reply.status, reason=reply.reason, headers=reply.headers)
+
+
+def close_after(response: web.StreamResponse) -> None:
+    response.force_close()
+    response.headers[hdrs.CONNECTION] = "close"
+
+
+async def stream(
+    request: web.Request, response: web.StreamResponse, reply: Reply, outcome: Outcome, patience: float
+) -> None:
+    """The reply has left the process's memory when this returns."""
     if reply.rest is None:
         response.content_length = len(reply.body)
     try:
@@ -107,7 +116,6 @@ async def respond(
         if request.transport is not None and not request.transport.is_closing():
             outcome.refuse(Refusal(502, "backend-unreachable", "the backend's response broke off"))
             request.transport.close()  # A proper end would pass the part off as the whole.
-    return response
 
 
 async def _chunks(body: bytes, rest: aiohttp.ClientResponse | None = None) -> AsyncIterator[bytes]:
@@ -121,11 +129,3 @@ async def _chunks(body: bytes, rest: aiohttp.ClientResponse | None = None) -> As
 def _hang_up(request: web.Request) -> None:
     if request.transport is not None:
         request.transport.abort()
-
-
-async def remove_defaults(_: web.Request, response: web.StreamResponse) -> None:
-    """Take back the headers that aiohttp adds where the backend sent none."""
-    if (relayed := getattr(response, "relayed", None)) is not None:
-        for name in (hdrs.SERVER, hdrs.CONTENT_TYPE):
-            if name not in relayed:
-                response.headers.popall(name, None)

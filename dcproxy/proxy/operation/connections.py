@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
+from contextlib import AsyncExitStack
 from functools import partial
 from operator import itemgetter
 from socket import socket
@@ -9,11 +11,12 @@ from ssl import SSLContext
 from time import monotonic
 
 from aiohttp import web
-from aiohttp.typedefs import Handler
 
 from dcproxy.config.operation import ListenSettings
+from dcproxy.proxy.app import set_up
 from dcproxy.proxy.http.descriptors import descriptor_limit
-from dcproxy.proxy.operation.listening import close_after_accepting
+from dcproxy.proxy.http.relay import close_after
+from dcproxy.proxy.operation.listening import BACKLOG, close_after_accepting
 
 logger = logging.getLogger("dcproxy.serve")
 
@@ -23,35 +26,46 @@ _SWEEP_SECONDS = 0.25
 
 
 class Connections:
-    def __init__(self, app: web.Application, settings: ListenSettings) -> None:
-        self._settings = settings
+    """Those of one port."""
+
+    def __init__(self, listener: socket, settings: ListenSettings, tls: SSLContext | None = None) -> None:
+        self._listener, self._settings, self._tls = listener, settings, tls
         self._busy: set[web.RequestHandler] = set()
         self._silent_since: dict[web.RequestHandler, float] = {}
         """Those that have not yet sent a request."""
         self._idle_since: dict[web.RequestHandler, float] = {}
         self.keep_alive = True
-        app.on_response_prepare.append(self._close_after)
-        app.middlewares.append(self._track)
 
-    @web.middleware
-    async def _track(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+    async def serve(
+        self, stack: AsyncExitStack, app: web.Application, before: Callable[[], None] = lambda: None
+    ) -> None:
+        """Until `stack` ends. `before` is called when the application is ready, before it accepts callers."""
+        runner = await set_up(app)
+        stack.push_async_callback(runner.cleanup)
+        assert runner.server
+        self._server, self._handle = runner.server, runner.server.request_handler
+        self._server.request_handler = self._track
+        before()
+        self.site = web.SockSite(runner, self._listener, ssl_context=self._tls, backlog=BACKLOG)
+        await self.site.start()
+        stack.callback(asyncio.create_task(self._sweep()).cancel)
+
+    async def _track(self, request: web.BaseRequest) -> web.StreamResponse:
         self._busy.add(connection := request.protocol)
         try:
-            return await handler(request)
+            response = await self._handle(request)
+            if not (self.keep_alive or response.prepared):
+                close_after(response)
+            return response
         finally:
             self._busy.discard(connection)
             self._idle_since[connection] = monotonic()
 
-    async def _close_after(self, _: web.Request, response: web.StreamResponse) -> None:
-        if not self.keep_alive:
-            response.force_close()
-            response.headers["Connection"] = "close"
-
-    async def sweep(self, runner: web.AppRunner) -> None:
+    async def _sweep(self) -> None:
         room = descriptor_limit() // 2  # The rest is for the backend's connections and for files.
         while True:
             await asyncio.sleep(_SWEEP_SECONDS)
-            for connection in self._to_close(_connected(runner), room):
+            for connection in self._to_close(self._server.connections, room):
                 if connection.transport:
                     connection.transport.abort()
 
@@ -72,41 +86,32 @@ class Connections:
         )
         return list(dict.fromkeys([*spare, *unused]))[:excess]
 
-    async def stop_accepting(self, runner: web.AppRunner, listener: socket, tls: SSLContext | None) -> None:
+    async def stop_accepting(self) -> None:
         """Send callers elsewhere for a while, then close the port. Those who have connected are served."""
         self.keep_alive = False
         await asyncio.sleep(self._settings.drain_delay_seconds)
-        still_open, loop = listener.dup(), asyncio.get_running_loop()
-        for site in runner.sites:
-            await site.stop()
-        if server := runner.server:
-            serve = partial(loop.connect_accepted_socket, server, ssl=tls)
-            if tls:
-                serve = partial(serve, ssl_handshake_timeout=IDLE_SECONDS)
-            await asyncio.gather(*map(serve, close_after_accepting(still_open)), return_exceptions=True)
+        still_open = self._listener.dup()
+        await self.site.stop()
+        serve = partial(asyncio.get_running_loop().connect_accepted_socket, self._server, ssl=self._tls)
+        if self._tls:
+            serve = partial(serve, ssl_handshake_timeout=IDLE_SECONDS)
+        await asyncio.gather(*map(serve, close_after_accepting(still_open)), return_exceptions=True)
 
-    async def drain(self, runner: web.AppRunner, patience: float = IDLE_SECONDS) -> None:
+    async def drain(self, seconds: float, patience: float = IDLE_SECONDS) -> None:
         """Wait for the requests under way, once the port is closed.
 
         aiohttp's own shutdown stops reading at once, which would stall uploads. A connection without
         a request gets `patience` seconds to send one.
         """
         start = monotonic()
-        while (waited := monotonic() - start) < self._settings.drain_seconds:
+        while (waited := monotonic() - start) < seconds:
             await asyncio.sleep(0.02)
-            connected = _connected(runner)
-            if (
-                not self._busy
-                and not any(map(_is_sending, connected))
-                and (waited > patience or not connected)
-            ):
+            connected = self._server.connections
+            is_quiet = not (self._busy or any(map(_is_sending, connected)))
+            if is_quiet and (waited > patience or not connected):
                 return
         if self._busy:
             logger.warning("the time to drain ran out", extra={"fields": {"cut_off": len(self._busy)}})
-
-
-def _connected(runner: web.AppRunner) -> list[web.RequestHandler]:
-    return runner.server.connections if runner.server else []
 
 
 def _is_sending(connection: web.RequestHandler) -> bool:

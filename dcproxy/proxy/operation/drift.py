@@ -6,15 +6,13 @@ Each worker keeps the latest assignments of each model in a mapped file, and a s
 import math
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from prometheus_client.core import GaugeMetricFamily, Metric
-from prometheus_client.registry import Collector
 
 from dcproxy.contracts.answer import Answer, CategoryPath
 from dcproxy.model.model import Model
@@ -75,31 +73,21 @@ def forget_assignments(folder: Path, worker: int) -> None:
         file.unlink()
 
 
-class DriftCollector(Collector):
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-
-    def collect(self) -> Iterator[Metric]:
-        workers = GaugeMetricFamily("dcproxy_model_workers", "Workers that serve a model.", labels=["model"])
-        hits = GaugeMetricFamily("dcproxy_recent_hits", "Hits behind the recent exponent.", labels=["model"])
-        exponent = GaugeMetricFamily(
-            "dcproxy_power_law_exponent",
-            "The exponent of category sizes against their rank. NaN while there is too little data.",
-            labels=["model", "data"],
-        )
-        for model, rings in self._rings().items():
-            marks = np.concatenate([ring[1:] for ring in rings])
-            sizes = np.unique(marks[marks > 0], return_counts=True)[1]
-            workers.add_metric([model], len(rings))
-            hits.add_metric([model], sizes.sum())
-            exponent.add_metric([model, "training"], rings[0][0])
-            exponent.add_metric([model, "recent"], _exponent(fit_exponent(sizes)))
-        yield from (workers, hits, exponent)
-
-    def _rings(self) -> dict[str, list[NDArray[np.float64]]]:
-        rings = defaultdict(list)
-        for file in sorted(self._folder.glob("*.recent")):
-            with suppress(FileNotFoundError):
-                ring = np.fromfile(file)
-                rings[file.name.partition(".")[0]].append(ring)
-        return rings
+def drift_metrics(folder: Path) -> list[Metric]:
+    workers = GaugeMetricFamily("dcproxy_model_workers", "Workers that serve a model.", labels=["model"])
+    hits = GaugeMetricFamily("dcproxy_recent_hits", "Hits behind the recent exponent.", labels=["model"])
+    description = "The exponent of category sizes against their rank. NaN while there is too little data."
+    exponent = GaugeMetricFamily("dcproxy_power_law_exponent", description, labels=["model", "data"])
+    by_model = defaultdict(list)
+    for file in sorted(folder.glob("*.recent")):
+        with suppress(FileNotFoundError):
+            ring = np.fromfile(file)
+            by_model[file.name.partition(".")[0]].append(ring)
+    for model, rings in by_model.items():
+        marks = np.concatenate([ring[1:] for ring in rings])
+        sizes = np.unique(marks[marks > 0], return_counts=True)[1]
+        workers.add_metric([model], len(rings))
+        hits.add_metric([model], sizes.sum())
+        exponent.add_metric([model, "training"], rings[0][0])
+        exponent.add_metric([model, "recent"], _exponent(fit_exponent(sizes)))
+    return [workers, hits, exponent]

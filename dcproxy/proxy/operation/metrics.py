@@ -3,34 +3,62 @@
 import asyncio
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import get_args
 
 from aiohttp import web
-from prometheus_client import CollectorRegistry, Counter, Gauge, generate_latest, values
-from prometheus_client.multiprocess import MultiProcessCollector, mark_process_dead
+from prometheus_client import generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 
 from dcproxy.cache import observer
+from dcproxy.config.root import Config
 from dcproxy.proxy.live.lookup import OUTCOMES
-from dcproxy.proxy.operation.drift import DriftCollector, RecentAssignments, forget_assignments
-from dcproxy.proxy.operation.traffic import Traffic, TrafficCollector
+from dcproxy.proxy.operation.cells import Cells, Series, read_cells
+from dcproxy.proxy.operation.drift import RecentAssignments, drift_metrics, forget_assignments
 from dcproxy.proxy.outcome import Outcome
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0)
 
-
-def _counter(name: str, description: str, *labels: str) -> Callable[..., Counter]:
-    """A function from label values to their series, which skips the library's checks after the first call."""
-    counter = Counter(f"dcproxy_{name}", description, labels, registry=None)
-    return cache(counter.labels) if labels else lambda: counter
-
-
-def _gauge(name: str, description: str, *labels: str) -> Gauge:
-    return Gauge(f"dcproxy_{name}", description, labels, registry=None, multiprocess_mode="livemax")
+_COUNTERS = {
+    "requests": ("Requests, by kind and HTTP status.", "kind", "code"),
+    "searches": ("Searches, by what became of them.", "state", "reason"),
+    "trees": ("Searches answered with a tree, with no topic chosen.",),
+    "drill_downs": ("Searches answered for a chosen topic.",),
+    "hits": ("Hits classified.",),
+    "other_hits": ("Classified hits that stood under no topic.",),
+    "tag_matches": ("Matches counted from stored tags.",),
+    "untagged_matches": ("Those of them that were never tagged.",),
+    "stale_matches": ("Those of them that lack today's stamp.",),
+    "tagged_documents": ("Documents tagged on their way into the index.",),
+    "tag_fallbacks": ("Searches that could not use stored tags.", "reason"),
+    "cache_lookups": (
+        "Keys found in the process or redis, joined to a search, or a miss.",
+        "tier",
+        "outcome",
+    ),
+    "redis_faults": ("Faults: timeout, connection, denied, full, error, corrupt or dropped.", "fault"),
+    "live": ("Look-ups in a live directory: answered, late, limited, paused or failed.", "outcome"),
+    "reloads": ("A model or certificate that a worker loaded or refused.", "what", "result"),
+    "worker_starts": ("Workers started, replacements included.",),
+}
+"""The description and the labels of each."""
+_GAUGES = {
+    "reload_refused": ("1 while the newest files are refused.", "what"),
+    "redis_breaker_open": ("1 while any worker leaves Redis alone.",),
+}
+_FROM_ZERO = {
+    "redis_faults": get_args(observer.Fault),
+    "tag_fallbacks": ("tags-refused", "facet-cut", "untagged"),
+    "live": OUTCOMES,
+}
+"""A rate misses the first increase of a series that was absent before."""
 
 
 @contextmanager
@@ -49,107 +77,82 @@ def metrics_folder() -> Iterator[Path]:
 
 def forget_worker(folder: Path, worker: int) -> None:
     """Drop the gauges of a worker that has ended. Its replacement goes on from its counters."""
-    mark_process_dead(worker, str(folder))  # type: ignore[no-untyped-call]
+    with closing(Cells(folder / f"{worker}.cells")) as cells:
+        for series, place in cells.items():
+            if series[0] in _GAUGES:
+                cells.numbers[place] = 0
     forget_assignments(folder, worker)
 
 
 class Metrics(observer.Observer):
-    """The metrics of the worker with a given number. One process holds one."""
+    """The metrics of the worker with a given number."""
 
-    def __init__(self, folder: Path, worker: int, recent_hits: int, workers: int) -> None:
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
-        values.ValueClass = values.MultiProcessValue(lambda: worker)  # type: ignore[no-untyped-call]
-        self.recent = RecentAssignments(folder, worker, recent_hits, workers)
-        self._traffic = Traffic(folder, worker)
-        self._registry = CollectorRegistry()
-        self._registry.register(TrafficCollector(folder))
-        self._registry.register(DriftCollector(folder))
-        MultiProcessCollector(self._registry, str(folder))  # type: ignore[no-untyped-call]
-        self._declare()
-        self._start_at_zero()
+    def __init__(self, folder: Path, worker: int, config: Config) -> None:
+        self.recent = RecentAssignments(folder, worker, config.metrics.recent_hits, config.listen.workers)
+        self._folder, self._cells = folder, Cells(folder / f"{worker}.cells")
+        for name, values in _FROM_ZERO.items():
+            for value in values:
+                self.count(name, value, amount=0)
 
-    def _declare(self) -> None:
-        self._searches = _counter("searches", "Searches, by what became of them.", "state", "reason")
-        self._trees = _counter("trees", "Searches answered with a tree, with no topic chosen.")()
-        self._drill_downs = _counter("drill_downs", "Searches answered for a chosen topic.")()
-        self._hits = _counter("hits", "Hits classified.")()
-        self._other = _counter("other_hits", "Classified hits that stood under no topic.")()
-        self._matches = _counter("tag_matches", "Matches counted from stored tags.")()
-        self._untagged = _counter("untagged_matches", "Those of them that were never tagged.")()
-        self._stale = _counter("stale_matches", "Those of them that lack today's stamp.")()
-        self._tagged = _counter("tagged_documents", "Documents tagged on their way into the index.")()
-        self._without_tags = _counter("tag_fallbacks", "Searches that could not use stored tags.", "reason")
-        self._lookups = _counter(
-            "cache_lookups",
-            "Keys found in the process or in redis, joined to an equal search, or a miss.",
-            "tier",
-            "outcome",
-        )
-        self._faults = _counter(
-            "redis_faults",
-            "Failed reads and writes: timeout, connection, denied, full, error, corrupt or dropped.",
-            "fault",
-        )
-        self._live = _counter(
-            "live",
-            "Searches for which the live directory answered, was late, limited or paused, or failed.",
-            "outcome",
-        )
-        self._reloads = _counter(
-            "reloads", "A model or certificate that a worker loaded or refused.", "what", "result"
-        )
-        self._refused = _gauge("reload_refused", "1 while the newest files are refused.", "what")
-        self._breaker = _gauge("redis_breaker_open", "1 while any worker leaves Redis alone.")
-
-    def _start_at_zero(self) -> None:
-        """A rate misses the first increase of a series that was absent before."""
-        for fault in get_args(observer.Fault):
-            self._faults(fault)
-        for reason in ("tags-refused", "facet-cut", "untagged"):
-            self._without_tags(reason)
-        for outcome in OUTCOMES:
-            self._live(outcome)
-
-    def worker_started(self) -> None:
-        _counter("worker_starts", "Workers started, replacements included.")().inc()
+    def count(self, *series: str, amount: int = 1) -> None:
+        self._cells.numbers[self._cells[series]] += amount
 
     def record(self, outcome: Outcome) -> None:
-        self._traffic.add(outcome)
-        if outcome.state and outcome.kind != "pass":
-            self._searches(outcome.state, outcome.reason).inc()
-        if outcome.state == "classified":
-            (self._drill_downs if outcome.topics else self._trees).inc()
-        if outcome.matches:
-            self._matches.inc(outcome.matches)
-        if outcome.untagged:
-            self._untagged.inc(outcome.untagged)
-        if outcome.stale:
-            self._stale.inc(outcome.stale)
+        at, numbers, kind = self._cells, self._cells.numbers, outcome.kind
+        numbers[at["requests", kind, outcome.http_status]] += 1
+        for stage, seconds in outcome.timings.items():
+            numbers[at["bucket", kind, stage, bisect_left(BUCKETS, seconds)]] += 1
+            numbers[at["seconds", kind, stage]] += seconds
         if outcome.tagged:
-            self._tagged.inc(outcome.tagged)
+            self.count("tagged_documents", amount=outcome.tagged)
+        if outcome.state and kind != "pass":
+            numbers[at["searches", outcome.state, outcome.reason]] += 1
+        if outcome.state == "classified":
+            self.count("drill_downs" if outcome.topics else "trees")
+        if outcome.matches:
+            self.count("tag_matches", amount=outcome.matches)
+            self.count("untagged_matches", amount=outcome.untagged)
+            self.count("stale_matches", amount=outcome.stale)
         if outcome.without_tags:
-            self._without_tags(outcome.without_tags).inc()
+            self.count("tag_fallbacks", outcome.without_tags)
         for engine, answer in outcome.classified:
-            self._hits.inc(len(answer.hits))
-            self._other.inc(answer.other.count)
+            self.count("hits", amount=len(answer.hits))
+            self.count("other_hits", amount=answer.other.count)
             self.recent.add(engine.model.hash, answer)
 
-    def asked_live(self, outcome: str) -> None:
-        self._live(outcome).inc()
-
     def reloaded(self, what: str, loaded: bool) -> None:
-        self._reloads(what, "loaded" if loaded else "refused").inc()
-        self._refused.labels(what).set(not loaded)
+        self.count("reloads", what, "loaded" if loaded else "refused")
+        self._cells.numbers[self._cells["reload_refused", what]] = not loaded
 
     def looked_up(self, tier: observer.TierName, origin: observer.Origin, count: int) -> None:
-        self._lookups(tier, origin).inc(count)
+        self.count("cache_lookups", tier, origin, amount=count)
 
     def redis_failed(self, fault: observer.Fault) -> None:
-        self._faults(fault).inc()
+        self.count("redis_faults", fault)
 
     def breaker_changed(self, is_open: bool) -> None:
-        self._breaker.set(is_open)
+        self._cells.numbers[self._cells["redis_breaker_open",]] = is_open
+
+    def collect(self) -> Iterator[Metric]:
+        """The sums over all workers. A gauge is 1 if it is in any of them."""
+        found: dict[object, dict[Series, float]] = defaultdict(lambda: defaultdict(float))
+        for series, number in read_cells(self._folder):
+            found[series[0]][series[1:]] += number
+        for name, (description, *labels) in (_COUNTERS | _GAUGES).items():
+            kind = GaugeMetricFamily if name in _GAUGES else CounterMetricFamily
+            family = kind(f"dcproxy_{name}", description, labels=labels)
+            for values, number in found.get(name, {} if labels else {(): 0}).items():
+                family.add_metric(list(map(str, values)), min(number, 1) if name in _GAUGES else number)
+            yield family
+        description = "Time of backend, window, classify and total."
+        stages = HistogramMetricFamily("dcproxy_stage_seconds", description, labels=["kind", "stage"])
+        for values, seconds in found["seconds"].items():
+            counts = accumulate(found["bucket"][*values, bucket] for bucket in range(len(BUCKETS) + 1))
+            buckets = zip([*map(str, BUCKETS), "+Inf"], counts, strict=True)
+            stages.add_metric(list(map(str, values)), list(buckets), seconds)
+        yield stages
+        yield from drift_metrics(self._folder)
 
     async def scrape(self, _: web.Request) -> web.Response:
-        body = await asyncio.to_thread(generate_latest, self._registry)
+        body = await asyncio.to_thread(generate_latest, self)
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE, "Cache-Control": "no-store"})

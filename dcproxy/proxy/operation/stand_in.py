@@ -10,12 +10,12 @@ from dataclasses import replace
 from functools import partial
 
 from dcproxy.errors import DcproxyError
-from dcproxy.proxy.app import create_starting_app
+from dcproxy.proxy.app import app_of
 from dcproxy.proxy.operation.connections import Connections
 from dcproxy.proxy.operation.listening import Certificate
 from dcproxy.proxy.operation.logs import BackgroundHandler, log_outcome, logging_to
 from dcproxy.proxy.operation.metrics import Metrics
-from dcproxy.proxy.operation.worker import Service, listen, run_loop
+from dcproxy.proxy.operation.worker import Service, run_loop
 from dcproxy.proxy.state import Gateway
 
 _LEAVING_SECONDS = 2
@@ -65,23 +65,16 @@ def _stand_in(service: Service, parents: socket.socket, own: socket.socket) -> N
 async def _serve(service: Service, link: socket.socket) -> None:
     config, settings = service.config, service.config.listen
     tls = Certificate(settings.cert_file, settings).context if settings.cert_file else None
+    gateway, connections = Gateway(config, service.registry), Connections(service.listener, settings, tls)
+    # It counts as one more worker, so that the workers report its searches too.
+    metrics = Metrics(service.metrics_folder, settings.workers, config)
+    gateway.observers += [metrics.record, partial(log_outcome, config.log)]
+    connections.keep_alive = False  # So that no caller holds an idle connection when this process ends.
     async with AsyncExitStack() as stack:
-        gateway = await stack.enter_async_context(Gateway(config, service.registry))
-        # It counts as one more worker, so that the workers report its searches too.
-        metrics = Metrics(
-            service.metrics_folder, settings.workers, config.metrics.recent_hits, settings.workers
-        )
-        gateway.observers += [metrics.record, partial(log_outcome, config.log)]
-        app = create_starting_app(gateway)
-        # Its last requests get all the time that a worker would give them.
-        unhurried = {"drain_seconds": config.upstream.timeout_seconds}
-        connections = Connections(app, settings.model_copy(update=unhurried))
-        connections.keep_alive = False  # So that no caller holds an idle connection when this process ends.
-        runner = await listen(stack, app, service.listener, tls)
-        stack.callback(asyncio.create_task(connections.sweep(runner)).cancel)
+        await connections.serve(stack, app_of(gateway))
         link.setblocking(False)
         await asyncio.get_running_loop().sock_recv(link, 1)
-        for site in runner.sites:
-            await site.stop()
+        await connections.site.stop()
         link.close()
-        await connections.drain(runner, patience=settings.silence_seconds)
+        # Its last requests get all the time that a worker would give them.
+        await connections.drain(config.upstream.timeout_seconds, patience=settings.silence_seconds)

@@ -14,7 +14,6 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from ssl import SSLContext
 from time import monotonic
 
 from aiohttp import web
@@ -23,9 +22,9 @@ from threadpoolctl import threadpool_limits
 from dcproxy.cache.board import Board
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
-from dcproxy.proxy.app import RUNNER_OPTIONS, create_app
+from dcproxy.proxy.app import create_app
 from dcproxy.proxy.operation.connections import Connections
-from dcproxy.proxy.operation.listening import BACKLOG, Certificate
+from dcproxy.proxy.operation.listening import Certificate
 from dcproxy.proxy.operation.logs import BackgroundHandler, log_outcome, logging_to
 from dcproxy.proxy.operation.metrics import Metrics
 from dcproxy.proxy.operation.reloading import Watcher
@@ -36,7 +35,7 @@ if sys.platform == "win32":
 else:
     from uvloop import run as run_loop
 
-__all__ = ["Service", "listen", "run_loop", "terminal_has_closed"]
+__all__ = ["Service", "run_loop", "terminal_has_closed"]
 
 logger = logging.getLogger("dcproxy.serve")
 
@@ -111,8 +110,8 @@ class Worker:
         config, settings = service.config, service.config.listen
         self._service, self._number = service, number
         self._stop = asyncio.Event()
-        self._metrics = Metrics(service.metrics_folder, number, config.metrics.recent_hits, settings.workers)
-        self._metrics.worker_started()
+        self._metrics = Metrics(service.metrics_folder, number, config)
+        self._metrics.count("worker_starts")
         models = [config.model, *(route.model for route in config.routes)]
         self._loaders = {Watcher("model", filter(None, models)): self._reload_models}
         if config.edits:
@@ -127,17 +126,17 @@ class Worker:
         self._proxy.caches.phrases.board = service.phrases
         self._proxy.observers += [self._metrics.record, partial(log_outcome, config.log)]
         self._proxy.healthy = lambda: not service.pulses.still_for(settings.frozen_seconds / 2)
-        self._proxy.live.observers.append(self._metrics.asked_live)
+        self._proxy.live.observers.append(partial(self._metrics.count, "live"))
         self._metrics.recent.follow(self._proxy.engines.models)
 
     async def serve(self, on_ready: Callable[[], None]) -> None:
         service, settings = self._service, self._service.config.listen
-        connections = Connections(self._app, settings)
+        connections = Connections(service.listener, settings, self._tls)
         async with AsyncExitStack() as stack:
             await self._offer_metrics(stack)
-            runner = await listen(stack, self._app, service.listener, self._tls, before=service.relieve)
+            await connections.serve(stack, self._app, before=service.relieve)
             self._handle_signals()
-            chores = [self._follow_supervisor(), connections.sweep(runner), service.pulses.beat(self._number)]
+            chores = [self._follow_supervisor(), service.pulses.beat(self._number)]
             for watcher, load in self._loaders.items():
                 chores.append(watcher.watch(settings.reload_seconds, load, self._metrics.reloaded))
             tasks = [asyncio.create_task(chore) for chore in chores]
@@ -147,16 +146,16 @@ class Worker:
             self._proxy.ready = False
             for task in tasks:
                 task.cancel()
-            await connections.stop_accepting(runner, service.listener, self._tls)
-            await connections.drain(runner)
+            await connections.stop_accepting()
+            await connections.drain(settings.drain_seconds)
 
     async def _offer_metrics(self, stack: AsyncExitStack) -> None:
-        if not (listener := self._service.metrics_listener):
+        if listener := self._service.metrics_listener:
+            app = web.Application()
+            app.add_routes(web.get(path, self._metrics.scrape) for path in ("/metrics", "/_dcproxy/metrics"))
+            await Connections(listener, self._service.config.listen).serve(stack, app)
+        else:
             self._app.router.add_get("/_dcproxy/metrics", self._metrics.scrape)
-            return
-        app = web.Application()
-        app.add_routes(web.get(path, self._metrics.scrape) for path in ("/metrics", "/_dcproxy/metrics"))
-        await listen(stack, app, listener)
 
     async def _reload_models(self) -> None:
         await asyncio.to_thread(self._proxy.engines.reload)
@@ -193,19 +192,3 @@ class Worker:
             while os.getppid() == supervisor.pid:
                 await asyncio.sleep(0.5)
             self._stop.set()
-
-
-async def listen(
-    stack: AsyncExitStack,
-    app: web.Application,
-    listener: socket.socket,
-    ssl_context: SSLContext | None = None,
-    before: Callable[[], None] = lambda: None,
-) -> web.AppRunner:
-    """`before` is called when the application is ready, just before it accepts callers."""
-    runner = web.AppRunner(app, **RUNNER_OPTIONS, shutdown_timeout=0.5)
-    stack.push_async_callback(runner.cleanup)
-    await runner.setup()
-    before()
-    await web.SockSite(runner, listener, ssl_context=ssl_context, backlog=BACKLOG).start()
-    return runner

@@ -11,7 +11,7 @@ from dcproxy.contracts.search import Place, Request, SearchRequest, Skip
 from dcproxy.errors import PluginError
 from dcproxy.proxy.engines import Profile
 from dcproxy.proxy.http.backend import Message
-from dcproxy.proxy.http.bodies import check_nesting, decompress
+from dcproxy.proxy.http.bodies import opened
 from dcproxy.proxy.http.headers import credentials, is_signed
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.outcome import Refusal
@@ -130,11 +130,7 @@ def checked(request: Request) -> Request:
 
 
 def request_of(gateway: Gateway, message: Message) -> Request:
-    limits = gateway.config.proxy.limits
-    if not isinstance(message.body, bytes):
-        raise Skip("too-large")
-    body = decompress(message.body, message.headers.get("Content-Encoding", ""), limits.request_bytes)
-    check_nesting(body, limits.nesting)
+    body = opened(message.body, message.headers, gateway.config.proxy.limits)
     return Request(message.method, message.path, message.query, body, message.headers)
 
 

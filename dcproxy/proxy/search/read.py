@@ -52,7 +52,7 @@ async def read_menus(exchange: Exchange) -> None:
         body, menus = await gateway.translate(take, large=_is_large(message))
     except (Skip, Failure):
         check_on_the_way(message, partial(refuse_unread_filter, short_names))
-        return
+        raise
     filters = any(menu.choice is not None for menu in menus)
     if is_signed(message.headers):
         if filters:

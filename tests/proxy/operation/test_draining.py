@@ -11,7 +11,6 @@ from aiohttp import web
 
 from dcproxy.config.operation import ListenSettings
 from dcproxy.proxy.operation.connections import Connections
-from dcproxy.proxy.operation.worker import listen
 from tests.servers import wait_until
 
 
@@ -44,18 +43,18 @@ def test_a_request_under_way_finishes_while_new_callers_are_refused(serve, backe
 
 def test_a_caller_who_connects_just_before_the_port_closes_is_answered():
     app, listener, caller = web.Application(), socket.create_server(("127.0.0.1", 0)), socket.socket()
-    connections = Connections(app, ListenSettings(drain_delay_seconds=0))
+    connections = Connections(listener, ListenSettings(drain_delay_seconds=0))
 
     async def close_while_one_waits():
         async with AsyncExitStack() as stack:
-            runner = await listen(stack, app, listener)
-            closing_port = asyncio.create_task(connections.stop_accepting(runner, listener, None))
+            await connections.serve(stack, app)
+            closing_port = asyncio.create_task(connections.stop_accepting())
             await asyncio.sleep(0)
             # The port closes in the loop's next step, before it can look for callers again.
             caller.connect(listener.getsockname())
             caller.sendall(b"GET / HTTP/1.1\r\nHost: a\r\n\r\n")
             await closing_port
-            await connections.drain(runner)
+            await connections.drain(30)
 
     with caller:
         asyncio.run(close_while_one_waits())

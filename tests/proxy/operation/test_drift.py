@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from dcproxy.contracts.answer import Answer, Other, Placement
-from dcproxy.proxy.operation.drift import DriftCollector, RecentAssignments, forget_assignments
+from dcproxy.proxy.operation.drift import RecentAssignments, drift_metrics, forget_assignments
 
 MODEL = SimpleNamespace(hash="m", sizes=[10_000 / rank**0.7 for rank in range(1, 200)])
 
@@ -22,7 +22,7 @@ def assign(workers, exponent, total):
 
 
 def collected(folder):
-    samples = [sample for metric in DriftCollector(folder).collect() for sample in metric.samples]
+    samples = [sample for metric in drift_metrics(folder) for sample in metric.samples]
     return {sample.labels.get("data", sample.name): sample.value for sample in samples}
 
 

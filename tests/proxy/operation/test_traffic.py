@@ -1,6 +1,8 @@
-from prometheus_client import CollectorRegistry, Counter, Histogram, values
+from prometheus_client import CollectorRegistry, Counter, Histogram
 
-from dcproxy.proxy.operation.traffic import BUCKETS, Traffic, TrafficCollector
+from dcproxy.config.root import Config
+from dcproxy.proxy.operation import cells
+from dcproxy.proxy.operation.metrics import BUCKETS, Metrics, forget_worker
 from dcproxy.proxy.outcome import Outcome
 
 OUTCOMES = [
@@ -11,26 +13,42 @@ OUTCOMES = [
 ]
 
 
-def samples(collector):
-    found = [sample for family in collector.collect() for sample in family.samples]
+def samples(collector, names=("dcproxy_requests", "dcproxy_stage_seconds")):
+    found = [sample for family in collector.collect() if family.name in names for sample in family.samples]
     return {(s.name, *sorted(s.labels.items())): s.value for s in found if not s.name.endswith("_created")}
 
 
-def test_the_sums_over_workers_and_their_replacements_are_those_of_prometheus_client(tmp_path, monkeypatch):
-    monkeypatch.setattr(values, "ValueClass", values.MutexValue)
+def test_the_sums_over_workers_and_their_replacements_are_those_of_prometheus_client(tmp_path):
     registry = CollectorRegistry()
     requests = Counter("dcproxy_requests", "", ["kind", "code"], registry=registry)
     stages = Histogram("dcproxy_stage_seconds", "", ["kind", "stage"], registry=registry, buckets=BUCKETS)
     for worker in (0, 1, 0):
-        traffic = Traffic(tmp_path, worker)
+        metrics = Metrics(tmp_path, worker, Config())
         for outcome in OUTCOMES:
-            traffic.add(outcome)
+            metrics.record(outcome)
             requests.labels(outcome.kind, outcome.http_status).inc()
             for stage, seconds in outcome.timings.items():
                 stages.labels(outcome.kind, stage).observe(seconds)
-    assert samples(TrafficCollector(tmp_path)) == samples(registry)
+    assert samples(metrics) == samples(registry)
 
 
 def test_there_is_no_series_before_the_first_request(tmp_path):
-    Traffic(tmp_path, 0)
-    assert list(TrafficCollector(tmp_path).collect()) == []
+    assert samples(Metrics(tmp_path, 0, Config())) == {}
+
+
+def test_a_gauge_is_set_while_any_living_worker_has_set_it(tmp_path):
+    workers, name = [Metrics(tmp_path, worker, Config()) for worker in range(2)], "dcproxy_redis_breaker_open"
+    for metrics in workers:
+        metrics.breaker_changed(True)
+    for ended in range(2):
+        assert samples(workers[0], [name]) == {(name,): 1}
+        forget_worker(tmp_path, ended)
+    assert samples(workers[0], [name]) == {(name,): 0}
+
+
+def test_series_past_the_limit_are_left_out(tmp_path, monkeypatch):
+    monkeypatch.setattr(cells, "_MOST_SERIES", 2)
+    counted = cells.Cells(tmp_path / "0.cells")
+    for name in "abcda":
+        counted.numbers[counted[name,]] += 1
+    assert dict(cells.read_cells(tmp_path)) == {("a",): 2, ("b",): 1}
