@@ -39,22 +39,24 @@ def build_model(
     registry: Registry,
     progress: Progress = quiet,
     teaching: Teaching = UNTAUGHT,
+    encoder: Encoder | None = None,
 ) -> Manifest:
-    """Write the model to `out`. Whatever happens on the way, a model already there stays whole."""
+    """Write the model to `out`. Whatever happens on the way, a model already there stays whole.
+
+    A trial model may borrow another's `encoder`. It does not store it, so it cannot be opened without.
+    """
     out = out.resolve()
     with staging_folder(out) as staging:
-        (staging / _DRAFT).mkdir()
-        with closing(Tally(staging)) as tally, closing(Spool[Record](staging / _DRAFT / SOURCES)) as sources:
+        (draft := staging / _DRAFT).mkdir()
+        with closing(Tally(staging)) as tally, closing(Spool[Record](draft / SOURCES)) as sources:
             for record in teaching.applied_to(_kept(records, sources, progress)):
                 tally.add(record)
-        manifest = _count(tally, teaching, staging / _DRAFT, recipe.words, progress)
-        encoder = registry.encoders[recipe.encoder.name]
+        manifest = _count(tally, teaching, draft, recipe.words, progress)
         manifest = replace(manifest, encoder=recipe.encoder.model_dump(mode="json"), dimensions=None)
-        manifest = _store(
-            encoder, encoder.prepare(registry.encoders.options(recipe.encoder)), staging, manifest
-        )
+        plugin, settings = registry.encoders[recipe.encoder.name], registry.encoders.options(recipe.encoder)
+        manifest = _store(plugin, {} if encoder else plugin.prepare(settings), staging, manifest)
         model = Model(staging, registry)
-        model.documents = tally.documents
+        model.encoder, model.documents = encoder or model.encoder, tally.documents
         manifest = replace(manifest, dimensions=model.encoder.dimensions)
         for choice in recipe.classifiers:
             progress(f"Training {choice.name}")
@@ -62,10 +64,8 @@ def build_model(
             more = {"options": options} if "options" in inspect.signature(classifier.train).parameters else {}
             manifest = _store(classifier, classifier.train(model, tally.listings, **more), staging, manifest)
         progress("Writing the model")
-        manifest = replace(
-            manifest, hash=content_hash(staging / _DRAFT, manifest.arrays, manifest.word_settings)
-        )
-        publish(staging / _DRAFT, manifest, out)
+        manifest = replace(manifest, hash=content_hash(draft, manifest.arrays, manifest.word_settings))
+        publish(draft, manifest, out)
     return manifest
 
 

@@ -30,10 +30,8 @@ def directory_languages(tally: Tally) -> str:
     if tally.document_count:
         return languages_of(tally.documents.sample(tally.document_count // SAMPLE + 1))
     numbers = np.asarray(tally.listing_paths)
-    sizes, step = (
-        np.bincount(numbers, minlength=len(tally.paths)),
-        (len(numbers) + len(tally.paths)) // SAMPLE + 1,
-    )
+    sizes = np.bincount(numbers, minlength=len(tally.paths))
+    step = (len(numbers) + len(tally.paths)) // SAMPLE + 1
     texts = [f"{listing.title} {listing.description}" for listing in tally.listings.sample(step)]
     unlisted = [path for path, number in tally.paths.items() if not sizes[number]][::step]
     texts += [" ".join([path[-1], *tally.descriptions.get(path, ())]) for path in unlisted]

@@ -1,6 +1,6 @@
 """What decides a model besides its directory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from dcproxy.config.choice import Choice
@@ -9,6 +9,7 @@ from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.config.words import PAPER_WORDS, WordSettings
 from dcproxy.contracts.method import Classifier
+from dcproxy.model.model import Model
 from dcproxy.text.vectors import word_vectors
 
 
@@ -22,37 +23,34 @@ class Recipe:
     @classmethod
     def configured(cls, config: Config, registry: Registry) -> Self:
         """For a model that the default method and every configured one can use."""
-        methods = [
-            config.method,
-            *(route.method for route in config.routes if route.method),
-            MethodSettings(),
-        ]
+        routes = (route.method for route in config.routes if route.method)
         chosen: dict[str, Choice] = {}
-        for choice in (method.resolved().classifier for method in methods):
+        for choice in (method.resolved().classifier for method in (config.method, *routes, MethodSettings())):
             if _trains(registry.classifiers[choice.name]):
                 chosen.setdefault(choice.name, choice)
         encoder = config.build.encoder
         if "encoder" not in config.build.model_fields_set and not word_vectors():
             encoder = Choice(name="terms")
-        return cls(configured_words(config), encoder, tuple(chosen.values()))
+        words = config.build.words
+        if config.method.preset == "paper":  # The preset's word settings, under those that the user set.
+            words = PAPER_WORDS.model_copy(update=words.model_dump(exclude_unset=True))
+        return cls(words, encoder, tuple(chosen.values()))
+
+    def keeping(self, model: Model, words: bool = True, encoder: bool = True) -> Self:
+        """With the word settings and the encoder that an earlier model was built with."""
+        return replace(
+            self,
+            words=model.word_settings if words else self.words,
+            encoder=Choice(**model.manifest.encoder) if encoder else self.encoder,
+        )
 
     def fingerprint(self, registry: Registry) -> str:
         """Changes with any setting, and with any plugin's revision or default option."""
         encoder = self.encoder.name, registry.encoders[self.encoder.name].revision
         parts = [self.words, encoder, registry.encoders.options(self.encoder)]
         for each in self.classifiers:
-            parts += [
-                (each.name, registry.classifiers[each.name].revision),
-                registry.classifiers.options(each),
-            ]
+            parts += [each.name, registry.classifiers[each.name].revision, registry.classifiers.options(each)]
         return repr(parts)
-
-
-def configured_words(config: Config) -> WordSettings:
-    """The preset's word settings, under those that the user set."""
-    if config.method.preset == "paper":
-        return PAPER_WORDS.model_copy(update=config.build.words.model_dump(exclude_unset=True))
-    return config.build.words
 
 
 def _trains(classifier: type[Classifier]) -> bool:

@@ -1,14 +1,12 @@
 """Fits a model again from what its own folder holds."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from dcproxy.building.builder import build_model
 from dcproxy.building.recipe import Recipe
 from dcproxy.building.spool import read_spool
 from dcproxy.building.teaching import Teaching
-from dcproxy.config.choice import Choice
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.console.progress import Progress, quiet
@@ -45,11 +43,7 @@ def retrain(
         tuple(Category(path, ", ".join(own)) for path, own in (words or {}).items()),
         tuple(dissolved),
     )
-    recipe = replace(
-        Recipe.configured(config, registry),
-        words=model.word_settings,
-        encoder=Choice(**model.manifest.encoder),
-    )
+    recipe = Recipe.configured(config, registry).keeping(model)
     report = model.file(REPORT).read_bytes() if model.file(REPORT).exists() else None
     records = sources_of(model) if sources is None else sources
     manifest = build_model(records, folder, recipe, registry, progress, teaching)

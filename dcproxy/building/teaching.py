@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from dcproxy.contracts.answer import CategoryPath, Hit
-from dcproxy.contracts.directory import Category, Document, Example, Listing, Record
+from dcproxy.contracts.directory import Category, Document, Example, Listing, Record, typical_words
 from dcproxy.edits.words import Rule, WordRules
 from dcproxy.model.model import Model
 from dcproxy.text.names import name_key
@@ -38,9 +38,9 @@ class Teaching(msgspec.Struct, frozen=True):
 
         So do the listings whose titles hold it, which would otherwise teach the opposite.
         """
-        rules = WordRules(Rule(each.path, word) for each in self.words for word in each.words.split(","))
+        rules = WordRules(Rule(each.path, word) for each in self.words for word in typical_words(each.words))
         texts = {text_key(each.title, each.description) for each in self.examples}
-        words = {name_key(word) for each in self.words for word in each.words.split(",")} - {""}
+        words = {name_key(rule.word) for rule in rules.rules}
         for record in records:
             if self.words and type(record) is Listing and record.path:
                 rule = rules.deciding(Hit("", record.title, record.description), record.path)
@@ -53,8 +53,8 @@ class Teaching(msgspec.Struct, frozen=True):
                 if isinstance(record, Listing):
                     yield Document((), record.title, record.description)
             elif isinstance(record, Category):
-                kept = (word for word in record.words.split(",") if name_key(word) not in words)
-                yield Category(record.path, ",".join(kept).strip()) if words else record
+                kept = (word for word in typical_words(record.words) if name_key(word) not in words)
+                yield Category(record.path, ", ".join(kept)) if words else record
             elif not texts or text_key(record.title, record.description) not in texts:
                 yield record
             elif record.path:

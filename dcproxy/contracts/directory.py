@@ -1,5 +1,6 @@
 """The contract of directory sources."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -34,6 +35,11 @@ class Category(Struct, frozen=True, gc=False):
 
     path: CategoryPath
     words: str = ""
+
+
+def typical_words(text: str) -> list[str]:
+    """The words and phrases between the commas, of any script. Prose gives a few long ones."""
+    return [word for each in re.split("[,，、،]", text) if (word := each.strip())]
 
 
 class Attribution(Struct, frozen=True):

@@ -7,10 +7,7 @@ from dcproxy.console.progress import throttled
 from dcproxy.errors import InputError
 
 TIMEOUT_SECONDS = 60
-
-
-def is_url(location: str) -> bool:
-    return location.lower().startswith(("http://", "https://"))
+HEADERS = {"User-Agent": "dcproxy"}
 
 
 def public_name(location: str) -> str:
@@ -32,9 +29,7 @@ def download(url: str, report: Callable[[str], None]) -> Iterator[bytes]:
     name = public_name(url)
     report(f"Downloading {name}")
     try:
-        with requests.get(
-            url, stream=True, timeout=TIMEOUT_SECONDS, headers={"User-Agent": "dcproxy"}
-        ) as response:
+        with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS, headers=HEADERS) as response:
             if response.status_code != 200:
                 raise InputError(f"{name}: the server answered {response.status_code} {response.reason}")
             length = response.headers.get("Content-Length", "")

@@ -14,9 +14,8 @@ from dcproxy.files.opening import open_files
 def read_json_lines(file: Path | str) -> Iterator[tuple[str, Any]]:
     """Each value with its place, as `file:line`. `-` is standard input, read as it arrives."""
     if str(file) == "-":
-        yield from line_values(
-            "standard input", (line.removeprefix(b"\xef\xbb\xbf") for line in sys.stdin.buffer)
-        )
+        lines = (line.removeprefix(b"\xef\xbb\xbf") for line in sys.stdin.buffer)
+        yield from line_values("standard input", lines)
         return
     with open_files(file) as files:
         for opened in files:

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -14,26 +14,26 @@ from dcproxy.config.build import BuildSettings
 from dcproxy.console.progress import Progress, quiet
 from dcproxy.errors import InputError
 from dcproxy.files.archives import is_archive, members
-from dcproxy.files.download import download, is_url, public_name
+from dcproxy.files.download import download, public_name
 from dcproxy.files.file import DiskFile, too_large
 
 NOTICE = re.compile(r"(.*[-_. ])?(readme|licen[cs]e|copying|notice|changelog)(\.(txt|md|html))?", re.I)
 
 
 class Opener:
-    """Opens locations. What is not yet a file on disk is stored under `scratch`."""
+    """Opens locations. What is not yet a file on disk is stored in a scratch folder, until `close`."""
 
-    def __init__(self, scratch: Path, settings: BuildSettings, report: Progress) -> None:
-        self.settings = settings
-        self.report = report
+    def __init__(self, settings: BuildSettings, report: Progress) -> None:
+        self.settings, self.report = settings, report
         self._warn = cache(report)  # Once, however often a file is read.
-        self._paths = (scratch / str(number) for number in count())
+        scratch = TemporaryDirectory(prefix="dcproxy-")
+        self._paths, self.close = (Path(scratch.name, str(number)) for number in count()), scratch.cleanup
         self.files = cache(self._files)
         """A location is downloaded and unpacked once."""
 
     def _files(self, location: str) -> list[DiskFile]:
         name = public_name(location)
-        if is_url(location):
+        if location.lower().startswith(("http://", "https://")):
             found = [self._store(name, download(location, self.report))]
         elif location == "-":
             found = [self._store(name, sys.stdin.buffer)]
@@ -60,9 +60,8 @@ class Opener:
         if not is_archive(file):
             return [file]
         self.report(f"Unpacking {file.name}")
-        return [
-            self._store(f"{file.name}/{name}", pieces) for name, pieces in members(file) if _is_data(name)
-        ]
+        wanted = ((name, pieces) for name, pieces in members(file) if _is_data(name))
+        return [self._store(f"{file.name}/{name}", pieces) for name, pieces in wanted]
 
     def _store(self, name: str, pieces: Iterable[bytes]) -> DiskFile:
         path = next(self._paths)
@@ -76,13 +75,11 @@ class Opener:
 
 @contextmanager
 def open_files(
-    location: Path | str,
-    settings: BuildSettings | None = None,
-    report: Progress = quiet,
+    location: Path | str, settings: BuildSettings | None = None, report: Progress = quiet
 ) -> Iterator[list[DiskFile]]:
     """The files at one location, which can be read until the block ends."""
-    with TemporaryDirectory(prefix="dcproxy-") as scratch:
-        yield Opener(Path(scratch), settings or BuildSettings(), report).files(str(location))
+    with closing(Opener(settings or BuildSettings(), report)) as opener:
+        yield opener.files(str(location))
 
 
 def local_path(location: str) -> Path:

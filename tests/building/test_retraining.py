@@ -43,6 +43,13 @@ def test_a_taught_word_leaves_its_old_topic_and_spreads(folder):
     assert bees_under(folder, ("Farm", "Z")) > 30
 
 
+@pytest.mark.parametrize("comma", [", ", "、", "，", "، "])
+def test_a_taught_word_leaves_a_list_with_any_comma(comma):
+    teaching = Teaching(words=(Category(("Bees",), "honey"),))
+    taught = teaching.applied_to([Category(("Bread",), comma.join(["loaf", "honey", "rye"]))])
+    assert list(taught) == [Category(("Bread",), "loaf, rye"), Category(("Bees",), "honey")]
+
+
 def test_a_retraining_replaces_the_last_one_and_can_be_taken_back(folder):
     untaught = Model(folder).hash
     retrain(folder, Config(), REGISTRY, dissolved=[("Sourdough",), ("Never there",)])

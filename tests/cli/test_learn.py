@@ -160,6 +160,19 @@ def test_after_a_small_change_the_other_documents_keep_their_topics(tmp_path, se
     assert sum(was != now for was, now in zip(before, after, strict=True)) < 0.08 * len(after)
 
 
+def test_learning_again_keeps_the_encoder_and_language_unless_others_are_given(tmp_path):
+    model, file = tmp_path / "model", as_file(tmp_path, documents(MODULES, 12))
+
+    def recipe_after(*flags):
+        learn(file, "--out", model, *flags)
+        return Model(model).manifest.encoder["name"], Model(model).word_settings.language
+
+    assert recipe_after("--encoder", "terms", "--language", "german") == ("terms", "german")
+    assert recipe_after() == ("terms", "german")
+    assert recipe_after("--encoder", "static") == ("static", "german")
+    assert recipe_after("--language", "auto") == ("static", "english")
+
+
 def test_learning_again_keeps_what_an_editor_taught(tmp_path):
     model, made = tmp_path / "model", documents(MODULES)
     learn(file := as_file(tmp_path, made), "--out", model)

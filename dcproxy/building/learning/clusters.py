@@ -57,9 +57,8 @@ class Clustering:
         _, found = leiden_csr(*links, len(rows), resolution=resolution, iterations=2, seed=1)
         labels = np.array([found[row] for row in range(len(rows))])
         order = np.argsort(labels, kind="stable")
-        clusters = _Clusters(
-            self._points, np.split(members[order], np.flatnonzero(np.diff(labels[order])) + 1)
-        )
+        starts = np.flatnonzero(np.diff(labels[order])) + 1
+        clusters = _Clusters(self._points, np.split(members[order], starts))
         clusters.absorb_small(smallest)
         return clusters
 

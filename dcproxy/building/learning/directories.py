@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from dcproxy.building.learning.fitting import Fitter, Sorting, with_ancestors
-from dcproxy.building.learning.words import Backing, Holdings, whole_branch, words_of
+from dcproxy.building.learning.words import Backing, Holdings, whole_branch
 from dcproxy.building.starter import read_lines, starter_files
 from dcproxy.console.progress import Progress
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.contracts.directory import Category
+from dcproxy.contracts.directory import Category, typical_words
 from dcproxy.contracts.given import Ids
 
 FEWEST_DOCUMENTS = 3
@@ -29,11 +29,8 @@ _DOCUMENTS_MATCHED = 4000
 def fitting_topics(fitter: Fitter, holdings: Holdings, progress: Progress) -> list[Category]:
     """Nothing, where the language has no directory or none fits."""
     language, files = fitter.recipe.words.code, starter_files()
-    names = (
-        [name for name, own in files.items() if own[0].parent.name == "subjects"]
-        if language == "en"
-        else [language]
-    )
+    subjects = [name for name, own in files.items() if own[0].parent.name == "subjects"]
+    names = subjects if language == "en" else [language]
     directories = {name: list(read_lines(files[name])) for name in names if name in files}
     chosen = _choose(directories, holdings, len(fitter.hits))
     categories = [each for name, tops in chosen.items() for each in directories[name] if each.path[0] in tops]
@@ -71,7 +68,7 @@ def _match(categories: list[Category], holdings: Holdings, count: int) -> Sortin
 
     This is far quicker than a fit, and good enough to choose between directories.
     """
-    words = [[each.path[-1], *words_of(each)] for each in categories]
+    words = [[each.path[-1], *typical_words(each.words)] for each in categories]
     held = holdings.holders([word for own in words for word in own])
     rarity = np.log((count + 1) / (held.sum(axis=1) + 1))
     leaves = sparse.csr_array((rarity, np.arange(len(rarity)), np.cumsum([0, *map(len, words)])))
@@ -101,22 +98,16 @@ def _backed_leaves(categories: list[Category], fitter: Fitter, holdings: Holding
     if backed < _FITS:
         return []
     if len(fitter.hits) < _FEW_DOCUMENTS:
-        return _coarser(
-            categories,
-            members,
-            [path for path in wanted if _is_firm(members[path], backings[path])],
-            holdings,
-        )
+        firm = [
+            path for path in wanted if backings[path] == Backing.BROAD or len(members[path]) >= _CRUMB / 2
+        ]
+        return _coarser(categories, members, firm, holdings)
     tops = Counter(path[0] for path in wanted for _ in members[path])
     leaves = Counter(path[0] for path in wanted if len(path) > 1)
     wide = {top for top, size in tops.items() if size > _WIDE * tops.total() and leaves[top] >= _SEVERAL}
     kept = _pruned(categories, wanted)
     lifted = (Category(each.path[1:], each.words) if each.path[0] in wide else each for each in kept)
     return [each for each in lifted if each.path]
-
-
-def _is_firm(members: Ids, backing: Backing) -> bool:
-    return backing == Backing.BROAD or len(members) >= _CRUMB / 2
 
 
 def _coarser(
@@ -132,10 +123,8 @@ def _coarser(
     kept = _pruned(categories, wanted)
     for top in dict.fromkeys(path[:1] for path in members):
         own = np.concatenate([members[path] for path in members if path[:1] == top])
-        in_leaves, branch = (
-            sum(sizes[path] for path in wanted if path[:1] == top),
-            whole_branch(top, categories),
-        )
+        in_leaves = sum(sizes[path] for path in wanted if path[:1] == top)
+        branch = whole_branch(top, categories)
         if len(own) >= max(_CRUMB, 2 * in_leaves) and holdings.backing(own, branch) == Backing.BROAD:
             kept = [*(each for each in kept if each.path[:1] != top), branch]
     return kept
@@ -143,6 +132,5 @@ def _coarser(
 
 def _pruned(categories: list[Category], wanted: list[CategoryPath]) -> list[Category]:
     """A parent that only holds its leaves loses its words, so that it draws no documents from them."""
-    return [
-        each if each.path in wanted else Category(each.path) for each in with_ancestors(categories, wanted)
-    ]
+    kept = with_ancestors(categories, wanted)
+    return [each if each.path in wanted else Category(each.path) for each in kept]

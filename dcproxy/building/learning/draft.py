@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
 from dcproxy.building.learning.directories import FEWEST_DOCUMENTS, fitting_topics
 from dcproxy.building.learning.fitting import SURE, Fitter, Sorting, with_ancestors
 from dcproxy.building.learning.groups import HELD, Grouping
@@ -10,11 +12,10 @@ from dcproxy.building.learning.kept import Kept
 from dcproxy.building.learning.leftovers import phrase_topic, phrase_topics
 from dcproxy.building.learning.sample import Sample
 from dcproxy.building.learning.teacher.lessons import MENDINGS, Teacher
-from dcproxy.building.learning.words import words_of
 from dcproxy.building.teaching import text_key
 from dcproxy.console.progress import Progress
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.contracts.directory import Category, Document, Listing, Record
+from dcproxy.contracts.directory import Category, Document, Listing, Record, typical_words
 
 # A category with this many listings needs no guesses.
 _WELL_LISTED = 20
@@ -40,28 +41,21 @@ class Draft:
         self.labels = teacher.label(self.paths(), sorting)
 
     def write_alone(self, progress: Progress) -> None:
-        holdings = self._grouping.holdings
-        groups = [
-            each for each in self._grouping.groups if self._kept.is_news(each.members, self._fitter.hits)
-        ]
+        holdings, hits = self._grouping.holdings, self._fitter.hits
+        groups = [each for each in self._grouping.groups if self._kept.is_news(each.members, hits)]
         if not self._kept.paths:
             self.added = fitting_topics(self._fitter, holdings, progress)
         phrased = phrase_topics(groups, self._fit(), self._described(), holdings) if groups else []
         if self._count and not self._kept.paths and len(self.added) + len(phrased) < self._count:
-            phrases = dict.fromkeys(
-                each.phrase for each in self._grouping.counted(self._count) if each.phrase
-            )
-            self.added, phrased = [], [phrase_topic((), phrase, holdings) for phrase in phrases]
+            phrases = dict.fromkeys(each.phrase for each in self._grouping.counted(self._count))
+            self.added, phrased = [], [phrase_topic((), phrase, holdings) for phrase in phrases if phrase]
         self.added += phrased
         if self.added:
             members = self._drop_empty().members(SURE / 2)
             # A topic with no rival nearby draws documents that its name is not true of.
-            held = {
-                each.path: holdings.share_holding(members[each.path], each.path[-1])
-                for each in phrased
-                if each.path in members
-            }
-            self.added = [each for each in self.added if held.get(each.path, 1) >= HELD]
+            for path in {each.path for each in phrased} & members.keys():
+                if np.isin(members[path], holdings.holding(path[-1])).mean() < HELD:
+                    self.added = [each for each in self.added if each.path != path]
 
     def paths(self) -> list[CategoryPath]:
         """Of the topics that can hold documents."""
@@ -85,7 +79,8 @@ class Draft:
         return list(self._kept.teaching.applied_to([*self._kept.records, *self.added, *self.labels]))
 
     def _fit(self) -> Sorting:
-        return self._fitter.fit(self._records()) if self.paths() else Sorting.nowhere(len(self._fitter.hits))
+        count = len(self._fitter.hits)
+        return self._fitter.fit(self._records()) if self.paths() else Sorting([()] * count, np.zeros(count))
 
     def _described(self) -> dict[CategoryPath, Category]:
         """The topics that are known by their words alone."""
@@ -103,9 +98,8 @@ class Draft:
         filled = [path for path in new if sizes.get(path, 0) >= FEWEST_DOCUMENTS and path not in parents]
         largest = sorted(filled, key=lambda path: -sizes[path])[: self._count]
         filled_parents = [path for path in parents & new.keys() if sizes.get(path, 0) >= FEWEST_DOCUMENTS]
-        self.added = with_ancestors(
-            self.added, [*self._kept.paths, *largest, *filled_parents * (not self._count)]
-        )
+        wanted = [*self._kept.paths, *largest, *([] if self._count else filled_parents)]
+        self.added = with_ancestors(self.added, wanted)
         return sorting
 
 
@@ -113,5 +107,5 @@ def _by_path(categories: Iterable[Category]) -> dict[CategoryPath, Category]:
     """The lines of one topic become one."""
     words: dict[CategoryPath, list[str]] = {}
     for each in categories:
-        words.setdefault(each.path, []).extend(words_of(each))
+        words.setdefault(each.path, []).extend(typical_words(each.words))
     return {path: Category(path, ", ".join(dict.fromkeys(own))) for path, own in words.items()}

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +21,7 @@ from dcproxy.model.model import Model
 SURE = 0.5
 """A document is sure of its topic from this probability on."""
 _METHOD = MethodSettings()
-# The checks and the trials look at no more of the sample than this. The last fit uses all of it.
+# The checks and the trials look at no more of the sample than this. The final model uses all of it.
 _MOST_CHECKED = 12_000
 
 
@@ -32,10 +31,6 @@ class Sorting:
 
     paths: list[CategoryPath]
     confidences: Scores
-
-    @staticmethod
-    def nowhere(count: int) -> "Sorting":
-        return Sorting([()] * count, np.zeros(count))
 
     def part(self, documents: Ids) -> "Sorting":
         return Sorting([self.paths[each] for each in documents.tolist()], self.confidences[documents])
@@ -52,24 +47,30 @@ class Fitter:
     def __init__(self, sample: list[Hit], recipe: Recipe, registry: Registry, scratch: Path) -> None:
         self.hits = sample[:_MOST_CHECKED]
         """The documents that are checked. Positions in a `Sorting` refer to these."""
-        self.registry, self._folders = registry, (scratch / str(number) for number in count())
         words = recipe.words
         if words.language == "auto":
             words = words.model_copy(update={"language": languages_of(as_documents(sample))})
         self.recipe = replace(recipe, words=words)
         """In the documents' languages."""
+        self.registry, self._folder = registry, scratch / "trial"
+        build_model(
+            [Category(("Anything",))], scratch / "blank", replace(self.recipe, classifiers=()), registry
+        )
+        self.blank = Model(scratch / "blank", registry)
+        """A model for its encoder alone. The trials share that, so each word is looked up once."""
 
     def fit(self, taxonomy: Iterable[Record], hits: Sequence[Hit] | None = None) -> Sorting:
-        """Sort the documents, with a model that they have helped to fit."""
+        """Sort the documents, with a model that the first of them have helped to fit."""
         hits = self.hits if hits is None else hits
-        return sort(self.model([*taxonomy, *as_documents(hits)]), hits, self.registry)
-
-    def model(self, records: Iterable[Record]) -> Model:
         default = tuple(each for each in self.recipe.classifiers if each.name == _METHOD.classifier.name)
-        build_model(
-            records, folder := next(self._folders), replace(self.recipe, classifiers=default), self.registry
+        records, recipe = (
+            [*taxonomy, *as_documents(hits[:_MOST_CHECKED])],
+            replace(self.recipe, classifiers=default),
         )
-        return Model(folder, self.registry)
+        build_model(records, self._folder, recipe, self.registry, encoder=self.blank.encoder)
+        model = Model(self._folder, self.registry)
+        model.encoder = self.blank.encoder
+        return sort(model, hits, self.registry)
 
 
 def sort(model: Model, hits: Sequence[Hit], registry: Registry) -> Sorting:

@@ -14,7 +14,6 @@ from dcproxy.building.learning.words import Holdings
 from dcproxy.classify.reading import Reading
 from dcproxy.config.choice import Choice
 from dcproxy.contracts.answer import Hit, Search
-from dcproxy.contracts.directory import Category
 from dcproxy.contracts.given import Ids
 from dcproxy.text.wording import read_wording
 
@@ -42,11 +41,9 @@ class Group:
 
 class Grouping:
     def __init__(self, fitter: Fitter, namer: Choice) -> None:
-        # Only the model's encoder is used.
-        self._hits, self._model = fitter.hits, fitter.model([Category(("Anything",))])
+        self.hits, self._model = fitter.hits, fitter.blank
         self._namer = fitter.registry.namers.create(namer, self._model)
         self._reading = Reading(Search("", fitter.hits), self._model)
-        self.size = len(fitter.hits)
         self.holdings = Holdings(self._reading.once(read_wording), fitter.recipe.words.code == "en")
 
     @cached_property
@@ -74,7 +71,7 @@ class Grouping:
     def _described(self, clusters: Sequence[Ids]) -> list[Group]:
         """Where the namer's phrase is too narrow, it is shown the cluster's most typical word alone."""
         room = max(_HITS_NAMED_AT_ONCE // max(len(clusters), 1), _FEWEST_SHOWN)
-        phrases = self._phrases([[self._hits[each] for each in own[:room].tolist()] for own in clusters])
+        phrases = self._phrases([[self.hits[each] for each in own[:room].tolist()] for own in clusters])
         groups = list(map(self._group, clusters, phrases))
         unnamed = [at for at, group in enumerate(groups) if group.words and not group.phrase]
         words = self._phrases([[Hit("", groups[at].words[0])] * _FEWEST_HOLDERS for at in unnamed])
@@ -83,12 +80,13 @@ class Grouping:
         return groups
 
     def _group(self, members: Ids, phrase: str) -> Group:
-        words, holders = self.holdings.typical_words(members), self.holdings.holders([phrase]).indices
+        words, holders = self.holdings.telling_words(members), self.holdings.holding(phrase)
         inside = np.intersect1d(members, holders)
         held, own = len(inside) / len(members), len(inside) / max(len(holders), 1)
-        if held < HELD or len(inside) < _FEWEST_HOLDERS or own < _LEAST_LIFT * len(members) / self.size < 1:
+        is_common = own < _LEAST_LIFT * len(members) / len(self.hits) < 1
+        if held < HELD or len(inside) < _FEWEST_HOLDERS or is_common:
             return Group(members, words)
-        if may_be_personal(phrase, [self._hits[each] for each in inside[:_HOLDERS_READ].tolist()]):
+        if may_be_personal(phrase, [self.hits[each] for each in inside[:_HOLDERS_READ].tolist()]):
             return Group(members, words)
         return Group(members, words, phrase, held, own)
 
@@ -105,9 +103,8 @@ class Grouping:
     def _joined(self, groups: list[Group]) -> list[Group]:
         """Chance cuts a small subject in two. Both halves then hold the phrase of one."""
         for group in [each for each in groups if each.phrase and each.own < HELD]:
-            halves = [
-                each for each in groups if self.holdings.share_holding(each.members, group.phrase) >= HELD
-            ]
+            holders = self.holdings.holding(group.phrase)
+            halves = [each for each in groups if np.isin(each.members, holders).mean() >= HELD]
             if len(halves) > 1 and sum(len(each.members) for each in halves) <= _SMALL_SUBJECT:
                 whole = self._group(np.sort(np.concatenate([each.members for each in halves])), group.phrase)
                 groups = [whole, *(each for each in groups if each not in halves)]

@@ -1,14 +1,12 @@
 """What a run of `learn` starts from: an earlier model, and the user's taxonomies and examples."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from dcproxy.building.recipe import Recipe
 from dcproxy.building.retraining import keeps_sources, sources_of
 from dcproxy.building.sources.documents import Material
 from dcproxy.building.teaching import UNTAUGHT, Teaching
-from dcproxy.config.choice import Choice
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.console.progress import Progress
@@ -46,32 +44,23 @@ class Kept:
         )
         self.hash = model.hash if model else "new"
         if model:
-            progress(
-                f"Keeping the {model.manifest.categories:,} topics of {model.folder}; --fresh starts again"
-            )
+            progress(f"Keeping the {model.manifest.categories:,} topics of {folder}; --fresh starts again")
         if model and not keeps_sources(model):
             progress(
                 "That model is too old to hold its listings or examples; give any that you have with --keep"
             )
 
-    def recipe(self, configured: Recipe) -> Recipe:
-        """The earlier model's encoder and languages stay, unless others are set."""
-        if not self._model:
-            return configured
-        default = Recipe.configured(Config(), self._registry)
-        return replace(
-            configured,
-            words=self._model.word_settings if configured.words == default.words else configured.words,
-            encoder=Choice(**self._model.manifest.encoder)
-            if configured.encoder == default.encoder
-            else configured.encoder,
-        )
+    def recipe(self, config: Config) -> Recipe:
+        """The earlier model's encoder and word settings stay, unless others are set."""
+        recipe, build = Recipe.configured(config, self._registry), config.build
+        sets_words = bool(build.words.model_fields_set) or config.method.preset == "paper"
+        sets_encoder = "encoder" in build.model_fields_set
+        return recipe.keeping(self._model, not sets_words, not sets_encoder) if self._model else recipe
 
     def is_news(self, members: Ids, hits: Sequence[Hit]) -> bool:
         """Whether the earlier model lacked most of these documents. If not, it has decided on them."""
-        return 2 * sum((hits[each].title, hits[each].snippet) in self._seen for each in members) < len(
-            members
-        )
+        seen = sum((hits[each].title, hits[each].snippet) in self._seen for each in members)
+        return 2 * seen < len(members)
 
     def is_current(self, hits: Sequence[Hit]) -> bool:
         """Whether the earlier sample is so like this one that a new fit would only move border cases."""

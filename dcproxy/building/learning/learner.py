@@ -17,7 +17,6 @@ from dcproxy.building.learning.report import Report, write_report
 from dcproxy.building.learning.reviewing import review
 from dcproxy.building.learning.sample import draw_sample
 from dcproxy.building.learning.teacher.lessons import Teacher
-from dcproxy.building.recipe import Recipe
 from dcproxy.building.sources.documents import Material
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
@@ -50,13 +49,12 @@ def learn_topics(
     sample = draw_sample(material.documents, settings.sample, progress)
     progress(f"Learning from {len(sample.hits):,} different documents of {sample.read:,}")
     with TemporaryDirectory(prefix="dcproxy-", ignore_cleanup_errors=True) as scratch:
-        fitter = Fitter(
-            sample.hits, kept.recipe(Recipe.configured(config, registry)), registry, Path(scratch)
-        )
+        fitter = Fitter(sample.hits, kept.recipe(config), registry, Path(scratch))
         grouping = Grouping(fitter, config.method.namer)
         draft = Draft(kept, fitter, grouping, settings.count)
-        teacher = Teacher.configured(settings.teacher, out, kept.hash, fitter.hits, grouping, progress)
-        if teacher:
+        teacher = None
+        if settings.teacher.url or settings.teacher.folder:
+            teacher = Teacher(settings.teacher, out, kept.hash, grouping, progress)
             draft.write_with(teacher, sample.read, may_add)
         elif may_add:
             draft.write_alone(progress)
@@ -73,7 +71,5 @@ def learn_topics(
     write_report(out, report)
     if teacher:
         teacher.finish()
-    shown = (
-        each for each in kept.teaching.applied_to(records) if not isinstance(each, Document) or each.path
-    )
-    return Learnt(list(shown), report)
+    taught = kept.teaching.applied_to(records)
+    return Learnt([each for each in taught if not isinstance(each, Document) or each.path], report)

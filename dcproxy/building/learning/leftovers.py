@@ -70,7 +70,7 @@ def phrase_topics(
 
 def phrase_topic(parent: CategoryPath, phrase: str, holdings: Holdings) -> Category:
     """Its words are those that seldom stand without the phrase. Others would draw what it is not true of."""
-    words = holdings.typical_words(holdings.holders([phrase]).indices, own=_WITH_THE_PHRASE)
+    words = holdings.telling_words(holdings.holding(phrase), own=_WITH_THE_PHRASE)
     return Category((*parent, phrase), ", ".join(words))
 
 
@@ -92,9 +92,8 @@ def _branch_above(
     top = _commonest(sorting, group, depth=1)
     if not any(len(path) > 1 and path[:1] == top for path in described):
         return ()
-    return (
-        top if holdings.backing(group.members, whole_branch(top, described.values())) == Backing.BROAD else ()
-    )
+    backing = holdings.backing(group.members, whole_branch(top, described.values()))
+    return top if backing == Backing.BROAD else ()
 
 
 def _commonest(sorting: Sorting, group: Group, depth: int | None, share: float = _BENEATH) -> CategoryPath:

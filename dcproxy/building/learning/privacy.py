@@ -18,19 +18,17 @@ def may_be_personal(name: str, holders: Sequence[Hit] = ()) -> bool:
     A surname alone shows by what stands before it: a given name or a title, in a third of the documents.
     """
     words = re.findall(r"[^\W\d_]+", name)
-    if _ADDRESS.search(name) or (len(words) <= 3 and _starts_with_a_person(words)):
+    if _ADDRESS.search(name) or (0 < len(words) <= 3 and _shows_a_person(words[0])):
         return True
     if not words:
         return False
     before = re.compile(rf"\b({_HONORIFICS}|{_CAPITALISED}) (?i:{re.escape(words[0])})\b")
     found = (before.findall(f"{hit.title}\n{hit.snippet}") for hit in holders)
-    return 3 * sum(any(_starts_with_a_person([word]) for word in each) for each in found) > len(holders)
+    return 3 * sum(any(map(_shows_a_person, each)) for each in found) > len(holders)
 
 
-def _starts_with_a_person(words: Sequence[str]) -> bool:
-    return bool(words) and (
-        words[0].casefold() in _given_names() or bool(re.fullmatch(_HONORIFICS, words[0]))
-    )
+def _shows_a_person(word: str) -> bool:
+    return word.casefold() in _given_names() or bool(re.fullmatch(_HONORIFICS, word))
 
 
 @cache

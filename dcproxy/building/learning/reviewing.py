@@ -7,6 +7,7 @@ import numpy as np
 from dcproxy.building.learning.fitting import SURE, sort
 from dcproxy.building.learning.groups import Grouping
 from dcproxy.building.learning.report import Changes, Group, Report, WeakTopic
+from dcproxy.building.learning.sample import excerpt
 from dcproxy.classify.engine import Engine
 from dcproxy.config.method import MethodSettings
 from dcproxy.config.registry import Registry
@@ -25,30 +26,23 @@ def review(
 ) -> Report:
     """Groups and weak topics are found in the checked start of the sample, and scaled to all of it."""
     paths = Engine(model, MethodSettings(), registry).categorise(hits)
-    checked = hits[: grouping.size]
-    sorting, scale = sort(model, checked, registry), len(hits) / len(checked)
+    sorting, scale = sort(model, grouping.hits, registry), len(hits) / len(grouping.hits)
 
     def samples(members: Ids) -> list[str]:
-        texts = (
-            " / ".join(filter(None, (hits[each].title, hits[each].snippet))) for each in members[:_SAMPLES]
-        )
-        return [text[:_CHARACTERS] for text in texts]
+        return [excerpt(hits[each], _CHARACTERS) for each in members[:_SAMPLES]]
 
     homeless, uncovered = np.array([not path for path in paths]), []
     for group in grouping.groups:
-        if len(own := group.members[homeless[group.members]]) >= max(
-            _UNCOVERED_SHARE * len(group.members), _FEWEST
-        ):
-            words = grouping.holdings.typical_words(own) or group.words
+        own = group.members[homeless[group.members]]
+        if len(own) >= max(_UNCOVERED_SHARE * len(group.members), _FEWEST):
+            words = grouping.holdings.telling_words(own) or group.words
             uncovered.append(Group(round(len(own) * scale), words, samples(own)))
     weakest = []
     for path, own in sorting.members().items():
         own = own[~homeless[own]]
         if len(own) >= _FEWEST and (confidence := float(sorting.confidences[own].mean())) < SURE:
-            least_sure = own[sorting.confidences[own].argsort(kind="stable")]
-            weakest.append(
-                WeakTopic(path, round(len(own) * scale), round(confidence, 2), samples(least_sure))
-            )
+            least_sure = samples(own[sorting.confidences[own].argsort(kind="stable")])
+            weakest.append(WeakTopic(path, round(len(own) * scale), round(confidence, 2), least_sure))
     return Report(
         len(hits),
         round(1 - float(homeless.mean()), 4),

@@ -63,6 +63,11 @@ def draw_sample(records: Iterable[Listing | Attribution], size: int, progress: P
     return Sample(hits, read, attribution)
 
 
+def excerpt(hit: Hit, characters: int) -> str:
+    """The start of a sampled document, to be shown to a reader."""
+    return " / ".join(filter(None, (hit.title, hit.snippet)))[:characters]
+
+
 def _stripped(hits: list[Hit]) -> list[Hit]:
     shared = SharedText([f"{hit.title}\n{hit.snippet}" for hit in hits[:DOCUMENTS_JUDGED]])
     different: dict[str, Hit] = {}

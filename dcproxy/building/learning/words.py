@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.contracts.directory import Category
+from dcproxy.contracts.directory import Category, typical_words
 from dcproxy.contracts.given import Ids, Scores
 from dcproxy.text.grammar import GERUND, NOUN, english_classes
 from dcproxy.text.tokens import tokenise
@@ -46,9 +46,8 @@ class Holdings:
         entries = np.ones(len(columns), np.bool), (wording.texts >> 1, columns)
         self._holds = sparse.csr_array(entries, (self._count, len(self._roots) + 1)).astype(np.float32)
         self._spread = self._holds.sum(axis=0)
-        self._meaningful = np.append(
-            np.bincount(columns, wording.meaningful) > np.bincount(columns) / 2, False
-        )
+        meaningful = np.bincount(columns, wording.meaningful) > np.bincount(columns) / 2
+        self._meaningful = np.append(meaningful, False)
         self._by_root = self._holds.T.tocsr()
 
     def holders(self, phrases: Sequence[str]) -> sparse.csr_array:
@@ -62,7 +61,7 @@ class Holdings:
         held.eliminate_zeros()
         return held
 
-    def typical_words(self, members: Ids, own: float = 0) -> list[str]:
+    def telling_words(self, members: Ids, own: float = 0) -> list[str]:
         """The most telling first. Of all the documents that hold one, the share `own` are members."""
         holders = self._holds[members].sum(axis=0)
         shares, lifts = holders / len(members), self._lifts(holders, self._spread, len(members))
@@ -73,7 +72,7 @@ class Holdings:
         return [self._tokens.spelling(word, word) for word in self._spelt_at[best].tolist()]
 
     def backing(self, members: Ids, category: Category) -> Backing:
-        names, words = _PARTS.split(category.path[-1]), words_of(category)
+        names, words = _PARTS.split(category.path[-1]), typical_words(category.words)
         names += [word for word in words if word in category.path[-1].split() and not word.islower()]
         if proper := self.is_proper(names):  # Coroutines do not make a text one on Kotlin.
             words = [word for word in words if not word.islower()]
@@ -90,8 +89,9 @@ class Holdings:
         enough = min(_EVEN, 1 + len(members) / _DOCUMENTS_PER_WORD, len(words) / _MANY_WORDS)
         return Backing.NARROW if named or evenness >= enough else Backing.NONE
 
-    def share_holding(self, members: Ids, phrase: str) -> float:
-        return float(np.isin(members, self.holders([phrase]).indices).mean())
+    def holding(self, phrase: str) -> Ids:
+        """The documents that hold each of its words."""
+        return np.asarray(self.holders([phrase]).indices)
 
     def is_proper(self, names: Sequence[str]) -> bool:
         """Whether they hold no common noun. Only in English can that be told."""
@@ -102,10 +102,6 @@ class Holdings:
         others = self._count - members + self._count / 10
         lifts: Scores = (inside / members) / ((everywhere - inside + 0.5) / others)
         return lifts
-
-
-def words_of(category: Category) -> list[str]:
-    return [word for each in category.words.split(",") if (word := each.strip())]
 
 
 def whole_branch(path: CategoryPath, categories: Iterable[Category]) -> Category:

@@ -6,13 +6,12 @@ from typing import Any
 
 from dcproxy.config.build import BuildSettings
 from dcproxy.config.choice import Choice
-from dcproxy.config.registry import Plugins
+from dcproxy.config.registry import Registry
+from dcproxy.console.progress import Progress
 from dcproxy.contracts.directory import DirectorySource, Match, SourceFile
 from dcproxy.errors import ConfigError, InputError, suggest
 from dcproxy.files.download import public_name
 from dcproxy.files.opening import Opener, local_path
-
-Formats = Plugins[DirectorySource]
 
 
 @dataclass(frozen=True)
@@ -43,59 +42,69 @@ def is_model(location: str) -> bool:
     return "://" not in location and any(local_path(location).glob("*/tree.parents.npy"))
 
 
-def parts_of(location: str, named: str | None, formats: Formats, opener: Opener) -> list[Part]:
-    """One part for each format found at `location`, or one for the format that the user `named`."""
-    if named:
-        return [Part(location, formats[named.lower()].name, opener)]
-    for name, plugin in formats.items():
-        if plugin.claims(location):
-            return [Part(location, name, opener)]
-    if is_model(location):
-        raise InputError(f"{location}: is a model; build from the directory that it was made of")
-    files = opener.files(location)
-    by_format: dict[str | None, list[SourceFile]] = {}
-    others = files
-    for name, plugin in formats.items():
-        if len(others) > 1 and (together := plugin.recognises_together(others)):
-            by_format[name] = list(together)
-            taken = {file.name for file in together}
-            others = [file for file in others if file.name not in taken]
-    for file in others:
-        by_format.setdefault(_format_of(file, formats), []).append(file)
-    unknown = by_format.pop(None, [])
-    if not by_format:
-        if not any(file.head.strip() for file in files):
-            raise InputError(f"{public_name(location)}: is empty")
-        raise InputError(
-            f"{public_name(location)}: is in no known format; name one with --format: {', '.join(formats)}"
-        )
-    for other in unknown:
-        opener.report(f"Warning: {other.name} is in no known format and is left out")
-    return [Part(location, str(name), opener, found) for name, found in by_format.items()]
+def format_of_each(locations: Sequence[object], formats: Sequence[str]) -> list[str | None]:
+    if len(formats) not in (0, 1, len(locations)):
+        raise ConfigError("give --format once for all sources or once for each; `auto` recognises one")
+    named = [None if name == "auto" else name for name in formats] or [None]
+    return named * len(locations) if len(named) == 1 else named
 
 
-def _format_of(file: SourceFile, formats: Formats) -> str | None:
-    matches = {name: plugin.recognises(file) for name, plugin in formats.items()}
-    best = max(matches, key=matches.__getitem__, default=None)
-    return best if best and matches[best] > Match.NONE else None
+class Chooser(Opener):
+    """Opens locations, and finds the formats that read them."""
 
+    def __init__(self, registry: Registry, settings: BuildSettings, report: Progress) -> None:
+        super().__init__(settings, report)
+        self._formats = registry.directories
 
-def create_readers(
-    names: Sequence[str], formats: Formats, settings: BuildSettings, options: Mapping[str, Any]
-) -> dict[str, DirectorySource]:
-    """The plugins by name. A key of `options` is `format.option`, or `option` for each format that has it."""
-    values: dict[str, dict[str, Any]] = {name: {} for name in names}
-    for choice in settings.formats:
-        values.get(choice.name, {}).update(choice.options)
-    owners: dict[str, list[str]] = {}
-    for name in values:
-        for option, field in formats[name].options_model.model_fields.items():
-            for key in (field.alias or option, f"{name}.{field.alias or option}"):
-                owners.setdefault(key, []).append(name)
-    for key, value in options.items():
-        if key not in owners:
-            valid = [known for known in owners if ("." in known) == ("." in key)]
-            raise ConfigError(f"no option {key!r} for {' or '.join(values)}; {suggest(key, valid)}")
-        for name in owners[key]:
-            values[name][key.rpartition(".")[2]] = value
-    return {name: formats.create(Choice(name=name, **given)) for name, given in values.items()}
+    def claimant(self, location: str) -> str | None:
+        """The format that takes the location unopened."""
+        return next((name for name, plugin in self._formats.items() if plugin.claims(location)), None)
+
+    def parts(self, location: str, named: str | None = None) -> list[Part]:
+        """One part for each format found at `location`, or one for the format that the user `named`."""
+        if named := self._formats[named.lower()].name if named else self.claimant(location):
+            return [Part(location, named, self)]
+        if is_model(location):
+            raise InputError(f"{location}: is a model; build from the directory that it was made of")
+        by_format = self._by_format(self.files(location))
+        unknown = by_format.pop("", [])
+        if not by_format:
+            fault = f"is in no known format; name one with --format: {', '.join(self._formats)}"
+            has_text = any(file.head.strip() for file in unknown)
+            raise InputError(f"{public_name(location)}: {fault if has_text else 'is empty'}")
+        for other in unknown:
+            self.report(f"Warning: {other.name} is in no known format and is left out")
+        return [Part(location, name, self, found) for name, found in by_format.items()]
+
+    def _by_format(self, files: Sequence[SourceFile]) -> dict[str, list[SourceFile]]:
+        """Files in no known format are under the empty name."""
+        by_format: dict[str, list[SourceFile]] = {}
+        for name, plugin in self._formats.items():
+            if len(files) > 1 and (together := plugin.recognises_together(files)):
+                by_format[name] = list(together)
+                taken = {file.name for file in together}
+                files = [file for file in files if file.name not in taken]
+        for file in files:
+            matches = {"": Match.NONE} | {
+                name: plugin.recognises(file) for name, plugin in self._formats.items()
+            }
+            by_format.setdefault(max(matches, key=matches.__getitem__), []).append(file)
+        return by_format
+
+    def readers(self, parts: Sequence[Part], options: Mapping[str, Any]) -> dict[str, DirectorySource]:
+        """The parts' plugins by name. A key is `format.option`, or `option` for all that have it."""
+        values: dict[str, dict[str, Any]] = {part.format: {} for part in parts}
+        for choice in self.settings.formats:
+            values.get(choice.name, {}).update(choice.options)
+        owners: dict[str, list[str]] = {}
+        for name in values:
+            for option, field in self._formats[name].options_model.model_fields.items():
+                for key in (field.alias or option, f"{name}.{field.alias or option}"):
+                    owners.setdefault(key, []).append(name)
+        for key, value in options.items():
+            if key not in owners:
+                valid = [known for known in owners if ("." in known) == ("." in key)]
+                raise ConfigError(f"no option {key!r} for {' or '.join(values)}; {suggest(key, valid)}")
+            for name in owners[key]:
+                values[name][key.rpartition(".")[2]] = value
+        return {name: self._formats.create(Choice(name=name, **given)) for name, given in values.items()}

@@ -2,17 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import filterfalse, islice
 from mimetypes import guess_type
 from pathlib import Path
 from statistics import mean, median
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from dcproxy.building.sources.choosing import Part, create_readers, is_model, parts_of
-from dcproxy.building.sources.reading import format_of_each, read_parts
+from dcproxy.building.sources.choosing import Chooser, Part, format_of_each, is_model
+from dcproxy.building.sources.reading import read_parts
 from dcproxy.config.build import BuildSettings
 from dcproxy.config.registry import Registry
 from dcproxy.console.progress import Progress, quiet
@@ -28,7 +27,7 @@ from dcproxy.contracts.directory import (
 from dcproxy.errors import ConfigError, InputError
 from dcproxy.files.download import public_name
 from dcproxy.files.file import is_named_as_text
-from dcproxy.files.opening import Opener, local_path
+from dcproxy.files.opening import local_path
 
 _RECORDS_JUDGED = 2000
 # A list of more or longer names than this, with no levels, is a list of titles.
@@ -63,36 +62,27 @@ def open_material(
     models = [local_path(each) for each in (*locations, *keep) if is_model(each)]
     if len(models) > 1:
         raise ConfigError("give at most one earlier model")
-    with TemporaryDirectory(prefix="dcproxy-") as scratch:
-        opener, plugins = Opener(Path(scratch), settings, progress), registry.directories
-        given = [
-            part
-            for location, name in zip(locations, format_of_each(locations, formats), strict=True)
-            if not is_model(location)
-            for part in parts_of(location, name or _as_folders(location, registry, opener), plugins, opener)
-        ]
-        kept = [part for each in keep if not is_model(each) for part in parts_of(each, None, plugins, opener)]
-        names = [part.format for part in (*given, *kept)]
-        documents = _with_documents(given, create_readers(names, plugins, settings, {}))
-        if not documents:
+    named = zip(locations, format_of_each(locations, formats), strict=True)
+    with closing(Chooser(registry, settings, progress)) as chooser:
+        others = [(each, name or _as_folders(each, chooser)) for each, name in named if not is_model(each)]
+        given = [part for location, name in others for part in chooser.parts(location, name)]
+        kept = [part for each in keep if not is_model(each) for part in chooser.parts(each)]
+        if not (documents := _with_documents(given, chooser.readers(given, {}))):
+            names = ", ".join(dict.fromkeys(part.format for part in (*given, *kept)))
             raise InputError(
-                f"read as {', '.join(dict.fromkeys(names)) or 'a model'}, the sources hold only categories; "
+                f"read as {names or 'a model'}, the sources hold only categories; "
                 "add the documents to learn from, or name their --format"
             )
-        readers = create_readers(names, plugins, settings, options or {})
-        # The options that name the documents' fields would not fit a taxonomy in the same format.
-        theirs = {part.format for part in documents}
-        for_kept = readers | create_readers(sorted(theirs), plugins, settings, {})
+        readers = chooser.readers([*given, *kept], options or {})
         kept += [part for part in given if part not in documents]
-        records = list(read_parts(kept, for_kept, settings, progress)) if kept else []
+        # The options that name the documents' fields would not fit a taxonomy in the same format.
+        records = list(read_parts(kept, readers | chooser.readers(documents, {}), chooser)) if kept else []
         yield Material(_documents(documents, readers, progress), records, next(iter(models), None))
 
 
-def _as_folders(location: str, registry: Registry, opener: Opener) -> str | None:
+def _as_folders(location: str, chooser: Chooser) -> str | None:
     """The format `folders` for a folder or an archive of many text files, and otherwise None."""
-    if any(plugin.claims(location) for plugin in registry.directories.values()):
-        return None
-    files = [file for file in opener.files(location) if not _is_asset(file)]
+    files = [] if chooser.claimant(location) else list(filterfalse(_is_asset, chooser.files(location)))
     texts = list(filter(is_named_as_text, files))
     # A few plain files may each hold a document a line.
     fewest = _FEWEST_FILES if any(file.suffix in ("", ".txt") for file in texts) else 2
@@ -114,13 +104,13 @@ def _with_documents(parts: list[Part], readers: Mapping[str, DirectorySource]) -
     found = [(part, _categories(part, readers[part.format])) for part in parts]
     if documents := [part for part, categories in found if not categories]:
         return documents
-    either = [
-        (len(categories), number)
+    sizes = {
+        number: len(categories)
         for number, (part, categories) in enumerate(found)
         if _reads_documents(readers[part.format])
         and not (part.format == "lines" and _has_structure(categories))
-    ]
-    return [parts[max(either)[1]]] if either else []
+    }
+    return [parts[max(reversed(sizes), key=sizes.__getitem__)]] if sizes else []
 
 
 def _categories(part: Part, reader: DirectorySource) -> list[Category]:
@@ -144,11 +134,8 @@ def _categories(part: Part, reader: DirectorySource) -> list[Category]:
         return []
     short = mean(len(" ".join(each.path[-1:]).split()) for each in categories) <= _MOST_WORDS_IN_A_NAME
     nested = 2 * sum(len(each.path) > 1 for each in categories) > len(categories)
-    return (
-        categories
-        if nested or (short and (_has_structure(categories) or len(categories) <= _MOST_FLAT_NAMES))
-        else []
-    )
+    is_list = short and (_has_structure(categories) or len(categories) <= _MOST_FLAT_NAMES)
+    return categories if nested or is_list else []
 
 
 def _has_structure(categories: list[Category]) -> bool:

@@ -1,16 +1,16 @@
 """Reads every source in turn, keeping the wanted branches under one spelling."""
 
 from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import closing
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from msgspec.structs import replace
 
 from dcproxy.building.sources.branches import Branch, Branches
-from dcproxy.building.sources.choosing import Part, create_readers, parts_of
+from dcproxy.building.sources.choosing import Chooser, Part, format_of_each
 from dcproxy.building.sources.misreadings import check_names
 from dcproxy.building.sources.paths import Spellings, checked_path
 from dcproxy.config.build import BuildSettings
@@ -28,7 +28,7 @@ from dcproxy.contracts.directory import (
     Skipped,
     Translation,
 )
-from dcproxy.errors import ConfigError, InputError
+from dcproxy.errors import InputError
 from dcproxy.files.download import public_name
 from dcproxy.files.opening import Opener
 from dcproxy.text.names import name_key
@@ -50,40 +50,23 @@ def read_sources(
     `formats` names one format for them all or one for each, where `auto` means to recognise it.
     `options` are the formats' options, over those in `settings`.
     """
-    named = format_of_each(locations, formats)
-    with TemporaryDirectory(prefix="dcproxy-") as scratch:
-        opener = Opener(Path(scratch), settings, progress)
-        parts = [
-            part
-            for location, name in zip(locations, named, strict=True)
-            for part in parts_of(str(location), name, registry.directories, opener)
-        ]
-        names = [part.format for part in parts]
-        readers = create_readers(names, registry.directories, settings, options or {})
-        yield from read_parts(parts, readers, settings, progress)
+    named = zip(map(str, locations), format_of_each(locations, formats), strict=True)
+    with closing(Chooser(registry, settings, progress)) as chooser:
+        parts = [part for location, name in named for part in chooser.parts(location, name)]
+        yield from read_parts(parts, chooser.readers(parts, options or {}), chooser)
 
 
 def read_parts(
-    parts: Sequence[Part],
-    readers: Mapping[str, DirectorySource],
-    settings: BuildSettings,
-    progress: Progress,
+    parts: Sequence[Part], readers: Mapping[str, DirectorySource], opener: Opener
 ) -> Iterator[Record]:
-    merger = _Merger(settings)
+    merger = _Merger(opener.settings)
     for part in parts:
-        progress(f"Reading {public_name(part.location)} as {part.format}")
+        opener.report(f"Reading {public_name(part.location)} as {part.format}")
         yield from merger.read(readers[part.format], part)
     yield from merger.waiting()
     yield from merger.identifiers()
     yield from merger.translations()
-    merger.finish(progress)
-
-
-def format_of_each(locations: Sequence[object], formats: Sequence[str]) -> list[str | None]:
-    if len(formats) not in (0, 1, len(locations)):
-        raise ConfigError("give --format once for all sources or once for each; `auto` recognises one")
-    named = [None if name == "auto" else name for name in formats] or [None]
-    return named * len(locations) if len(named) == 1 else named
+    merger.finish(opener.report)
 
 
 def _placed(record: Listing | Category, outcome: CategoryPath | str) -> Record:
@@ -159,9 +142,8 @@ class _Merger:
                     f"{source}: names its subjects by URI, such as {reference.uri[:200]}; "
                     "add their vocabulary as another source"
                 )
-            yield _placed(
-                reference.listing, place(path, source) if path else "whose subject no vocabulary has"
-            )
+            outcome = place(path, source) if path else "whose subject no vocabulary has"
+            yield _placed(reference.listing, outcome)
 
     def identifiers(self) -> Iterator[Identifier]:
         """The URIs of the categories that were kept, for the model's rules."""

@@ -52,10 +52,6 @@ class Ledger:
         if settings.url:  # One that failed is written anew, since the settings may have been at fault.
             self._requests = {name: each for name, each in self._requests.items() if name in self._responses}
 
-    @property
-    def calls_left(self) -> int:
-        return self._settings.calls - len(self._spent())
-
     def ask(
         self, questions: Mapping[str, Question], read: Callable[[dict[str, Any], str], _Reply]
     ) -> list[_Reply]:
@@ -81,7 +77,7 @@ class Ledger:
         for each, question in questions.items():
             if each not in self._requests:
                 self._requests[each] = self._request(each, question)
-                if self.calls_left < 0 or sum(map(self._tokens, self._spent())) > self._settings.tokens:
+                if self._is_over_limits():
                     del self._requests[each]
                     self._progress(f"Warning: {each} is not asked: the teacher's calls or tokens are used up")
                     break
@@ -137,14 +133,12 @@ class Ledger:
                 with (self.folder / request["file"].replace("requests", "responses")).open("ab") as file:
                     file.write(msgspec.json.encode(self._responses[each]) + b"\n")
 
-    def _spent(self) -> list[str]:
-        return [each for each in self._requests if each.startswith(f"{self._run}-")]
-
-    def _tokens(self, name: str) -> int:
-        """The most that a request can cost."""
-        body = self._requests[name]["body"]
-        sent = sum(len(message["content"].encode()) for message in body["messages"]) // BYTES_PER_TOKEN
-        return int(sent + body["max_completion_tokens"])
+    def _is_over_limits(self) -> bool:
+        """A request counts as the most that it can cost."""
+        bodies = [each["body"] for name, each in self._requests.items() if name.startswith(f"{self._run}-")]
+        sent = sum(len(message["content"].encode()) for body in bodies for message in body["messages"])
+        tokens = sent // BYTES_PER_TOKEN + sum(body["max_completion_tokens"] for body in bodies)
+        return len(bodies) > self._settings.calls or tokens > self._settings.tokens
 
     def _lines(self, kind: str) -> Iterator[tuple[str, dict[str, Any]]]:
         for file in sorted(self.folder.glob(f"{kind}-*.jsonl"), key=_number):

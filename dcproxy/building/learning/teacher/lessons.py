@@ -3,18 +3,19 @@
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from dcproxy.building.learning.fitting import SURE, Sorting
 from dcproxy.building.learning.groups import Grouping
+from dcproxy.building.learning.sample import excerpt
 from dcproxy.building.learning.teacher import prompts
 from dcproxy.building.learning.teacher.ledger import BYTES_PER_TOKEN, BadReply, Ledger, Question
 from dcproxy.building.learning.teacher.replies import read_labels, read_topics
 from dcproxy.config.build import TeacherSettings
 from dcproxy.console.progress import Progress
-from dcproxy.contracts.answer import CategoryPath, Hit
+from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, Listing
 from dcproxy.contracts.given import Ids
 from dcproxy.errors import InputError
@@ -35,34 +36,20 @@ _LEAST_AGREEMENT = 0.15
 
 class Teacher:
     def __init__(
-        self, ledger: Ledger, settings: TeacherSettings, hits: list[Hit], grouping: Grouping
+        self, settings: TeacherSettings, out: Path, run: str, grouping: Grouping, progress: Progress
     ) -> None:
-        self._ledger, self._hits, self._grouping = ledger, hits, grouping
-        self._settings = settings
-        self._reply_tokens = settings.context_tokens // 3
-        self._room = (settings.context_tokens - self._reply_tokens) * BYTES_PER_TOKEN - 3000
-        """Bytes for a question's data."""
-
-    @classmethod
-    def configured(
-        cls,
-        settings: TeacherSettings,
-        out: Path,
-        run: str,
-        hits: list[Hit],
-        grouping: Grouping,
-        progress: Progress,
-    ) -> Self | None:
-        """None if there is no teacher. Otherwise it says what will be sent."""
-        if not settings.url and not settings.folder:
-            return None
+        """It first says what will be sent."""
         folder = settings.folder or out.resolve().with_name(f".{out.resolve().name}.teacher")
         goes = f"be sent to {public_name(settings.url)}" if settings.url else f"be written to {folder}"
         progress(
             f"The topics' names, and the first {_CHARACTERS_SENT} characters of sampled documents, "
             f"will {goes}: at most {settings.calls} requests and about {settings.tokens:,} tokens in all"
         )
-        return cls(Ledger(folder, run, settings, progress), settings, hits, grouping)
+        self._ledger = Ledger(folder, run, settings, progress)
+        self._settings, self._hits, self._grouping = settings, grouping.hits, grouping
+        self._reply_tokens = settings.context_tokens // 3
+        self._room = (settings.context_tokens - self._reply_tokens) * BYTES_PER_TOKEN - 3000
+        """Bytes for a question's data."""
 
     def finish(self) -> None:
         """The copy of what was sent to a URL is only kept for a run that breaks off."""
@@ -74,13 +61,13 @@ class Teacher:
         members = [group.members for group in self._grouping.groups]
         varied = [each for own in members for each in own[:3].tolist()]
         order = list(dict.fromkeys([*varied, *range(len(self._hits))]))[:_MOST_FOR_WRITING]
-        texts = _within(self._room, (self._text(each, _CHARACTERS_FOR_WRITING) for each in order))
+        texts = _within(self._room, (excerpt(self._hits[each], _CHARACTERS_FOR_WRITING) for each in order))
         count = count or int(np.clip(0.8 * len(self._hits) ** 0.6, _FEWEST_TOPICS, _MOST_TOPICS))
         count = min(count, max(self._reply_tokens // 100, 2))
         data = {"total": total, "topics": count, "documents": sorted(texts, key=lambda text: text[::-1])}
 
         def read(data: dict[str, Any], reply: str) -> list[Category]:
-            ours = {self._text(each, _CHARACTERS_FOR_WRITING) for each in range(len(self._hits))}
+            ours = {excerpt(hit, _CHARACTERS_FOR_WRITING) for hit in self._hits}
             if 4 * len(ours.intersection(data["documents"])) < len(data["documents"]):
                 raise InputError(
                     "the teacher's folder holds requests about other documents; give an empty one"
@@ -101,14 +88,11 @@ class Teacher:
         groups = sorted((each for each in groups if len(each) >= 3), key=len, reverse=True)[:_GROUPS_SHOWN]
         topics = sorted(sorting.members().items(), key=lambda topic: -unsure[topic[1]].sum())[:_TOPICS_SHOWN]
         room = (self._room - len(str(list(known)).encode())) // 2
-        data = {
-            "taxonomy": list(known),
-            "may_add": may_add,
-            "uncovered": _within(room, ({"size": len(own), "samples": self._samples(own)} for own in groups)),
-            "mixed": _within(
-                room, ({"topic": " > ".join(p), "samples": self._samples(own)} for p, own in topics)
-            ),
-        }
+        uncovered = _within(room, ({"size": len(own), "samples": self._samples(own)} for own in groups))
+        mixed = _within(
+            room, ({"topic": " > ".join(path), "samples": self._samples(own)} for path, own in topics)
+        )
+        data = {"taxonomy": list(known), "may_add": may_add, "uncovered": uncovered, "mixed": mixed}
 
         def read(data: dict[str, Any], reply: str) -> list[Category]:
             return read_topics(reply, str([data["uncovered"], data["mixed"]]), known, fewest=0)
@@ -123,15 +107,16 @@ class Teacher:
         topics = {str(number): each for number, each in enumerate(known, 1)}
         doubtful = np.flatnonzero(sorting.confidences <= np.median(sorting.confidences))
         doubtful = doubtful[sorting.confidences[doubtful] < 0.9].tolist()
+        shown = [excerpt(hit, _CHARACTERS_SENT) for hit in self._hits]
         room, questions = self._room - len(str(topics).encode()), {}
         for number in range(1, self._settings.calls - 1 - MENDINGS - _SPARE_CALLS + 1):
-            texts = _within(room, (self._text(each) for each in doubtful[:_LABELLED_AT_ONCE]))
+            texts = _within(room, (shown[each] for each in doubtful[:_LABELLED_AT_ONCE]))
             if texts:
                 del doubtful[: len(texts)]
                 data = {"topics": topics, "documents": {str(at): text for at, text in enumerate(texts, 1)}}
                 reply_tokens = min(_TOKENS_PER_LABEL * _LABELLED_AT_ONCE, self._reply_tokens)
                 questions[f"label{number}"] = Question(prompts.LABEL, data, reply_tokens)
-        by_text = {self._text(each): each for each in range(len(self._hits))}
+        by_text = {text: each for each, text in enumerate(shown)}
 
         def read(data: dict[str, Any], reply: str) -> dict[int, CategoryPath]:
             said = read_labels(data, reply).items()
@@ -149,13 +134,7 @@ class Teacher:
         ]
 
     def _samples(self, members: Ids) -> list[str]:
-        return [self._text(each, _CHARACTERS_FOR_WRITING) for each in members[:_SAMPLES_SHOWN].tolist()]
-
-    def _text(self, document: int, characters: int = _CHARACTERS_SENT) -> str:
-        hit = self._hits[document]
-        return " ".join(" / ".join(filter(None, (hit.title, hit.snippet)))[: 2 * characters].split())[
-            :characters
-        ]
+        return [excerpt(self._hits[each], _CHARACTERS_FOR_WRITING) for each in members[:_SAMPLES_SHOWN]]
 
 
 def _written(paths: Iterable[CategoryPath]) -> dict[str, CategoryPath]:

@@ -7,14 +7,14 @@ from typing import Any
 from dcproxy.building.learning.privacy import may_be_personal
 from dcproxy.building.learning.teacher.ledger import BadReply
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.contracts.directory import Category
+from dcproxy.contracts.directory import Category, typical_words
 
 _MOST_LEVELS, _MOST_CHARACTERS, _MOST_WORDS_IN_A_NAME = 3, 70, 9
 _FEWEST_WORDS, _MOST_WORDS = 3, 40
 # Of a reply's lines, this share must be sound. Of its typical words, that share must be in the documents.
 _SOUND_LINES, _WORDS_FOUND = 0.8, 0.1
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
-_MARKUP = re.compile(r"[<>{}\[\]\\=\"]|\.\.\.")
+_MARKUP = re.compile(r"[|<>{}\[\]\\=\"]|\.\.\.")
 _NO_SUBJECT = {"other", "others", "general", "miscellaneous", "department", "topic"}
 _LABEL = re.compile(r"^\W*(\d{1,4})\W*[:：]\W*(\d{1,4})\b", re.MULTILINE)
 
@@ -36,21 +36,14 @@ def read_topics(reply: str, documents: str, known: dict[str, CategoryPath], fewe
 def _topic(line: str, known: dict[str, CategoryPath]) -> Category | None:
     written, _, listed = _BULLET.sub("", line.replace("**", "").replace("`", "")).rpartition("|")
     path = known.get(written.strip()) or tuple(" ".join(name.split()) for name in written.split(">"))
-    words = [
-        word for each in re.split("[,，、;；،]", listed) if 0 < len(word := each.strip()) <= _MOST_CHARACTERS
-    ]
-    if written.strip() in known:
-        return Category(path, ", ".join(words[:_MOST_WORDS]))
-    if len(path) <= _MOST_LEVELS and all(map(_is_a_name, path)) and len(set(words)) >= _FEWEST_WORDS:
-        return Category(path, ", ".join(words[:_MOST_WORDS]))
-    return None
+    words = [word for word in typical_words(re.sub("[;；]", ",", listed)) if len(word) <= _MOST_CHARACTERS]
+    is_sound = len(path) <= _MOST_LEVELS and all(map(_is_a_name, path)) and len(set(words)) >= _FEWEST_WORDS
+    return Category(path, ", ".join(words[:_MOST_WORDS])) if is_sound or written.strip() in known else None
 
 
 def _is_a_name(name: str) -> bool:
     short = len(name) <= _MOST_CHARACTERS and len(name.split()) <= _MOST_WORDS_IN_A_NAME
-    plain = (
-        name.isprintable() and any(map(str.isalpha, name)) and "|" not in name and not _MARKUP.search(name)
-    )
+    plain = name.isprintable() and any(map(str.isalpha, name)) and not _MARKUP.search(name)
     return short and plain and name.casefold() not in _NO_SUBJECT and not may_be_personal(name)
 
 

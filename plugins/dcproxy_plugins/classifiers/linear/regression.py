@@ -18,7 +18,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from dcproxy.contracts.answer import Hit
-from dcproxy.contracts.directory import Document, Example, Listing
+from dcproxy.contracts.directory import Document, Example, Listing, typical_words
 from dcproxy.contracts.given import Ids, Mask, Model, Scores, Vectors
 from dcproxy.contracts.store import Arrays
 from dcproxy.toolkit.method import ROOT, quantise, unit
@@ -114,7 +114,7 @@ def suits(model: Model, listings: Iterable[Listing]) -> bool:
     if (count := sum(type(each) is Listing for each in listings)) > most:
         return False
     leaves = np.flatnonzero(model.tree.ends == np.arange(1, size + 1)).tolist()
-    described = sum(len(_typical_words(model.descriptions[leaf])) > 3 for leaf in leaves)
+    described = sum(len(typical_words(model.descriptions[leaf])) > 3 for leaf in leaves)
     # Bare names with a listing or more each are better trained on those listings.
     return 2 * described > len(leaves) or (helped and count < len(leaves))
 
@@ -157,17 +157,12 @@ def train(model: Model, listings: Iterable[Listing], options: LinearOptions) -> 
     return space.packed(table, unreachable)
 
 
-def _typical_words(description: str) -> list[str]:
-    """A description in prose has few commas, so it gives a few long ones."""
-    return [word for part in description.replace("、", ",").split(",") if (word := part.strip())]
-
-
 def _words(model: Model, listed: set[int]) -> tuple[list[Hit], Ids]:
     """The names and typical words, and their categories. A bare inner category only holds its children."""
     tree, words = model.tree, []
     categories: list[int] = []
     for category in range(ROOT + 1, len(tree)):
-        own = _typical_words(model.descriptions[category])
+        own = typical_words(model.descriptions[category])
         if own or category in listed or tree.ends[category] == category + 1:
             names = [tree.names[category]] if own else [tree.names[category], " ".join(tree.path(category))]
             words += [Hit("", word) for word in (*names, *dict.fromkeys(own))]
