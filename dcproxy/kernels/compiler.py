@@ -40,6 +40,12 @@ _unloaded: dict[str, tuple[int, Callable[[], Any]]] = {}
 """By `module:function`, the size of each kernel's code and what compiles or loads it."""
 
 
+def record(fields: type) -> np.dtype[np.void]:
+    """The type of an array whose items have the fields of a NamedTuple. A kernel reads them as attributes."""
+    types = {bool: np.bool, int: np.int32, float: np.float32}
+    return np.dtype([(name, types.get(hint, hint)) for name, hint in get_type_hints(fields).items()], True)
+
+
 def kernel(function: _Function) -> _Function:
     """The function, compiled at its first call. Arguments are positional, and are cast to their types."""
     return _kernel(function, checked=True)

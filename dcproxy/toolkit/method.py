@@ -10,6 +10,7 @@ from dcproxy.kernels.compiler import (
     Ints,
     kernel,
     offline_kernel,
+    record,
 )
 from dcproxy.kernels.ranking import (
     best_products,
@@ -45,6 +46,7 @@ __all__ = [
     "offline_kernel",
     "pack_matrix",
     "quantise",
+    "record",
     "sparse_rows",
     "subtrees",
     "summed_rows",

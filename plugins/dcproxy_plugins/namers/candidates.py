@@ -1,24 +1,17 @@
 """The noun phrases that could name each group, with the features by which they are rated."""
 
 from dataclasses import dataclass
+from typing import Annotated, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dcproxy.contracts.given import Ids, Mask, Scores
-from dcproxy.toolkit.wording import (
-    ADJECTIVE,
-    GERUND,
-    NOT_NOMINAL,
-    NOUN,
-    PROPER_NOUN,
-    Features,
-    Wording,
-    log_odds,
-)
-from dcproxy_plugins.namers import runs as counts
-from dcproxy_plugins.namers.runs import MOST_WORDS, count_phrases, shared_runs
+from dcproxy.contracts.given import Ids, Scores
+from dcproxy.toolkit.method import Floats, Ints, kernel
+from dcproxy.toolkit.wording import ADJECTIVE, GERUND, NOT_NOMINAL, NOUN, PROPER_NOUN, Wording
+from dcproxy_plugins.namers.runs import Phrases, count_phrases, find_holders, shared_runs
 from dcproxy_plugins.namers.weights import GOOD_NAME
-from dcproxy_plugins.namers.words import GERMAN, ListWords, after, before
+from dcproxy_plugins.namers.words import Words
 
 # A group keeps this many candidates, and one more for every so many of its hits.
 _FEWEST_KEPT, _HITS_FOR_ONE_MORE = 3, 4
@@ -29,144 +22,115 @@ _LONG_LIST = 10
 # The features that need vectors seldom add more than this to a phrase's log odds.
 _MOST_TO_GAIN = 1.3
 
+_FEATURES = np.dtype([(name, np.float32) for name in GOOD_NAME])
+_WEIGHTS = np.array(list(GOOD_NAME.values()), np.float32)
+_NameFeatures = Annotated[NDArray[Any], _FEATURES, 1]
+
 
 @dataclass(frozen=True)
 class Candidates:
     """A few phrases for each group."""
 
-    groups: Ids
-    words: Ids
-    """(MOST_WORDS, candidates) The words of its commonest spelling in the group. The last fills the rest."""
-    proper: Mask
-    """Whether it is written as a proper name."""
-    features: Features
+    phrases: Phrases
+    features: _NameFeatures
+    """Those of `GOOD_NAME`. The ones that need vectors or likenesses are still 0."""
     held: Ids
     """(candidates, hits) 2 where the hit's title holds it, and 1 where only its snippet does."""
     parts_held: Scores
     """(candidates, hits) The share of its own words that the hit holds."""
 
 
-def find_candidates(wording: Wording, words: ListWords, groups: Ids, least: float) -> Candidates:
+def rate(features: _NameFeatures, bonus: float = 0) -> Scores:
+    """How likely each phrase is to make a good name. `bonus` adds to the log odds."""
+    odds = features.view(np.float32).reshape(-1, len(_WEIGHTS)) @ _WEIGHTS + bonus
+    ratings: Scores = 1 / (1 + np.exp(-odds))
+    return ratings
+
+
+def find_candidates(wording: Wording, words: Words, groups: Ids, least: float) -> Candidates:
     """`groups` is (hits,), with -1 for a hit in none. `least` is the rating that a phrase needs."""
+    tokens, order = wording.tokens, groups.argsort(kind="stable")
     runs, spread, copied = shared_runs(wording)
-    table = _count(wording, words, groups, runs, len(spread), copied)
-    spans = table[counts.FIRST] + np.minimum(np.arange(MOST_WORDS)[:, None], table[counts.LENGTH] - 1)
-    numbers = runs[table[counts.LENGTH] - 1, table[counts.FIRST]]
-    sizes = np.bincount(groups + 1)[1:]
-    titled = np.bincount(groups + 1, np.diff(wording.tokens.bounds)[::2] > 0)[1:] / sizes.clip(1)
-    of_group = table[counts.GROUP]
-    features, whole = _describe(table, spans, words, spread[numbers], sizes[of_group], titled[of_group])
-    if len(groups) >= _LONG_LIST:
-        whole &= spread[numbers] < _NEARLY_ALL * len(groups)
-
-    odds = log_odds(GOOD_NAME, features)
-    whole &= 1 / (1 + np.exp(-odds - _MOST_TO_GAIN)) >= least
-    promise = (odds + 2 * np.log(table[counts.HOLDERS]))[whole]
-    ranked = whole.nonzero()[0][np.lexsort((-promise, of_group[whole]))]
-    ranks = np.arange(len(ranked)) - of_group[ranked].searchsorted(of_group[ranked])
-    best = ranked[ranks < _FEWEST_KEPT + sizes[of_group[ranked]] // _HITS_FOR_ONE_MORE]
-
-    spans, features = spans[:, best], {name: values[best] for name, values in features.items()}
-    held = _held(wording, runs, len(spread), np.vstack([numbers[best], runs[0, spans]]))
-    own = words.own[spans] & (np.arange(MOST_WORDS)[:, None] <= spans[-1] - spans[0])
-    parts = ((held[1:] > 0) & own[:, :, None]).sum(axis=0) / own.sum(axis=0).clip(1)[:, None]
-    return Candidates(of_group[best], spans, features["proper"] > 0.5, features, held[0], parts)
-
-
-def _count(wording: Wording, words: ListWords, groups: Ids, runs: Ids, numbers: int, copied: Ids) -> Ids:
-    """(columns, phrases) The counts of the phrases that two hits of a group hold."""
-    tokens, order = wording.tokens, np.argsort(groups, kind="stable")
-    roles = np.packbits([words.begins, words.ends, words.inside, words.opens], axis=0, bitorder="little")[0]
-    in_a_name = words.joins & words.capital & before(words.capital)
-    first_marks = [
-        ~words.joins,
-        words.glued,
-        in_a_name,
-        before(words.number) & ~words.opens & (words.sizes <= 2),
-    ]
-    last_marks = [
-        ~after(words.joins & ~words.vague),
-        after(words.glued),
-        after(in_a_name & ~words.vague),
-        after(words.number & ~words.opens),
-        words.named | (words.number & before(words.capital)),
-        ~words.capital & ~words.number,
-    ]
     written = np.frombuffer(tokens.text.encode("utf-32-le", "replace"), np.int32)
-    marks = np.array(first_marks, np.int8), np.array(last_marks, np.int8)
-    text = written, tokens.starts, tokens.ends, roles, *marks, tokens.bounds
-    table = count_phrases(runs, numbers, copied, *text, order[groups[order] >= 0], groups)
-    # Words of standing text count only if they also occur in several other places.
-    enough = table[:, counts.FRESH] >= table[:, counts.HOLDERS].clip(2, 3)
-    return np.ascontiguousarray(table[enough].T)
+    hits = order[groups[order] >= 0]
+    phrases = count_phrases(runs, len(spread), copied, written, words, tokens.bounds, hits, groups)
+    sizes = np.bincount(groups + 1)[1:]
+    titled = np.bincount(groups + 1, tokens.bounds[1::2] > tokens.bounds[:-1:2])[1:] / np.maximum(sizes, 1)
+    most_spread = _NEARLY_ALL * len(groups) if len(groups) >= _LONG_LIST else np.inf
+    whole, features = _describe(phrases, words, spread, most_spread, sizes, titled)
+
+    hopeful = (rate(features, _MOST_TO_GAIN) >= least).nonzero()[0]
+    of_group, ratings = phrases["group"][whole[hopeful]], rate(features)[hopeful]
+    order = np.lexsort((-ratings / (1 - ratings) * phrases["holders"][whole[hopeful]] ** 2, of_group))
+    ranks = np.arange(len(order)) - of_group.searchsorted(of_group)
+    best = hopeful[order[ranks < _FEWEST_KEPT + sizes[of_group] // _HITS_FOR_ONE_MORE]]
+    phrases = phrases.take(whole[best])
+    held = find_holders(phrases, words, runs, len(spread), wording.texts, len(groups))
+    return Candidates(phrases, features.take(best), *held)
 
 
+@kernel
 def _describe(
-    table: Ids, spans: Ids, words: ListWords, spread: Ids, sizes: Ids, titled: Scores
-) -> tuple[Features, Mask]:
-    """Each phrase's features, and whether it is a whole noun phrase that says something.
+    phrases: Phrases, words: Words, spread: Ints, most_spread: float, sizes: Ints, titled: Floats
+) -> tuple[Ints, _NameFeatures]:
+    """The places of the whole noun phrases that say something, and their features.
 
-    `sizes` are those of the phrases' groups, and `titled` the share of a group's hits that have a title.
+    `sizes` are those of the groups, and `titled` the share of each group's hits that have a title.
     """
-    holders, occurrences, length = table[counts.HOLDERS], table[counts.OCCURRENCES], table[counts.LENGTH]
-    opened, cut_before, name_before, unit, closed, cut_after, name_after, numbered, named, lower = (
-        table[counts.MARKS :] / occurrences
-    )
-    first, last, single = spans[0], spans[-1], length == 1
-    own, english, classes = words.own[spans], words.english[first], words.classes[last]
-    proper = named / (named + lower + 0.25 / occurrences)
-    continued = table[counts.CONTINUED] / holders
-    everyday = ~(own & ~words.common[spans]).any(axis=0) & (words.languages[first] != GERMAN)
-    features = {
-        "share": np.sqrt(holders / sizes),
-        "holders": np.log(holders.clip(max=12)),
-        "exclusive": holders / (spread + 0.5),
-        "not_in_titles": titled * (1 - table[counts.IN_TITLES] / holders),
-        "repeated": np.log((occurrences / holders).clip(max=3)),
-        "closed": closed,
-        "continued": continued,
-        "several_words": ~single,
-        "proper": proper,
-        "everyday": everyday,
-        "vague_end": words.vague[last] | words.vague[first],
-        "doubtful_noun": (classes & (ADJECTIVE | GERUND | NOT_NOMINAL) > 0) * (1 - proper),
-        "plain_noun": single & (classes & NOUN > 0) & (proper < 0.5),
-        "by_chance": single & (holders == 2) & (classes > 0),
-        "with_query": words.asked[spans].any(axis=0),
-    }
-    # The query and a number can make a name, as in Fahrenheit 451.
-    says = own.any(axis=0) | ((length == 2) & words.asked[first] & words.number[last] & ~words.asked[last])
-    part_of_a_name = (continued >= _NEARLY_ALL) & (np.maximum(name_before, name_after) >= 0.5)
-    part_of_a_name |= (continued >= 1) & (opened == 0) & english & (words.classes[first] == PROPER_NOUN)
-    # A word that leads into one phrase, or a joined adjective such as large-scale, leaves a reader waiting.
-    part_of_a_name |= (closed < 1 - _NEARLY_ALL) & (
-        (continued >= _NEARLY_ALL) | (words.glued[last] & (lower > 0.5))
-    )
-    # A known word that only ever leads into names, as North and James do, or into German nouns.
-    part_of_a_name |= (name_after >= _NEARLY_ALL) & ((classes > 0) | (words.languages[first] == GERMAN))
-    cut = (np.maximum(cut_before, cut_after) > 2 / 3) | (
-        (words.vague[last] | words.number[last]) & (numbered >= _NEARLY_ALL)
-    )
-    cut |= unit >= _NEARLY_ALL  # As in 12 oz.
-    # With a capital, an adjective or a verb may be a name, as Swift is, but then it also stands alone.
-    cut |= single & (classes & (ADJECTIVE | NOT_NOMINAL) > 0) & (named == 0) & (closed < 0.5)
-    # Outside English nothing keeps a verb out of a long run.
-    function, capital = words.function[spans], words.capital[spans]
-    linked = (length == 3) & function[1] & (words.languages[first] != GERMAN)
-    clause = ~english & (length > 2) & ~(linked | (function | capital).all(axis=0) | words.unspaced[first])
-    clause |= ~english & ~single & words.common[first] & words.opens[first]
-    clause |= (length > 2) & words.third_person[spans[1]] & ~function[2]
-    return features, says & ~(part_of_a_name | cut | clause | (everyday & ~english))
+    whole, features, count = np.empty(len(phrases), np.int32), np.zeros(len(phrases), _FEATURES), 0
+    for number, phrase in enumerate(phrases):
+        holders, occurrences = phrase.holders, phrase.occurrences
+        # Words of standing text count only if they also occur in several other places.
+        if phrase.fresh < min(max(holders, 2), 3) or spread[phrase.run] >= most_spread:
+            continue
+        first, last, length = words[phrase.first], words[phrase.last], phrase.last - phrase.first + 1
+        says = unusual = with_query = lower_case = False
+        for at in range(phrase.first, phrase.last + 1):
+            says |= words[at].own
+            unusual |= words[at].own & ~words[at].common
+            with_query |= words[at].asked
+            lower_case |= ~(words[at].function | words[at].capital)
+        # The query and a number can make a name, as in Fahrenheit 451.
+        says |= (length == 2) & first.asked & last.number & ~last.asked
+        single, classes, everyday = length == 1, last.classes, ~(unusual | first.german)
+        continued, closed = phrase.continued / holders, phrase.closed / occurrences
 
+        name_beside = max(phrase.name_before, phrase.name_after) / occurrences
+        part = (continued >= _NEARLY_ALL) & (name_beside >= 0.5)
+        part |= (continued >= 1) & (phrase.opened == 0) & (first.classes == PROPER_NOUN)
+        # A word that leads into one phrase, or a joined adjective such as large-scale, waits for a noun.
+        leads_on = (continued >= _NEARLY_ALL) | last.glued & (2 * phrase.lower > occurrences)
+        part |= (closed < 1 - _NEARLY_ALL) & leads_on
+        # A known word that only ever leads into names, as North and James do, or into German nouns.
+        part |= (phrase.name_after / occurrences >= _NEARLY_ALL) & ((classes > 0) | first.german)
 
-def _held(wording: Wording, runs: Ids, numbers: int, wanted: Ids) -> Ids:
-    """(*wanted.shape, hits) For each of these runs: 2 in a title, 1 in a snippet alone, or else 0."""
-    rows = np.zeros(numbers, np.int32)
-    rows[wanted] = 1
-    rows *= rows.cumsum(dtype=np.int32)
-    in_texts = np.zeros((2, rows.max() + 1, len(wording.languages)), np.int8)
-    found = rows.take(runs[:, :-1])
-    length, word = found.nonzero()
-    in_texts[wording.texts[word] & 1, found[length, word], wording.texts[word] >> 1] = 1
-    held: Ids = np.maximum(2 * in_texts[0], in_texts[1])[rows[wanted]]
-    return held
+        cut = 3 * max(phrase.cut_before, phrase.cut_after) > 2 * occurrences
+        cut |= (last.vague | last.number) & (phrase.numbered / occurrences >= _NEARLY_ALL)
+        cut |= phrase.measure / occurrences >= _NEARLY_ALL
+        # With a capital, an adjective or a verb may be a name, as Swift is, but then it also stands alone.
+        cut |= single & (classes & (ADJECTIVE | NOT_NOMINAL) > 0) & (phrase.named == 0) & (closed < 0.5)
+
+        second = words[phrase.first + 1]
+        clause = length > 2 and second.third_person and not words[phrase.first + 2].function
+        if not first.english:  # Here nothing keeps a verb out of a long run.
+            linked = (length == 3) & second.function & ~first.german
+            clause |= (length > 2) & lower_case & ~(linked | first.unspaced)
+            clause |= ~single & first.common & first.opens
+        if not says or part or cut or clause or (everyday and not first.english):
+            continue
+
+        whole[count], found, count = number, features[count], count + 1
+        proper = phrase.named / (phrase.named + phrase.lower + 0.25)
+        found.constant = 1
+        found.share = np.sqrt(holders / sizes[phrase.group])
+        found.holders = np.log(min(holders, 12))
+        found.exclusive = holders / (spread[phrase.run] + 0.5)
+        found.not_in_titles = titled[phrase.group] * (1 - phrase.in_titles / holders)
+        found.repeated = np.log(min(occurrences / holders, 3))
+        found.closed, found.continued, found.several_words = closed, continued, not single
+        found.with_query, found.proper, found.everyday = with_query, proper, everyday
+        found.plain_noun = single & (classes & NOUN > 0) & (proper < 0.5)
+        found.by_chance = single & (holders == 2) & (classes > 0)
+        found.doubtful_noun = (classes & (ADJECTIVE | GERUND | NOT_NOMINAL) > 0) * (1 - proper)
+        found.vague_end = first.vague | last.vague
+    return whole[:count], features[:count]

@@ -1,6 +1,7 @@
 """The default namer."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 from pydantic import Field
@@ -10,11 +11,11 @@ from dcproxy.contracts.given import Ids, Mask, Reading, Scores, Vectors
 from dcproxy.contracts.method import Namer
 from dcproxy.contracts.plugin import Options
 from dcproxy.toolkit.method import unit, unit_without
-from dcproxy.toolkit.wording import Features, Wording, probability, read_likeness, read_wording, stem
-from dcproxy_plugins.namers.candidates import Candidates, find_candidates
+from dcproxy.toolkit.wording import Wording, probability, read_likeness, read_wording, stem
+from dcproxy_plugins.namers.candidates import Candidates, find_candidates, rate
 from dcproxy_plugins.namers.spelling import Speller
-from dcproxy_plugins.namers.weights import BELONGS, GOOD_NAME
-from dcproxy_plugins.namers.words import ListWords
+from dcproxy_plugins.namers.weights import BELONGS
+from dcproxy_plugins.namers.words import Word, Words, read_words
 
 # A hit joins a topic if it is this likely to belong there.
 _LEAST_BELONGING = 0.5
@@ -52,24 +53,24 @@ class Phrases(Namer):
         if not groups or not len(wording.texts):
             return names
         group_of[np.concatenate(groups)] = np.arange(len(groups)).repeat(list(map(len, groups)))
-        words = ListWords(wording)
+        words = read_words(wording)
         found = find_candidates(wording, words, group_of, self.options.least_rating)
-        if not len(found.groups):
+        if not len(found.phrases):
             return names
 
-        members, speller = found.groups[:, None] == group_of, Speller(wording, words)
+        members, speller = found.phrases["group"][:, None] == group_of, Speller(wording, words)
         _seek_in_compounds(wording, words, found, members)
-        vectors = self._vectors(wording, found)
-        of_names, of_hits = _features(reading, found, members, vectors)
-        of_names["no_grammar"] = ~speller.has_grammar[words.languages[found.words[0]]]
-        ratings, belonging = probability(GOOD_NAME, of_names), probability(BELONGS, of_hits)
+        vectors = self._vectors(wording, words, found)
+        found.features["no_grammar"] = ~speller.has_grammar[words["language"][found.phrases["first"]]]
+        ratings, belonging = _rate(reading, found, members, vectors)
         belonging *= (belonging >= _LEAST_BELONGING) & (ratings >= self.options.least_rating)[:, None]
 
-        topics, free = _Topics(wording, words, unit(vectors)), group_of >= 0
+        topics, free = _Topics(unit(vectors)), group_of >= 0
         for each, taken in self._choices(found, ratings, belonging * members, free):
-            first, *_, last = span = found.words[:, each].tolist()
-            if name := speller.name(first, last, found.proper[each], [hits[hit] for hit in taken]):
-                topics.add(each, span, name)
+            place = slice(found.phrases["first"][each], found.phrases["last"][each] + 1)
+            span, proper = list(map(Word._make, words[place].tolist())), found.features["proper"][each] > 0.5
+            if name := speller.name(place.start, span, proper, [hits[hit] for hit in taken]):
+                topics.add(each, span, wording.tokens.roots[place].tolist(), name)
                 free[taken] = False
                 for hit in taken:
                     names[hit] = topics.names[each]
@@ -81,14 +82,14 @@ class Phrases(Namer):
                 names[hit] = topics.names[chosen[topic]]
         return names
 
-    def _vectors(self, wording: Wording, found: Candidates) -> Vectors:
+    def _vectors(self, wording: Wording, words: Words, found: Candidates) -> Vectors:
         """Zero for a phrase in a language that the encoder does not cover."""
-        encoder, covered = self.model.encoder, wording.covered[wording.texts[found.words[0]] >> 1]
+        firsts, lasts = found.phrases["first"], found.phrases["last"]
+        encoder, covered = self.model.encoder, wording.covered[wording.texts[firsts] >> 1]
         if not covered.any():
             return np.zeros((len(covered), encoder.dimensions), np.float32)
-        phrases = [
-            Hit("", wording.tokens.spelling(first, last)) for first, last in found.words[[0, -1]].T.tolist()
-        ]
+        places = zip(words["start"][firsts].tolist(), words["end"][lasts].tolist(), strict=True)
+        phrases = [Hit("", wording.tokens.text[start:end]) for start, end in places]
         vectors: Vectors = encoder.encode(phrases).vectors * covered[:, None]
         return vectors
 
@@ -115,17 +116,16 @@ class Phrases(Namer):
 class _Topics:
     """The chosen candidates' names. Those that mean the same get one name, and so become one topic."""
 
-    def __init__(self, wording: Wording, words: ListWords, vectors: Vectors) -> None:
-        self._roots, self._vectors = wording.tokens.roots, vectors
-        self._telling = ~(words.function | words.asked)
+    def __init__(self, vectors: Vectors) -> None:
+        self._vectors = vectors
         self._by_meaning: dict[frozenset[int], str] = {}
         self._single_words: list[int] = []
         self.names: dict[int, str] = {}
 
-    def add(self, candidate: int, words: list[int], name: str) -> None:
-        meaning = frozenset(self._roots[words][self._telling[words]].tolist())
+    def add(self, candidate: int, words: list[Word], roots: list[int], name: str) -> None:
+        meaning = frozenset(compress(roots, [not (word.function or word.asked) for word in words]))
         # Only single words count as synonyms: "language teacher" is near "teacher", but narrower.
-        if words[0] == words[-1]:
+        if len(words) == 1:
             cosines = self._vectors[self._single_words] @ self._vectors[candidate]
             if len(cosines) and cosines.max() > _SYNONYMOUS:
                 name = self.names[self._single_words[cosines.argmax()]]
@@ -133,11 +133,11 @@ class _Topics:
         self.names[candidate] = self._by_meaning.setdefault(meaning, name)
 
 
-def _seek_in_compounds(wording: Wording, words: ListWords, found: Candidates, members: Mask) -> None:
+def _seek_in_compounds(wording: Wording, words: Words, found: Candidates, members: Mask) -> None:
     """Change `found.held`: outside English, a hit with Zivilrecht holds Recht."""
-    tokens, firsts = wording.tokens, found.words[0]
+    tokens, firsts = wording.tokens, found.phrases["first"]
     sizes = tokens.ends[firsts] - tokens.starts[firsts]
-    sought = (firsts == found.words[-1]) & (sizes >= _SHORTEST_PART) & ~words.english[firsts]
+    sought = (firsts == found.phrases["last"]) & (sizes >= _SHORTEST_PART) & ~words["english"][firsts]
     if not sought.any():
         return
     texts = tokens.text.lower().split("\0")
@@ -146,36 +146,30 @@ def _seek_in_compounds(wording: Wording, words: ListWords, found: Candidates, me
         found.held[each, hit] = 2 if stems[each] in texts[2 * hit] else stems[each] in texts[2 * hit + 1]
 
 
-def _features(
-    reading: Reading, found: Candidates, members: Mask, vectors: Vectors
-) -> tuple[Features, Features]:
-    """(candidates,) The features of `GOOD_NAME`, and (candidates, hits) those of `BELONGS`."""
-    holds, likeness = found.held > 0, reading.once(read_likeness).clip(max=_MOST_LIKENESS)
+def _rate(reading: Reading, found: Candidates, members: Mask, vectors: Vectors) -> tuple[Scores, Scores]:
+    """(candidates,) How likely each is to be a good name, and (candidates, hits) each hit to belong there."""
+    holds, likeness = found.held > 0, np.minimum(reading.once(read_likeness), _MOST_LIKENESS)
     np.fill_diagonal(likeness, 0)
-    holders = (holds & members).astype(np.float32)
-    count = holders.sum(axis=1, keepdims=True)
-    alike = holders @ likeness / np.maximum(count - holders, 1)
-    judged, meaning, apt = np.vecdot(vectors, vectors) > 0, np.zeros_like(alike), np.zeros(len(vectors))
-    if judged.any():
-        hit_vectors = unit_without(reading.terms.vectors, reading.query_vector, 1)
-        phrases = unit_without(vectors, reading.query_vector, 1)
-        meaning = (phrases @ hit_vectors.T - _USUAL_COSINE / 2) * judged[:, None]
-        # How near the phrase is to its whole group, and not to the whole list.
-        centres = unit(members.astype(np.float32) @ (hit_vectors - hit_vectors.mean(axis=0) / 2))
-        apt = (np.vecdot(phrases, centres) - _USUAL_COSINE) * judged
-    lengths = np.sqrt(np.vecdot(vectors, vectors) / (found.words[-1] - found.words[0] + 1))
-    of_names = found.features | {
-        "share": np.sqrt(count[:, 0] / members.sum(axis=1)),
-        "cohesion": np.vecdot(alike, holders) / count[:, 0],
-        "apt": apt,
-        "specific": np.log(lengths.clip(1) / _USUAL_LENGTH).clip(max=0.7) * judged,
-    }
-    return of_names, {
+    holders, features = (holds & members).astype(np.float32), found.features
+    count, squares = holders.sum(axis=1), np.vecdot(vectors, vectors)
+    alike = holders @ likeness / np.maximum(count[:, None] - holders, 1)
+    features["share"] = np.sqrt(count / members.sum(axis=1))
+    features["cohesion"] = np.vecdot(alike, holders) / count
+    of_hits = {
         "holds": holds,
         "in_title": found.held > 1,
         "part": found.parts_held * ~holds,
         "likeness": alike,
-        "meaning": meaning,
-        "lacks_proper_name": found.proper[:, None] & ~holds,
+        "lacks_proper_name": (features["proper"] > 0.5)[:, None] & ~holds,
         "other_group": ~members,
     }
+    if (judged := squares > 0).any():
+        hit_vectors = unit_without(reading.terms.vectors, reading.query_vector, 1)
+        phrases = unit_without(vectors, reading.query_vector, 1)
+        of_hits["meaning"] = (phrases @ hit_vectors.T - _USUAL_COSINE / 2) * judged[:, None]
+        # How near the phrase is to its whole group, and not to the whole list.
+        centres = unit(members.astype(np.float32) @ (hit_vectors - hit_vectors.mean(axis=0) / 2))
+        features["apt"] = (np.vecdot(phrases, centres) - _USUAL_COSINE) * judged
+        lengths = np.sqrt(squares / (found.phrases["last"] - found.phrases["first"] + 1))
+        features["specific"] = np.minimum(np.log(np.maximum(lengths, 1) / _USUAL_LENGTH), 0.7) * judged
+    return rate(features), probability(BELONGS, of_hits)

@@ -1,32 +1,50 @@
 """Finds the runs of words that several hits share, and counts how each group holds them."""
 
 import secrets
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dcproxy.toolkit.method import ByteRows, IntRows, Ints, kernel
+from dcproxy.toolkit.method import ByteRows, FloatRows, IntRows, Ints, kernel, record
 from dcproxy.toolkit.wording import Bytes, Hashes, Wording
+from dcproxy_plugins.namers.words import Words
 
 MOST_WORDS = 5
 # So many words in a row, in the snippets of so many hits, are standing text, such as a signature.
 _STANDING_WORDS, _STANDING_HITS = 8, 3
 _SALT = secrets.randbits(62) | 1
-
-# The bits of a word's roles.
-BEGINS, ENDS, INSIDE, BREAKS = 1, 2, 4, 8
-"""It may begin a name, end one, or stand inside one; no name leads into it."""
-
-# The columns of the table of counts, which has a row for each phrase in each group.
-GROUP, LENGTH = 0, 1
-FIRST = 2  # The first word of an occurrence in the group's commonest spelling.
-HOLDERS = 3  # The hits of the group that hold it.
-IN_TITLES = 4  # Those that hold it in their title.
-FRESH = 5  # Those that hold it elsewhere than in a further copy of standing text.
-OCCURRENCES = 6
-CONTINUED = 7  # The most holders of a longer phrase that starts or ends with it.
-MARKS = 8  # From here on, the occurrences with each mark of their first word, and then of their last.
 # A title's spelling of a phrase counts this many times.
 _TITLE_VOTES = 3
+_SPELLINGS = 32
+
+
+class Phrase(NamedTuple):
+    """How one group holds one run of words."""
+
+    group: int
+    run: int
+    first: int  # The first word of an occurrence in the group's commonest spelling.
+    last: int
+    holders: int  # The hits of the group that hold it.
+    in_titles: int  # Those that hold it in their title.
+    fresh: int  # Those that hold it elsewhere than in a further copy of standing text.
+    continued: int  # The most holders of a longer phrase that starts or ends with it.
+    occurrences: int
+    opened: int  # The occurrences that start a noun phrase.
+    closed: int  # Those that end one.
+    cut_before: int  # Those that a sign joins to the word before.
+    cut_after: int
+    name_before: int  # Those that continue a row of capitalised words.
+    name_after: int
+    measure: int  # Those that start with a short word after a number, as in 12 oz.
+    numbered: int  # Those that a number follows.
+    named: int  # Those that end as a proper name does.
+    lower: int  # Those that end with a word in lower case.
+
+
+PHRASE = record(Phrase)
+Phrases = Annotated[NDArray[Any], PHRASE, 1]
 
 
 def shared_runs(wording: Wording) -> tuple[IntRows, Ints, Bytes]:
@@ -84,61 +102,98 @@ def count_phrases(
     numbers: int,
     copied: Bytes,
     written: Ints,
-    starts: Ints,
-    ends: Ints,
-    roles: Bytes,
-    first_marks: ByteRows,
-    last_marks: ByteRows,
+    words: Words,
     bounds: Ints,
     hits: Ints,
     groups: Ints,
-) -> IntRows:
-    """The table of counts. `hits` come group by group, and the marks are (marks, words).
+) -> Phrases:
+    """The runs that could be names. `hits` come group by group.
 
-    A phrase's spellings, as `written`, collect votes in 32 slots by their hash. One with the first of the
-    last word's marks counts twice.
+    A phrase's spellings, as `written`, collect votes in a few slots by their hash.
     """
-    most, rows, group_start = np.count_nonzero(runs), 0, 0
-    table = np.zeros((most, MARKS + len(first_marks) + len(last_marks)), np.int32)
-    row_of, latest = np.full(numbers, -1, np.int32), np.full(most, -1, np.int32)
-    votes, lead = np.zeros((most, 32), np.uint16), np.zeros(most, np.int32)
+    most, rows, group_start = len(runs) * len(words), 0, 0
+    phrases, blank, row_of = np.empty(most, PHRASE), np.zeros(1, PHRASE)[0], np.zeros(numbers, np.int32)
+    latest, lead = np.empty(most, np.int32), np.empty(most, np.int32)
+    votes = np.empty((most, _SPELLINGS), np.int32)
     for number, hit in enumerate(hits):
-        for word in range(bounds[2 * hit], bounds[2 * hit + 2]):
-            spelling, read, in_title = np.uint64(0), starts[word], word < bounds[2 * hit + 1]
-            for extra in range(len(runs) if roles[word] & BEGINS else 0):
-                last, run = word + extra, runs[extra, word]
-                if not run or (extra and roles[last] & (BREAKS | INSIDE) != INSIDE):
+        for at in range(bounds[2 * hit], bounds[2 * hit + 2]):
+            first, before, in_title = words[at], words[at - 1], at < bounds[2 * hit + 1]
+            spelling, read = np.uint64(0), first.start
+            for extra in range(len(runs) if first.begins else 0):
+                run = runs[extra, at]
+                if not run or (extra and (words[at + extra].opens or not words[at + extra].inside)):
                     break
-                for code in written[read : ends[last]]:
-                    spelling = (spelling + np.uint64(code)) * np.uint64(0x9E3779B97F4A7C15)
-                read = ends[last]
-                if not roles[last] & ENDS:
+                last, after = words[at + extra], words[at + extra + 1]
+                for place in range(read, last.end):
+                    spelling = (spelling + np.uint64(written[place])) * np.uint64(0x9E3779B97F4A7C15)
+                read = last.end
+                if not last.ends:
                     continue
-                if row_of[run] < group_start:
-                    row_of[run], table[rows, GROUP], table[rows, LENGTH] = rows, groups[hit], extra + 1
-                    rows += 1
+                if row_of[run] <= group_start:  # Rows count from 1.
+                    row_of[run] = rows = rows + 1
+                    phrases[rows], latest[rows], lead[rows] = blank, -1, 0
+                    for slot in range(_SPELLINGS):
+                        votes[rows, slot] = 0
                 row = row_of[run]
+                phrase = phrases[row]
                 if latest[row] != hit:
-                    latest[row] = hit
-                    table[row, HOLDERS] += 1
-                    table[row, IN_TITLES] += in_title
-                    table[row, FRESH] += not copied[word]
-                table[row, OCCURRENCES] += 1
-                for mark in range(len(first_marks)):
-                    table[row, MARKS + mark] += first_marks[mark, word]
-                for mark in range(len(last_marks)):
-                    table[row, MARKS + len(first_marks) + mark] += last_marks[mark, last]
-                slot, leading = np.int32(spelling >> np.uint64(59)), votes[row, lead[row]]
-                votes[row, slot] += (_TITLE_VOTES if in_title else 1) * (1 + last_marks[0, last])
+                    latest[row], phrase.group, phrase.run = hit, groups[hit], run
+                    phrase.holders += 1
+                    phrase.in_titles += in_title
+                    phrase.fresh += not copied[at]
+                closed = after.vague | ~after.joins
+                phrase.occurrences += 1
+                phrase.opened += ~first.joins
+                phrase.closed += closed
+                phrase.cut_before += first.glued
+                phrase.cut_after += after.glued
+                phrase.name_before += first.joins & first.capital & before.capital
+                phrase.name_after += ~closed & after.capital & last.capital
+                phrase.measure += before.number & ~first.opens & (first.end - first.start <= 2)
+                phrase.numbered += after.number & ~after.opens
+                phrase.named += last.named | last.number & words[at + extra - 1].capital
+                phrase.lower += ~(last.capital | last.number)
+                slot, leading = np.int64(spelling >> np.uint64(59)), votes[row, lead[row]]
+                votes[row, slot] += (_TITLE_VOTES if in_title else 1) * (1 + closed)
                 if not leading or (slot != lead[row] and votes[row, slot] > leading):
-                    table[row, FIRST], lead[row] = word, slot
+                    phrase.first, phrase.last, lead[row] = at, at + extra, slot
         if number + 1 == len(hits) or groups[hits[number + 1]] != groups[hit]:
-            for row in range(group_start, rows):
-                word, length = table[row, FIRST], table[row, LENGTH]
-                for shorter in range(1, length):
-                    for start in range(word, word + length - shorter + 1, length - shorter):
-                        part = row_of[runs[shorter - 1, start]]
-                        if part >= group_start:
-                            table[part, CONTINUED] = max(table[part, CONTINUED], table[row, HOLDERS])
+            for row in range(group_start + 1, rows + 1):
+                phrase = phrases[row]
+                for extra in range(phrase.last - phrase.first):
+                    for start in (np.int64(phrase.first), phrase.last - extra):
+                        part = row_of[runs[extra, start]]
+                        if part > group_start:
+                            phrases[part].continued = max(phrases[part].continued, phrase.holders)
             group_start = rows
-    return table[:rows]
+    return phrases[1 : rows + 1]
+
+
+@kernel
+def find_holders(
+    phrases: Phrases, words: Words, runs: IntRows, numbers: int, texts: Ints, hits: int
+) -> tuple[ByteRows, FloatRows]:
+    """(phrases, hits) `Candidates.held` and `Candidates.parts_held`."""
+    row_of, rows = np.zeros(numbers, np.int32), 0
+    for phrase in phrases:
+        row_of[phrase.run] = rows = rows + 1
+        for at in range(phrase.first, phrase.last + 1):
+            row_of[runs[0, at]] = rows = rows + 1
+    by_run = np.zeros((rows + 1, hits), np.int8)
+    for at, text in enumerate(texts):
+        for extra in range(len(runs)):
+            row = row_of[runs[extra, at]]
+            by_run[row, text >> 1] = max(by_run[row, text >> 1], 2 - (text & 1))
+            if not runs[extra, at]:
+                break
+    held, parts = np.zeros((len(phrases), hits), np.int8), np.zeros((len(phrases), hits), np.float32)
+    for number, phrase in enumerate(phrases):
+        own = 0
+        for at in range(phrase.first, phrase.last + 1):
+            own += words[at].own
+            for hit in range(hits if words[at].own else 0):
+                parts[number, hit] += by_run[row_of[runs[0, at]], hit] > 0
+        for hit in range(hits):
+            held[number, hit] = by_run[row_of[phrase.run], hit]
+            parts[number, hit] /= max(own, 1)
+    return held, parts

@@ -15,7 +15,7 @@ from dcproxy.toolkit.wording import (
     Wording,
     noun_form,
 )
-from dcproxy_plugins.namers.words import ListWords
+from dcproxy_plugins.namers.words import Word, Words
 
 _MOST_CHARACTERS = 48
 _NEVER = re.compile(
@@ -44,24 +44,24 @@ _WITH_DICTIONARY = np.isin(LANGUAGES, list(DICTIONARY_LANGUAGES))
 class Speller:
     """For one list."""
 
-    def __init__(self, wording: Wording, words: ListWords) -> None:
-        self._tokens, self._words = wording.tokens, words
+    def __init__(self, wording: Wording, words: Words) -> None:
+        self._text, self._numbers = wording.tokens.text, words["number"].tobytes()
         self.has_grammar = np.zeros(len(LANGUAGES), np.bool)
         """(languages,) Whether its nouns can be told. A stray hit's dictionary is not worth loading."""
         self.has_grammar[wording.main_languages] = _WITH_DICTIONARY[wording.main_languages]
         self.has_grammar[ENGLISH] = True
 
-    def name(self, first: int, last: int, proper: bool, holders: Sequence[Hit]) -> str:
-        """The words from `first` to `last` as a name. Empty if they must never be one."""
-        written = " ".join(self._tokens.spelling(first, last).split())
-        if len(written) > _MOST_CHARACTERS or _NEVER.search(written) or self._in_an_address(first, last):
+    def name(self, place: int, words: list[Word], proper: bool, holders: Sequence[Hit]) -> str:
+        """The words, which start at this place in the list, as a name. Empty if they must never be one."""
+        written = " ".join(self._text[words[0].start : words[-1].end].split())
+        if len(written) > _MOST_CHARACTERS or _NEVER.search(written) or self._in_an_address(place, words):
             return ""
         if _names_a_site(written, holders):
             return ""
-        if self._words.english[first]:
-            written = self._in_sentence_case(first, last, proper)
-        elif self.has_grammar[self._words.languages[first]]:
-            written = self._in_dictionary_form(first, last, written, proper)
+        if words[0].english:
+            written = self._in_sentence_case(words, proper)
+        elif self.has_grammar[words[0].language]:
+            written = self._in_dictionary_form(words, written, proper)
         if not written:
             return written
         written = _PARTICLE.sub("", written)
@@ -70,32 +70,30 @@ class Speller:
         plain = start.islower() and "." not in start and "_" not in start
         return written[0].upper() + written[1:] if plain else written
 
-    def _in_an_address(self, first: int, last: int) -> bool:
-        text, start, end = self._tokens.text, int(self._tokens.starts[first]), int(self._tokens.ends[last])
+    def _in_an_address(self, place: int, words: list[Word]) -> bool:
+        text, start, end = self._text, words[0].start, words[-1].end
         if "@" in (text[start - 1], text[end]):
             return True
-        if not self._words.number[max(first - 3, 0) : last + 2].any():
+        if not any(self._numbers[max(place - 3, 0) : place + len(words) + 1]):
             return False
         streets = _STREET.finditer(text, max(start - _STREET_CHARACTERS, 0), end + _STREET_CHARACTERS)
         return any(street.start() < end and start < street.end() for street in streets)
 
-    def _in_dictionary_form(self, first: int, last: int, written: str, proper: bool) -> str:
+    def _in_dictionary_form(self, words: list[Word], written: str, proper: bool) -> str:
         """One noun takes its dictionary form. A longer phrase must have it already."""
-        language = LANGUAGES[self._words.languages[first]]
+        language = LANGUAGES[words[0].language]
         if proper and language in _FEW_CASES:
             return written
-        words = [self._tokens.spelling(word, word) for word in range(first, last + 1)]
+        parts = [self._text[word.start : word.end] for word in words]
         # The Romance languages put the noun first, and the others last.
-        head = words[0] if language in _FEW_CASES - {"de", "nl"} else words[-1]
+        head = parts[0] if language in _FEW_CASES - {"de", "nl"} else parts[-1]
         form = noun_form(head if language == "de" else head.lower(), language)
         if form is None:
             return written if language in _FEW_CASES or proper or head.isupper() else ""
         if not form:
             return ""
-        if first < last:
-            declined = (
-                language == "de" and words[0].endswith(("en", "em")) and not self._words.glued[first + 1]
-            )
+        if len(words) > 1:
+            declined = language == "de" and parts[0].endswith(("en", "em")) and not words[1].glued
             return (
                 written if not declined and (language in _FEW_CASES or form.lower() == head.lower()) else ""
             )
@@ -103,35 +101,26 @@ class Speller:
             return head
         return head if language in _FEW_CASES and not head.lower().startswith(form.lower()) else form
 
-    def _in_sentence_case(self, first: int, last: int, proper: bool) -> str:
+    def _in_sentence_case(self, words: list[Word], proper: bool) -> str:
         """Ordinary words lose their capitals, unless the phrase is a proper name. Acronyms keep theirs."""
-        tokens = self._tokens
-        parts: list[str] = []
-        all_classes = self._words.classes[first : last + 1].tolist()
-        plain = not proper and all(classes & LOWER_CASE_WORD for classes in all_classes)
-        for word, classes in enumerate(all_classes, first):
-            spelling, ordinary = tokens.spelling(word, word), classes & LOWER_CASE_WORD
-            if self._words.function[word] and len(spelling) > 1:
+        text, read, parts = self._text, words[0].start, []
+        plain = not proper and all(word.classes & LOWER_CASE_WORD for word in words)
+        for word in words:
+            spelling, classes = text[word.start : word.end], word.classes
+            if word.function and len(spelling) > 1:
                 spelling = spelling.lower()
             elif len(spelling) <= _LONGEST_ACRONYM:
-                if (
-                    spelling[1:].islower()
-                    and spelling.islower()
-                    and not classes
-                    and spelling.upper() in tokens.text
-                ):
+                if spelling[1:].islower() and spelling.islower() and not classes and spelling.upper() in text:
                     spelling = spelling.upper()
-            elif spelling.isupper() and (ordinary or spelling.lower() in tokens.text):
+            elif spelling.isupper() and (classes & LOWER_CASE_WORD or spelling.lower() in text):
                 spelling = spelling.capitalize()
-            if classes == PROPER_NOUN and spelling.islower() and not self._words.glued[word]:
+            if classes == PROPER_NOUN and spelling.islower() and not word.glued:
                 spelling = spelling.capitalize()
-            elif plain and not self._words.named[word] and spelling[1:].islower():
-                spelling = (
-                    spelling
-                    if classes & PROPER_NOUN and spelling.lower() not in tokens.text
-                    else spelling.lower()
-                )
-            parts += [tokens.text[tokens.ends[word - 1] : tokens.starts[word]] if parts else "", spelling]
+            elif plain and not word.named and spelling[1:].islower():
+                only_a_name = classes & PROPER_NOUN and spelling.lower() not in text
+                spelling = spelling if only_a_name else spelling.lower()
+            parts += [text[read : word.start], spelling]
+            read = word.end
         # The lexicon lacks some adjectives, such as "scalable".
         adjective = not proper and not classes and _ADJECTIVE.search(spelling)
         return "" if adjective else " ".join("".join(parts).split())

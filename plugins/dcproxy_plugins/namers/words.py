@@ -1,10 +1,12 @@
 """What each word of a list can do for a name."""
 
 from functools import cache
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dcproxy.contracts.given import Ids, Mask
+from dcproxy.toolkit.method import WRITTEN, Ints, kernel, record
 from dcproxy.toolkit.wording import (
     ADJECTIVE,
     CAPITAL,
@@ -20,6 +22,8 @@ from dcproxy.toolkit.wording import (
     PROPER_ADJECTIVE,
     PROPER_NOUN,
     UNSPACED,
+    Bytes,
+    Hashes,
     Wording,
     WordTable,
     english_classes,
@@ -27,9 +31,9 @@ from dcproxy.toolkit.wording import (
     vague_roots,
 )
 
-GERMAN = LANGUAGES.index("de")
-_ELIDING = np.isin(LANGUAGES, ["ca", "fr", "it"])
-_APOSTROPHES = ord("'"), ord("’")
+_GERMAN = LANGUAGES.index("de")
+_ELIDING = tuple(map(LANGUAGES.index, ("ca", "fr", "it")))
+_APOSTROPHE, _CURLY_APOSTROPHE, _AMPERSAND, _SEMICOLON, _STOP, _HYPHEN, _S = map(ord, "'’&;.-s")
 # In the table of listed words, this bit bars a word from names. The others mark it vague in a language.
 _BARRED = np.uint64(1 << 63)
 # These lists apply to any hit, since text of any language has English in it, and titles in other scripts
@@ -39,90 +43,121 @@ _ALWAYS_VAGUE = np.uint64(sum(1 << LANGUAGES.index(code) for code in ("en", "ar"
 _HEADLINE_SHARE = 0.65
 
 
-class ListWords:
-    """Each attribute has one entry for each word of the list."""
+class Word(NamedTuple):
+    start: int
+    end: int
+    language: int
+    classes: int  # Its bits in the English lexicon; 0 in another language.
+    english: bool
+    german: bool
+    capital: bool
+    number: bool
+    unspaced: bool
+    asked: bool  # The query holds it.
+    function: bool
+    common: bool  # It is on a list of stop words, but is no function word.
+    vague: bool  # It fits any subject.
+    barred: bool  # No name may hold it.
+    initial: bool  # As in "James M. Cain".
+    opens: bool  # It follows punctuation, other than the full stop in "James M. Cain" or "St. Louis".
+    glued: bool  # A sign joins it to the word before.
+    third_person: bool  # It may be a verb, as "increases" may.
+    own: bool  # It says something of its own. Every name needs such a word.
+    named: bool  # Its capital marks a proper name.
+    begins: bool  # It may begin a name.
+    ends: bool  # It may end one.
+    inside: bool  # It may stand inside one.
+    joins: bool  # It may be in one noun phrase with the word before.
 
-    def __init__(self, wording: Wording) -> None:
-        tokens, flags = wording.tokens, wording.tokens.flags
-        self.languages, self.sizes = wording.languages[wording.texts >> 1], tokens.ends - tokens.starts
-        self.english, self.asked = self.languages == ENGLISH, wording.asked
-        self.capital, self.number, self.unspaced = (
-            flags & CAPITAL > 0,
-            flags & NUMBER > 0,
-            flags & UNSPACED > 0,
-        )
-        self.common = wording.word_kinds == COMMON_WORD
-        self.classes = english_classes(tokens.keys) * self.english if self.english.any() else flags * 0
-        listed = _listed().find(tokens.roots)
-        self.vague = listed & (_ALWAYS_VAGUE | np.uint64(1) << self.languages.astype(np.uint64)) > 0
-        self._barred = listed >= _BARRED
-        self._read_signs(wording)
-        self._find_roles(wording)
 
-        self.own = ~(self.function | self._barred | self.number | self.asked | self.vague | (self.sizes == 1))
-        """It says something of its own. Every name needs such a word."""
-        content = ~self.function & ~self.number
-        capitals = np.bincount(wording.texts, self.capital & content) / np.bincount(
-            wording.texts, content
-        ).clip(1)
-        running = (capitals < _HEADLINE_SHARE)[wording.texts] & (self.languages != GERMAN)
-        self.third_person = (
-            (self.classes & NOUN > 0) & ~self.capital & (tokens.letters[tokens.ends - 1] == ord("s"))
-        )
-        """It may be a verb, as "increases" may."""
-        self.named = self.capital & running & ~self.opens
-        """Its capital marks a proper name."""
+WORD = record(Word)
+Words = Annotated[NDArray[Any], WORD, 1]
+"""A list's words, and then a blank one, which stands before the first and after the last."""
 
-    def _read_signs(self, wording: Wording) -> None:
-        """What the full stops, apostrophes and hyphens around a word make of it."""
-        tokens, sizes, capital = wording.tokens, self.sizes, self.capital
-        sign_before, sign = tokens.letters[tokens.starts - 1], tokens.letters[tokens.ends]
-        function, glued = wording.word_kinds == FUNCTION_WORD, tokens.flags & GLUED > 0
-        self._barred |= (sign_before == ord("&")) & (sign == ord(";"))
 
-        stopped = capital & (sign == ord("."))
-        self._initial = stopped & (sizes == 1)
-        shortened = self._initial | (stopped & (sizes <= 3) & ~function)
-        goes_on = before(shortened) & capital & (tokens.letters[tokens.starts - 2] == ord("."))
-        self.opens = (tokens.flags & OPENS > 0) & ~goes_on
-        """It follows punctuation, other than the full stop in "James M. Cain" or "St. Louis"."""
+def read_words(wording: Wording) -> Words:
+    tokens, words = wording.tokens, np.zeros(len(wording.texts) + 1, WORD)
+    places = tokens.letters, tokens.starts, tokens.ends, tokens.flags, wording.texts, wording.languages
+    listed = wording.word_kinds, english_classes(tokens.keys), _listed().find(tokens.roots), wording.asked
+    _describe(words, *places, *listed)
+    _find_roles(words, tokens.bounds, tokens.keys, _links())
+    return words
 
-        apostrophe = glued & ((sign_before == _APOSTROPHES[0]) | (sign_before == _APOSTROPHES[1]))
-        # French and Italian join an article to its noun, as in l'école.
-        elided = after(apostrophe) & (sizes <= 4) & _ELIDING[self.languages]
+
+@kernel
+def _describe(
+    words: Annotated[Words, WRITTEN],
+    letters: Ints,
+    starts: Ints,
+    ends: Ints,
+    flags: Bytes,
+    texts: Ints,
+    languages: Ints,
+    kinds: Bytes,
+    classes: Bytes,
+    listed: Hashes,
+    asked: Bytes,
+) -> None:
+    """Fill in what the lists say of each word, and what the signs around it make of it."""
+    shortened = elided = False
+    for at, flag in enumerate(flags):
+        word, before, start, end = words[at], words[at - 1], starts[at], ends[at]
+        word.start, word.end, word.language, word.asked = start, end, languages[texts[at] >> 1], asked[at]
+        word.english, word.german = word.language == ENGLISH, word.language == _GERMAN
+        word.capital, word.number, word.unspaced = flag & CAPITAL, flag & NUMBER, flag & UNSPACED
+        word.classes, word.common = classes[at] * word.english, kinds[at] == COMMON_WORD
+        word.vague = listed[at] & (_ALWAYS_VAGUE | np.uint64(1) << np.uint64(word.language)) > 0
+        size, sign_before, sign = end - start, letters[start - 1], letters[end]
+        word.barred = (listed[at] >= _BARRED) | (sign_before == _AMPERSAND) & (sign == _SEMICOLON)
+        word.third_person = (word.classes & NOUN > 0) & ~word.capital & (letters[end - 1] == _S)
+
+        function, stopped = kinds[at] == FUNCTION_WORD, word.capital & (sign == _STOP)
+        word.opens = (flag & OPENS > 0) & ~(shortened & word.capital & (letters[start - 2] == _STOP))
+        word.initial = stopped & (size == 1)
+        shortened = word.initial | stopped & (size <= 3) & ~function
+
+        word.glued = (flag & GLUED > 0) & ~elided
+        glues = at + 1 < len(flags) and flags[at + 1] & GLUED > 0
         # Neither the ending of the Turkish "İstanbul'un" nor the start of "Lehr- und Arbeitsbuch" is a word.
-        ending = apostrophe & ~capital & (sizes <= 3) & before((sizes > 3) & ~elided)
-        self.function = function | elided | ending | ((sign == ord("-")) & ~after(glued))
-        self.glued = glued & ~before(elided)
-
-    def _find_roles(self, wording: Wording) -> None:
-        """Where in a noun phrase each word can stand."""
-        classes, capital, number, glued = self.classes, self.capital, self.number, self.glued
-        proper, everyday = capital & (classes & PROPER_NOUN > 0), self.common & ~capital
-        verb = (classes & NOT_NOMINAL > 0) & ~proper & ~glued & ~after(glued)
-        nominal = ~(self.function | verb | self._barred | (self.asked & everyday))
-        self.begins = nominal & ~(number | self._initial | (everyday & (classes & (NOUN | ADJECTIVE) == 0)))
-
-        adjective = ((classes & ADJECTIVE > 0) & ~proper) | (classes == PROPER_ADJECTIVE)
-        letter = (self.sizes == 1) & ~(self.unspaced | capital | number)
-        self.ends = nominal & ~(self._initial | adjective | letter)
-        # German writes every noun with a capital.
-        self.ends &= np.where(self.languages == GERMAN, capital | number, self.english | ~self.common)
-
-        of, conjunction, article = wording.tokens.keys == _links()[:, None]
-        link = ~self.english | of | conjunction | (article & before(of)) | glued | self._initial
-        self.inside = nominal | (self.function & link & ~self._barred)
-        self.joins = nominal & ~number & before(nominal & ~number) & ~self.opens
-        """It may be in one noun phrase with the word before."""
+        ending = word.glued & ((sign_before == _APOSTROPHE) | (sign_before == _CURLY_APOSTROPHE))
+        ending &= ~word.capital & (size <= 3) & (before.end - before.start > 3)
+        # French and Italian join an article to its noun, as in l'école.
+        elided = glues & ((sign == _APOSTROPHE) | (sign == _CURLY_APOSTROPHE)) & (size <= 4)
+        elided = elided and word.language in _ELIDING
+        word.function = function | elided | ending | (sign == _HYPHEN) & ~glues
+        word.own = ~(word.function | word.barred | word.number | word.asked | word.vague | (size == 1))
 
 
-def before(marks: Mask) -> Mask:
-    """(words,) The mark of the word before."""
-    return np.concatenate([[False], marks])[:-1]
+@kernel
+def _find_roles(words: Annotated[Words, WRITTEN], bounds: Ints, keys: Hashes, links: Hashes) -> None:
+    """Fill in where in a noun phrase each word can stand."""
+    of, conjunction, article, leads = links[0], links[1], links[2], False
+    for text in range(len(bounds) - 1):
+        capitals = content = 0
+        for at in range(bounds[text], bounds[text + 1]):
+            counted = ~(words[at].function | words[at].number)
+            content, capitals = content + counted, capitals + (counted & words[at].capital)
+        running = capitals / max(content, 1) < _HEADLINE_SHARE
+        for at in range(bounds[text], bounds[text + 1]):
+            word, key, classes = words[at], keys[at], words[at].classes
+            word.named = word.capital & running & ~word.german & ~word.opens
+            proper, everyday = word.capital & (classes & PROPER_NOUN > 0), word.common & ~word.capital
+            verb = (classes & NOT_NOMINAL > 0) & ~(proper | word.glued | words[at + 1].glued)
+            nominal = ~(word.function | verb | word.barred | word.asked & everyday)
+            filler = everyday & (classes & (NOUN | ADJECTIVE) == 0)
+            word.begins = nominal & ~(word.number | word.initial | filler)
 
+            adjective = (classes & ADJECTIVE > 0) & ~proper | (classes == PROPER_ADJECTIVE)
+            letter = (word.end - word.start == 1) & ~(word.unspaced | word.capital | word.number)
+            # German writes every noun with a capital.
+            noun = word.capital | word.number if word.german else word.english | ~word.common
+            word.ends = nominal & noun & ~(word.initial | adjective | letter)
 
-def after(marks: Mask) -> Mask:
-    return np.concatenate([marks, [False]])[1:]
+            link = (key == of) | (key == conjunction) | (key == article) & (at > 0) & (keys[at - 1] == of)
+            link |= ~word.english | word.glued | word.initial
+            word.inside = nominal | word.function & link & ~word.barred
+            word.joins = leads & nominal & ~word.number & ~word.opens
+            leads = nominal & ~word.number
 
 
 @cache
@@ -135,6 +170,6 @@ def _listed() -> WordTable:
 
 
 @cache
-def _links() -> Ids:
+def _links() -> Hashes:
     """The function words that an English name may hold."""
     return tokenise(["of and the"]).keys
