@@ -67,8 +67,9 @@ class PrunedTree:
 
     def __init__(self, tree: Tree, candidates: Ids) -> None:
         self._tree = tree
-        ordered = np.sort(np.append(candidates, ROOT))
-        self.candidates: Ids = ordered[1:][ordered[1:] != ordered[:-1]]
+        chosen = np.zeros(len(tree), np.bool)
+        chosen[candidates], chosen[ROOT] = True, False
+        self.candidates: Ids = chosen.nonzero()[0]
 
     @cached_property
     def categories(self) -> Ids:

@@ -1,14 +1,10 @@
 """Rolls the hits' own categories up into the few groups that a person can browse."""
 
-import heapq
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
-
-import numpy as np
+from heapq import heappop, heappush
 
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.kernels.compiler import Hashes, Ints, kernel
 
 
 def roll_up(
@@ -20,68 +16,32 @@ def roll_up(
     ancestor that it shares with another group. One bound for `other` counts as `loss` times its size.
     None moves up to the top-level names in `headings`.
     """
-    if headings:
-        joined = [
-            ("\0".join(path[:2]), *path[2:]) if path and path[0] in headings else path for path in paths
-        ]
-        rows = zip(paths, joined, roll_up(joined, max_groups, loss), strict=True)
-        return [group and path[: len(group) + len(path) - len(short)] for path, short, group in rows]
-    sizes = Counter(paths)
-    if len(sizes) - (() in sizes) <= max_groups:
+    sizes = dict(Counter(filter(None, paths)))
+    if len(sizes) <= max_groups:
         return list(paths)
-    ordered = sorted(sizes)
-    names = np.fromiter(map(hash, chain.from_iterable(ordered)), np.int64).view(np.uint64)
-    lengths, counts = (np.fromiter(map(measure, ordered), np.int32) for measure in (len, sizes.__getitem__))
-    depths = _group_depths(names, lengths, counts, max_groups, loss).tolist()
-    groups = {path: path[:depth] for path, depth in zip(ordered, depths, strict=True)}
-    return list(map(groups.__getitem__, paths))
-
-
-@kernel
-def _group_depths(names: Hashes, lengths: Ints, counts: Ints, max_groups: int, loss: int) -> Ints:
-    """The depth of each path's group. The paths are distinct and ascending, with their names end to end.
-
-    They make a tree whose nodes are numbered from the root, 0, in the same order. `line` holds the nodes of
-    the latest path, and `targets` where each node's group has moved to.
-    """
-    tree = np.zeros((7, len(names) + 1), np.int64)
-    parents, depths, name_at, line = tree[0], tree[1], tree[2], tree[3]
-    sizes, beneath, targets = tree[4], tree[5], tree[6]
-    ends, queue = np.zeros(len(lengths), np.int32), [(0, 0, 0) for _ in range(0)]
-    nodes = position = 0
-    for path, length in enumerate(lengths):
-        for depth in range(1, length + 1):
-            node = line[depth]
-            if not node or parents[node] != line[depth - 1] or names[name_at[node]] != names[position]:
-                line[depth] = node = nodes = nodes + 1
-                parents[node], depths[node], name_at[node] = line[depth - 1], depth, position
-            beneath[node] += counts[path]
-            position += 1
-        if length:
-            ends[path], sizes[node] = node, counts[path]
-            heapq.heappush(queue, (sizes[node], -depths[node], node))
-    groups = len(queue)
-    while groups > max_groups:
-        weight, _, node = heapq.heappop(queue)
-        size, target = sizes[node], parents[node]
-        while target and beneath[target] == size:
-            target = parents[target]
-        if size == weight and not target and loss > 1:
-            heapq.heappush(queue, (size * loss, -depths[node], node))
-        if weight != size * (1 if target else loss):
+    beneath: dict[CategoryPath, int] = {}
+    for path, size in sizes.items():
+        while path:
+            beneath[path], path = beneath.get(path, 0) + size, path[:-1]
+    queue = sorted((size, -len(path), path) for path, size in sizes.items())
+    groups = {path: path for path in sizes}
+    while len(sizes) > max_groups:
+        weight, depth, path = heappop(queue)
+        size, target = sizes.get(path, 0), path[:-1]
+        while target and (beneath[target] == size or (len(target) == 1 and target[0] in headings)):
+            target = target[:-1]
+        if weight != size * (1 if target else loss):  # The entry is out of date, or must wait its turn.
+            if weight == size:
+                heappush(queue, (size * loss, depth, path))
             continue
-        sizes[node], target = 0, parents[node]
-        beneath[node] -= size
-        while target and beneath[target] == size:
-            beneath[target], target = 0, parents[target]
-        targets[node] = target
-        if sizes[target] or not target:
-            groups -= 1
+        del sizes[path]
+        while path != target:
+            beneath[path] -= size
+            path = path[:-1]
         if target:
-            sizes[target] += size
-            heapq.heappush(queue, (sizes[target], -depths[target], target))
-    for path, node in enumerate(ends):
-        while node and not sizes[node]:
-            node = targets[node]
-        ends[path] = depths[node]
-    return ends
+            sizes[target] = sizes.get(target, 0) + size
+            heappush(queue, (sizes[target], -len(target), target))
+    for path in groups:
+        while groups[path] and groups[path] not in sizes:
+            groups[path] = groups[path][:-1]
+    return list(map(groups.get, paths, paths))

@@ -3,9 +3,11 @@
 A kernel's annotations give its one signature, so it compiles once and never in the middle of a search.
 Indices are checked: a damaged model or a plugin's wrong id raises IndexError. The code is cached on disk
 until the kernel's own file changes, so a kernel must not use functions or constants of other modules.
-numba compiles neither `:=` nor `zip(strict=True)`.
+numba compiles neither `:=` nor `zip(strict=True)`. Each numpy function that a kernel calls, and each
+assignment to a slice, is compiled apart and slows a machine's first start, so plain loops are preferred.
 """
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -35,13 +37,17 @@ WRITTEN = "written"
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+_OPTIONS["no_cfunc_wrapper"] = True
 _COMPILING = "compiling for this machine, {} of {}; later starts reuse it"
 _unloaded: dict[str, tuple[int, Callable[[], Any]]] = {}
 """By `module:function`, the size of each kernel's code and what compiles or loads it."""
 
 
 def record(fields: type) -> np.dtype[np.void]:
-    """The type of an array whose items have the fields of a NamedTuple. A kernel reads them as attributes."""
+    """The type of an array whose items have the fields of a NamedTuple. A kernel reads them as attributes.
+
+    There an item points into its array and does not keep it alive, so the array must be used again later.
+    """
     types = {bool: np.bool, int: np.int32, float: np.float32}
     return np.dtype([(name, types.get(hint, hint)) for name, hint in get_type_hints(fields).items()], True)
 
@@ -128,8 +134,13 @@ def _numba_type(dtype: DTypeLike, dimensions: int, written: str = "") -> Any:
 
 
 def _compile(function: Callable[..., Any], signature: tuple[Any, ...], checked: bool) -> Any:
-    numba = _numba()
+    """numba makes millions of objects, and collecting them meanwhile would take a fifth of the time."""
+    numba, collecting = _numba(), gc.isenabled()
+    gc.disable()
     try:
         return numba.njit(signature, cache=True, boundscheck=checked, **_OPTIONS)(function)
     except (RuntimeError, OSError):  # No folder for the cache can be written.
         return numba.njit(signature, boundscheck=checked, **_OPTIONS)(function)
+    finally:
+        if collecting:
+            gc.enable()

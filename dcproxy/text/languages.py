@@ -60,16 +60,8 @@ class WordTable:
 
 def read_languages(tokens: Tokens, fields: int = 1) -> tuple[Ints, Bytes]:
     """Each document's place in `LANGUAGES`, and each word's kind. A document is `fields` texts."""
-    listed, function, typical = _table().find(tokens.keys)
-    return _read(
-        tokens.keys,
-        listed,
-        function,
-        typical,
-        tokens.flags,
-        tokens.letters[tokens.starts],
-        tokens.bounds[::fields],
-    )
+    initials, bounds = tokens.letters.take(tokens.starts), tokens.bounds[::fields]
+    return _read(tokens.keys, *_table().find(tokens.keys), tokens.flags, initials, bounds)
 
 
 @cache
@@ -153,22 +145,22 @@ def _read(
                     totals[script, language] += vote * share
     for number in range(2):
         totals[number, number] += 0.5
-        most = totals[number].max()
+        most = 0.0
+        for language in range(64):
+            most = max(most, totals[number, language])
         for language in range(64):
             totals[number, language] = _VOTES_OF_THE_REST * (totals[number, language] / most) ** 2
-    chosen, kinds = np.zeros(documents, np.int32), np.full(len(flags), CONTENT_WORD, np.uint8)
+    chosen, kinds = np.zeros(documents, np.int32), np.empty(len(flags), np.uint8)
     for document in range(documents):
         most = -1
         for language in range(64):
             if votes[document, language] + totals[scripts[document], language] > most:
-                chosen[document], most = (
-                    language,
-                    votes[document, language] + totals[scripts[document], language],
-                )
+                most = votes[document, language] + totals[scripts[document], language]
+                chosen[document] = language
         bit = one << np.uint64(chosen[document])
         for word in range(bounds[document], bounds[document + 1]):
             if listed[word] & bit:
                 kinds[word] = FUNCTION_WORD if function[word] & bit else COMMON_WORD
-            elif function[word] & one:  # Text in any language may have English parts: "Hoodie with Logo".
-                kinds[word] = COMMON_WORD
+            else:  # Text in any language may have English parts: "Hoodie with Logo".
+                kinds[word] = COMMON_WORD if function[word] & one else CONTENT_WORD
     return chosen, kinds

@@ -40,13 +40,13 @@ _UNSPACED_SCRIPTS = (
     "KHMER",
     "MYANMAR",
 )
+_FIRST_NOT_EUROPEAN = 0x530
 # The letters that inflection adds most often in the Latin, Greek and Cyrillic scripts.
-_ENDINGS = np.array([ord(letter) for letter in "aeiouynsαεηιουσаеиоуыьюя"])
+_IS_ENDING = np.isin(range(_FIRST_NOT_EUROPEAN + 1), list(map(ord, "aeiouynsαεηιουσаеиоуыьюя")))
 _SHORTEST_ROOT = 4
 # Korean joins its particles to the word before. These are their syllables.
 _PARTICLES = np.array([ord(letter) for letter in "의에서은는이가을를으로와과도만들"])
 _FIRST_HANGUL, _LAST_HANGUL = 0xAC00, 0xD7A3
-_FIRST_NOT_EUROPEAN = 0x530
 _BASIS, _PRIME = 0x2545F4914F6CDD1D, 0x1E3779B97F4A7C15
 
 # By code point, filled in as characters appear.
@@ -86,12 +86,13 @@ def tokenise(texts: Sequence[str], cut: bool = True) -> Tokens:
         text = "".join([each.replace("\0", " ") + "\0" for each in texts])
     text = unicodedata.normalize("NFC", text)
     codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.int32)
-    if not (kinds := _KINDS.take(codes)).all():
+    letters, kinds, present = _look_up(codes, _FOLDED, _KINDS)
+    if present >> _UNKNOWN & 1:
         for code in np.unique(codes[kinds == _UNKNOWN]).tolist():
             _FOLDED[code], _KINDS[code] = _describe(chr(code))
-        kinds = _KINDS.take(codes)
-    letters, cuts = _FOLDED.take(codes), np.zeros(len(codes), np.uint8)
-    if cut and kinds.max(initial=0) == _UNSPACED:
+        letters, kinds, present = _look_up(codes, _FOLDED, _KINDS)
+    cuts = np.zeros(len(codes), np.uint8)
+    if cut and present >> _UNSPACED & 1:
         cuts[_dictionary_cuts(codes)] = 1
     return Tokens(text, letters, *_split(letters, kinds, cuts, len(texts)))
 
@@ -132,6 +133,19 @@ def _dictionary_cuts(codes: Ids) -> list[int]:
 
 
 @unchecked_kernel
+def _look_up(codes: Ints, all_letters: Ints, all_kinds: Bytes) -> tuple[Ints, Bytes, int]:
+    """Each character's plain form and kind, and a bit for each kind that is present."""
+    letters, kinds, present = np.empty(len(codes), np.int32), np.empty(len(codes), np.uint8), 0
+    for position in range(len(codes)):
+        kinds[position] = all_kinds[np.uint32(codes[position])]
+        present |= 1 << kinds[position]
+    # Another thread stores a character's form before its kind, so the kinds are read first.
+    for position in range(len(codes)):
+        letters[position] = all_letters[np.uint32(codes[position])]
+    return letters, kinds, present
+
+
+@unchecked_kernel
 def _split(
     letters: Ints, kinds: Bytes, cuts: Bytes, texts: int
 ) -> tuple[Ints, Ints, Ints, Bytes, Hashes, Hashes]:
@@ -139,9 +153,6 @@ def _split(
     size = len(kinds)
     bounds, starts, ends = np.zeros(texts + 1, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
     flags, keys, roots = np.empty(size, np.uint8), np.empty(size, np.uint64), np.empty(size, np.uint64)
-    is_ending = np.zeros(_FIRST_NOT_EUROPEAN, np.bool)
-    for letter in _ENDINGS:
-        is_ending[letter] = True
     words = text = position = 0
     flag = OPENS
     while position < size:
@@ -177,9 +188,7 @@ def _split(
             position = end
         root_end = position
         while (
-            root_end > start + _SHORTEST_ROOT
-            and letters[root_end - 1] < len(is_ending)
-            and is_ending[letters[root_end - 1]]
+            root_end > start + _SHORTEST_ROOT and _IS_ENDING[min(letters[root_end - 1], _FIRST_NOT_EUROPEAN)]
         ):
             root_end -= 1
         if position - start == _SHORTEST_ROOT and letters[position - 1] == ord("s"):

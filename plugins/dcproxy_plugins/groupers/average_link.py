@@ -50,27 +50,28 @@ class AverageLink(Grouper):
 @kernel
 def _settle(likeness: FloatRows, merged: Ints, least: float) -> Ints:
     """Merging never undoes an early mistake, so each hit then chooses its group anew."""
-    size, groups = len(merged), merged.copy()
-    for _ in range(_ROUNDS):
-        before, members = groups.copy(), np.bincount(groups)
-        pulls = np.empty(len(members), np.float32)
+    size = len(merged)
+    groups, before, members = np.empty(size, np.int32), np.empty(size, np.int32), np.zeros(size, np.int32)
+    pulls, firsts = np.zeros(size, np.float32), np.empty(size, np.int32)
+    for turn in range(_ROUNDS):
         for hit in range(size):
-            pulls[:] = 0
+            before[hit], members[hit], firsts[hit] = groups[hit] if turn else merged[hit], 0, -1
+        for group in before:
+            members[group] += 1
+        for hit in range(size):
             for other in range(size):
-                if other != hit:
-                    pulls[before[other]] += likeness[hit, other] - least
-            most, groups[hit] = 0.0, -1
-            for group in range(len(members)):
+                pulls[before[other]] += (likeness[hit, other] - least) * (other != hit)
+            most, chosen = 0.0, -1
+            for group in range(size):
                 if pulls[group] > most:
                     pull = pulls[group] / (members[group] - (before[hit] == group)) ** _SIZE_POWER
                     if pull > most:
-                        most, groups[hit] = pull, group
-        # A group is named by its first member again, and a hit that nothing pulls by itself.
-        firsts = np.full(size, -1, np.int32)
-        for hit in range(size):
-            if groups[hit] >= 0 and firsts[groups[hit]] < 0:
-                firsts[groups[hit]] = hit
-            groups[hit] = firsts[groups[hit]] if groups[hit] >= 0 else hit
+                        most, chosen = pull, group
+                pulls[group] = 0
+            # A group is named by its first member again, and a hit that nothing pulls by itself.
+            if chosen >= 0 and firsts[chosen] < 0:
+                firsts[chosen] = hit
+            groups[hit] = firsts[chosen] if chosen >= 0 else hit
     return groups
 
 

@@ -112,7 +112,7 @@ def count_phrases(
     A phrase's spellings, as `written`, collect votes in a few slots by their hash.
     """
     most, rows, group_start = len(runs) * len(words), 0, 0
-    phrases, blank, row_of = np.empty(most, PHRASE), np.zeros(1, PHRASE)[0], np.zeros(numbers, np.int32)
+    phrases, blank, row_of = np.empty(most, PHRASE), np.zeros(1, PHRASE), np.zeros(numbers, np.int32)
     latest, lead = np.empty(most, np.int32), np.empty(most, np.int32)
     votes = np.empty((most, _SPELLINGS), np.int32)
     for number, hit in enumerate(hits):
@@ -131,7 +131,7 @@ def count_phrases(
                     continue
                 if row_of[run] <= group_start:  # Rows count from 1.
                     row_of[run] = rows = rows + 1
-                    phrases[rows], latest[rows], lead[rows] = blank, -1, 0
+                    phrases[rows], latest[rows], lead[rows] = blank[0], -1, 0
                     for slot in range(_SPELLINGS):
                         votes[rows, slot] = 0
                 row = row_of[run]
@@ -161,8 +161,7 @@ def count_phrases(
             for row in range(group_start + 1, rows + 1):
                 phrase = phrases[row]
                 for extra in range(phrase.last - phrase.first):
-                    for start in (np.int64(phrase.first), phrase.last - extra):
-                        part = row_of[runs[extra, start]]
+                    for part in (row_of[runs[extra, phrase.first]], row_of[runs[extra, phrase.last - extra]]):
                         if part > group_start:
                             phrases[part].continued = max(phrases[part].continued, phrase.holders)
             group_start = rows
