@@ -12,7 +12,7 @@ from aiohttp.typedefs import Handler
 from msgspec import Meta, Struct
 
 from dcproxy.contracts.answer import CategoryPath, Hit
-from dcproxy.curate.actions import Action, Pin, Words, topic_of
+from dcproxy.curate.actions import Action, Pin, Words
 from dcproxy.curate.attention import Attention
 from dcproxy.curate.describing import moves
 from dcproxy.curate.desk import Desk
@@ -71,19 +71,16 @@ def create_app(
 
     def preview(action: Action) -> dict[str, Any]:
         after = desk.outline_after(action)
-        offered = attention.more_words(after, topic_of(action)) if isinstance(action, Words) else []
+        offered = attention.more_words(after, action.path) if isinstance(action, Words) else []
         return {"moves": moves(desk.outline.placed, after.placed), "words": offered}
 
-    async def searched(asked: _Asked) -> Found:
+    async def at_backend(request: Callable[[], Awaitable[T]]) -> T:
+        """With today's model and edits, but without holding up the desk."""
         await at_desk(lambda: None)
-        return await search(asked.text)
-
-    async def tagged(_: _Asked) -> TagsState:
-        await at_desk(lambda: None)
-        return await tags()
+        return await request()
 
     async def act(action: Action) -> Done:
-        if isinstance(action, Pin) and not (await tagged(_Asked())).takes_pins:
+        if isinstance(action, Pin) and not (await at_backend(tags)).takes_pins:
             raise InputError(
                 "this index's tagged searches cannot show documents that are moved one by one; "
                 "teach them instead, or give their topic words"
@@ -116,9 +113,11 @@ def create_app(
     for name, (shape, work) in at_desk_routes.items():
         app.router.add_post(f"/api/{name}", _handler(shape, partial(at_desk, work)))
     app.router.add_post("/api/act", _handler(Action, act))
-    app.router.add_post("/api/search", _handler(_Asked, searched))
+    app.router.add_post(
+        "/api/search", _handler(_Asked, lambda asked: at_backend(partial(search, asked.text)))
+    )
     app.router.add_post("/api/retrain", _handler(_Asked, retrain))
-    app.router.add_post("/api/tags", _handler(_Asked, tagged))
+    app.router.add_post("/api/tags", _handler(_Asked, lambda _: at_backend(tags)))
     return app
 
 

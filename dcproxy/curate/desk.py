@@ -8,7 +8,7 @@ from typing import Any
 from dcproxy.building.teaching import Teaching
 from dcproxy.classify.engine import Engine
 from dcproxy.contracts.answer import CategoryPath, node_id
-from dcproxy.curate.actions import Action, changes_for, check_outcome, words_of
+from dcproxy.curate.actions import Action, words_of
 from dcproxy.curate.describing import describe, title_of
 from dcproxy.curate.examples import key_of_text, read_examples
 from dcproxy.curate.history import Done, History, save, text_of
@@ -42,7 +42,12 @@ class Desk:
         self._engines, self.index, self.sample, self.files = engines, index, sample, files
         self.history = History()
         self._sortings: dict[object, list[CategoryPath]] = {}
-        self._problems: dict[str, str] = {}
+        self._problems: dict[Path, str] = {}
+        self._loaders = {
+            (files.model or self.engine.model.folder) / MANIFEST: engines.reload,
+            files.edits: engines.reload_edits,
+            files.examples: self._read_examples,
+        }
         self._stamps = self._look()
         self._read_examples()
         self._draw()
@@ -57,29 +62,21 @@ class Desk:
 
     def refresh(self) -> None:
         """A file that cannot be used is reported, and its last good version stays."""
-        loaders = {
-            "model": self._engines.reload,
-            "edits": self._engines.reload_edits,
-            "examples": self._read_examples,
-        }
         before, self._stamps = self._stamps, self._look()
-        for what, load in loaders.items():
-            if self._stamps[what] != before[what]:
-                self._problems.pop(what, None)
+        for file, load in self._loaders.items():
+            if self._stamps[file] != before[file]:
+                self._problems.pop(file, None)
                 try:
                     load()
                 except (DcproxyError, UnicodeError) as error:
-                    self._problems[what] = str(error)
+                    self._problems[file] = str(error)
         if self._stamps != before:
             self._draw()
 
     def outline_of(self, engine: Engine) -> Outline:
         """The sample as an engine sorts it. It is scored anew only for another model or dissolved topic."""
-        hits, listed, key = (
-            self.sample.hits,
-            engine.edits.listed,
-            repr((engine.model.hash, engine.edits.dissolved)),
-        )
+        hits, listed = self.sample.hits, engine.edits.listed
+        key = engine.model.hash, *engine.edits.dissolved
         if (categories := self._sortings.pop(key, None)) is None:
             wordless = replace(listed, edits=tuple(edit for edit in listed.edits if edit.kind != "words"))
             categories = engine.edited(wordless).categorise(hits)
@@ -130,13 +127,13 @@ class Desk:
         model = self.engine.model
         category = model.tree.find(self.outline.in_model(topic))
         typical = model.descriptions[category][:_WORDS_CHARACTERS] if category else ""
-        return {"typical": typical, "given": words_of(topic, self.outline, self.engine.edits)}
+        return {"typical": typical, "given": words_of(topic, self.outline)}
 
     def edit_list(self, typed: str, count: int) -> dict[str, Any]:
         """Those that match nothing come first. One for a phrase or a new topic is no fault."""
         edits, holds, found = self.engine.edits, holding(typed), []
         titles = {hit.id: title_of(hit) for hit in self.sample.hits if hit.id in edits.pins}
-        lines = [] if "edits" in self._problems else text_of(self.files.edits).splitlines()
+        lines = [] if self.files.edits in self._problems else text_of(self.files.edits).splitlines()
         for edit in edits.listed.edits:
             fault, line = self._unmatched.get(edit), "".join(lines[edit.line - 1 : edit.line])
             is_phrase = bool(fault and fault.effect == "applies only to a phrase")
@@ -172,12 +169,12 @@ class Desk:
 
     def _tried(self, action: Action) -> tuple[list[Change], str, str, str, Engine]:
         """The action's changes and description, the file's text before and after, and the engine after."""
-        if problem := self._problems.get("edits"):
+        if problem := self._problems.get(self.files.edits):
             raise InputError(f"mend the edits file first: {problem}")
-        changes, description = changes_for(action, self.outline, self.engine.edits)
+        changes, description = action.plan(self.outline)
         before = read_text(self.files.edits)
         engine = self._edited(after := changed(before, changes, str(self.files.edits)))
-        check_outcome(action, self.engine.edits, engine.edits)
+        action.check(self.engine.edits, engine.edits)
         return changes, description, before, after, engine
 
     def _edited(self, text: str) -> Engine:
@@ -186,14 +183,8 @@ class Desk:
             raise InputError(f"{self.files.edits} would be larger than {MAX_BYTES >> 20} MiB")
         return self.engine.edited(parse_edits(text, str(self.files.edits)))
 
-    def _look(self) -> dict[str, object]:
-        files = self.files
-        manifest = (files.model or self.engine.model.folder) / MANIFEST
-        return {
-            "model": stamp([manifest]),
-            "edits": stamp([files.edits]),
-            "examples": stamp([files.examples]),
-        }
+    def _look(self) -> dict[Path, object]:
+        return {file: stamp([file]) for file in self._loaders}
 
     def _read_examples(self) -> None:
         self.examples = read_examples(text_of(self.files.examples))

@@ -33,7 +33,7 @@ class Outline:
         taught: Sequence[CategoryPath] = (),
     ) -> None:
         """`categories` are as tags hold them, one for each hit. `taught` are the categories of examples."""
-        self._edits = edits = engine.edits
+        self.edits = edits = engine.edits
         self._filed: dict[CategoryPath, CategoryPath] = {(): ()}
         self._in_model: dict[CategoryPath, CategoryPath] = {}
         self._children: defaultdict[CategoryPath, list[CategoryPath]] = defaultdict(list)
@@ -133,7 +133,7 @@ class Outline:
     def _add(self, path: CategoryPath, edited: bool) -> None:
         filed = shown = path
         if edited:
-            paths = self._edits.paths
+            paths = self.edits.paths
             if paths.visible(filed := paths.moved(path)) != filed:
                 return
             shown = paths.named(filed)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from dcproxy.contracts.answer import CategoryPath, Hit
-from dcproxy.curate.actions import check_name, check_shown, typed_path
+from dcproxy.curate.actions import category_for, typed_path
 from dcproxy.curate.choosing import SUGGESTIONS, Chooser
 from dcproxy.curate.describing import documents, title_of
 from dcproxy.curate.desk import Desk, holding
@@ -47,8 +47,7 @@ class Teacher:
         desk, topic = self._desk, typed_path(topic)
         if not topic or not (readable := {key_of_text(hit): hit for hit in hits if hit.title or hit.snippet}):
             raise InputError("an example needs some text, and a topic")
-        check_name(topic, desk.outline)
-        check_shown(topic, shown := desk.engine.edits.shown(category := desk.outline.in_model(topic)))
+        category, shown = category_for(topic, desk.outline)
         hits, edits = list(readable.values()), desk.engine.edits
         step = self._save(list(readable), [line_for(hit, category) for hit in hits])
         worded = map(edits.shown, edits.worded([category] * len(hits), hits))

@@ -5,7 +5,7 @@ from dcproxy.config.method import MethodSettings
 from dcproxy.config.registry import Registry
 from dcproxy.contracts.answer import Hit, node_id
 from dcproxy.curate import outline
-from dcproxy.curate.actions import Dissolve, Hide, Merge, Move, Rename, Words, changes_for, check_outcome
+from dcproxy.curate.actions import Dissolve, Hide, Merge, Move, Rename, Words
 from dcproxy.curate.outline import Outline
 from dcproxy.edits.file import parse_edits
 from dcproxy.edits.report import unmatched
@@ -40,9 +40,9 @@ def test_any_actions_do_what_they_say_and_links_from_any_time_follow(model):
                 ]
             )
             try:
-                after = changed(text, changes_for(action, tree, engine.edits)[0], "edits.yaml")
+                after = changed(text, action.plan(tree)[0], "edits.yaml")
                 edited = plain.edited(parse_edits(after, "edits.yaml"))
-                check_outcome(action, engine.edits, edited.edits)
+                action.check(engine.edits, edited.edits)
             except DcproxyError:
                 continue
 
