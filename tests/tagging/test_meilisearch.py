@@ -125,3 +125,23 @@ def test_the_http_source_with_the_preset_is_tagged_too(index_on):
     index.create(PRODUCTS)
     index.settings["search"] |= {"name": "http", "preset": "Meilisearch"}
     assert "Tagged 10 documents" in index.tag()
+
+
+def test_a_slice_writes_whole_batches_and_a_busy_index_is_read_back_by_pages(index, monkeypatch):
+    index.create(documents := [product(number) for number in range(400)])
+    write, sizes = MeilisearchWriter.write, []
+
+    def write_beside_another(writer, tagged):
+        sizes.append(len(tagged))
+        index.update("p0", {"price": 0.25})
+        return write(writer, tagged)
+
+    monkeypatch.setattr(MeilisearchWriter, "write", write_beside_another)
+    monkeypatch.setattr("dcproxy_plugins.backends.meilisearch.tag_writer._MOST_READ_SINGLY", 0)
+    monkeypatch.delattr(MeilisearchWriter, "_one")
+    index.tag("--slice", "0/4")
+    assert min(sizes[:-1]) > 30
+    index.settings["tags"]["batch_size"] = None
+    index.tag()
+    assert sizes[-1] == 400 - sum(sizes[:-1])
+    index.assert_whole_and_tagged(documents)

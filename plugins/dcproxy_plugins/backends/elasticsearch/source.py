@@ -9,20 +9,20 @@ import msgspec
 
 from dcproxy.contracts.search import Request, Response, SearchRequest, SearchSource, Skip, TagFacet
 from dcproxy.errors import ConfigError
-from dcproxy.toolkit.searches import USUAL, read_parameters
-from dcproxy_plugins.backends.elasticsearch.detection import detect_options, index_fields, list_indexes
+from dcproxy.toolkit.searches import USUAL, guess_fields, read_parameters
 from dcproxy_plugins.backends.elasticsearch.envelope import MAX_SEARCHES, Envelope, unwrap
 from dcproxy_plugins.backends.elasticsearch.menu import ElasticsearchMenu
 from dcproxy_plugins.backends.elasticsearch.search import ElasticsearchOptions, ElasticsearchSearch
 from dcproxy_plugins.backends.elasticsearch.tags import count_request
 from dcproxy_plugins.backends.elasticsearch.writes import ElasticsearchWrites
-from dcproxy_plugins.backends.probing import Fetch
+from dcproxy_plugins.backends.probing import Fetch, probe, without_empty
 
 _SEARCH = re.compile(
     r"(?:/(?:_all|[^/_][^/]*)(?:/[^/_][^/]*)?)?/_m?search(?:/template|/scroll(?:/[^/]*)?)?/?"
 )
 _COUNT = re.compile(r"(?:/(_all|[^/_][^/]*))?/_count/?")
 _NOT_JSON = re.compile(r"cbor|smile|yaml", re.IGNORECASE)
+_SERVERS_OWN = (".", "top_queries-", "security-auditlog-")
 _ERROR_TYPES = {400: "illegal_argument_exception", 504: "timeout_exception"}
 
 
@@ -105,13 +105,20 @@ class Elasticsearch(SearchSource, ElasticsearchMenu, ElasticsearchWrites):
 
     @classmethod
     async def detect(cls, fetch: Fetch) -> dict[str, Any] | None:
-        return await detect_options(fetch)
+        if not await probe(fetch, "/", "version.lucene_version"):
+            return None
+        source = cls(ElasticsearchOptions())
+        if not (names := await source.indexes(fetch)):
+            return {}
+        return without_empty({"index": names[0], "fields": await source.detect_fields(fetch, names[0])})
 
     async def indexes(self, fetch: Fetch) -> list[str]:
-        return await list_indexes(fetch)
+        names = await probe(fetch, "/_cat/indices?format=json&h=index&s=docs.count:desc,index", "index")
+        return [name for name in names if not name.startswith(_SERVERS_OWN)]
 
     async def detect_fields(self, fetch: Fetch, index: str) -> dict[str, Any] | None:
-        return await index_fields(fetch, index)
+        documents = await probe(fetch, f"/{quote(index)}/_search?size=20", "hits.hits._source")
+        return guess_fields(documents) if documents else None
 
 
 class OpenSearch(Elasticsearch):

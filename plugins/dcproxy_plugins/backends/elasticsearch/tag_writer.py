@@ -191,14 +191,10 @@ class ElasticsearchWriter(TagWriter):
         if not (body := b"".join(lines for _, lines in fresh)):
             return
         self._bulk_size = max(_BULK_BYTES * len(sent) // len(body), 1)
-        try:
-            # It is never sent again as it is: by then the backend may have forgotten a deletion.
-            reply = read_json(self.server.send("POST", _BULK, data=body, headers=_LINES), dict[str, Any])
-            results = [result for item in reply["items"] for result in item.values()]
-        except Refused as refusal:
-            if refusal.status not in _BUSY:
-                raise
-            results = [{"status": refusal.status, "error": {"reason": str(refusal)}}] * len(sent)
+        # It is never sent again as it is: by then the backend may have forgotten a deletion.
+        if (reply := self._send(_BULK, sent, written, data=body, headers=_LINES)) is None:
+            return
+        results = [result for item in read_json(reply, dict[str, Any])["items"] for result in item.values()]
         for document, result in zip(sent, results, strict=True):
             status, reason = result["status"], f"{result.get('error', {}).get('reason')!s:.300}"
             if status < 300:
@@ -216,15 +212,12 @@ class ElasticsearchWriter(TagWriter):
 
         Unlike a search, `_mget` sees writes that are not yet refreshed.
         """
-        addresses = [document.handle[0] for document, _ in tagged]
-        try:
-            answers = _members_of_each(self.server.send("POST", "/_mget", json={"docs": addresses}))
-        except Refused as refusal:
-            if refusal.status not in _BUSY:
-                raise
-            written.again += [document for document, _ in tagged]
-            written.busy = True
+        documents = [document for document, _ in tagged]
+        asked = {"docs": [document.handle[0] for document in documents]}
+        if (reply := self._send("/_mget", documents, written, json=asked)) is None:
             return []
+        try:
+            answers = _members_of_each(reply)
         except ValueError:  # The backend stores JSON as it was sent, even with comments.
             if half := len(tagged) // 2:
                 return self._fetch(tagged[:half], written) + self._fetch(tagged[half:], written)
@@ -238,15 +231,23 @@ class ElasticsearchWriter(TagWriter):
             elif found["found"] != b"true":
                 continue
             elif _condition(found) == document.handle[1]:
-                fresh.append(
-                    (document, self._lines(document, int(found["_version"]), found["_source"], tags))
-                )
+                fresh.append((document, self._lines(document, found, tags)))
             else:
                 written.again.append(_stored(read_json(object_of(found), dict[str, Any])))
         return fresh
 
-    def _lines(self, document: Stored, version: int, source: bytes, tags: list[str]) -> bytes:
-        (address, condition), field = document.handle, self.target.field
+    def _send(self, path: str, documents: list[Stored], written: Written, **content: Any) -> bytes | None:
+        """None if the backend is busy. The documents then wait in `written` for another attempt."""
+        try:
+            return self.server.send("POST", path, **content)
+        except Refused as refusal:
+            if refusal.status not in _BUSY:
+                raise
+            written.again, written.busy = written.again + documents, True
+            return None
+
+    def _lines(self, document: Stored, found: dict[str, bytes], tags: list[str]) -> bytes:
+        (address, condition), field, source = document.handle, self.target.field, found["_source"]
         if not (schema := self._schemas.get(address["_index"])):
             raise BackendError(f"{address['_index']} has joined {self.target.index} meanwhile; run again")
         # Tags under the name that is searched give way to those under the name that is not.
@@ -260,7 +261,7 @@ class ElasticsearchWriter(TagWriter):
             source = without_member(source, name)
         source = add_member(source, field, encode(tags)).replace(b"\n", b" ")
         if not schema.backs_data_stream:  # Those take no versions, neither ours nor the application's.
-            condition = {"version": version, "version_type": "external_gte"}
+            condition = {"version": int(found["_version"]), "version_type": "external_gte"}
         return b"%b\n%b\n" % (encode({"index": address | condition}), source)
 
 

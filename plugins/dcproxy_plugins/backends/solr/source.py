@@ -1,6 +1,7 @@
 """The `solr` search source."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote, unquote
@@ -9,9 +10,8 @@ import msgspec
 
 from dcproxy.contracts.search import Request, Response, SearchRequest, SearchSource, Skip, TagFacet
 from dcproxy.errors import ConfigError
-from dcproxy.toolkit.searches import USUAL, segment, set_parameters
-from dcproxy_plugins.backends.probing import Fetch
-from dcproxy_plugins.backends.solr.detection import collection_fields, detect_solr, list_collections
+from dcproxy.toolkit.searches import USUAL, guess_fields, segment, set_parameters, texts
+from dcproxy_plugins.backends.probing import Fetch, largest_first, probe, without_empty
 from dcproxy_plugins.backends.solr.parameters import Parameters
 from dcproxy_plugins.backends.solr.search import SolrOptions, SolrSearch
 from dcproxy_plugins.backends.solr.writes import SolrWrites
@@ -93,10 +93,47 @@ class Solr(SearchSource, SolrWrites):
 
     @classmethod
     async def detect(cls, fetch: Fetch) -> dict[str, Any] | None:
-        return await detect_solr(fetch)
+        for context in ("/solr", ""):
+            if await probe(fetch, f"{context}/admin/cores?indexInfo=false&wt=json", "status"):
+                largest = await cls(SolrOptions(context=context))._largest_collection(fetch)
+                return largest if context else {"context": ""} | largest
+        return None
+
+    async def _largest_collection(self, fetch: Fetch) -> dict[str, Any]:
+        for name in (names := await self.indexes(fetch)):
+            if (fields := await self.detect_fields(fetch, name)) is not None:
+                target = f"{self._context}/{quote(name)}/schema/uniquekey?wt=json"
+                keys = await probe(fetch, target, "uniqueKey")
+                return without_empty({"index": name, "id": keys[0] if keys else None, "fields": fields})
+        return {"index": names[0]} if names else {}
 
     async def indexes(self, fetch: Fetch) -> list[str]:
-        return await list_collections(fetch, self._context)
+        """In SolrCloud, a collection's size is that of its cores on the node that answers."""
+        admin, sizes = f"{self._context}/admin", Counter[str]()
+        for cores in await probe(fetch, f"{admin}/cores?wt=json", "status"):
+            for name, core in cores.items():
+                collection = core.get("cloud", {}).get("collection", name)
+                sizes[collection] += core.get("index", {}).get("numDocs", 0)
+        collections = await probe(fetch, f"{admin}/collections?action=LIST&wt=json", "collections")
+        return largest_first((name for name in collections or sizes if not name.startswith(".")), sizes)
 
     async def detect_fields(self, fetch: Fetch, index: str) -> dict[str, Any] | None:
-        return await collection_fields(fetch, self._context, index)
+        target = f"{self._context}/{quote(index)}/select?q=*:*&fl=*&rows=20&wt=json"
+        documents = await probe(fetch, target, "response.docs")
+        return _text_fields(documents) if documents else None
+
+
+def _text_fields(documents: list[Any]) -> dict[str, str]:
+    """The usual fields, also under a dynamic field's suffix, as in `title_txt_en`; or else the wordiest."""
+    present = sorted(
+        {name for name, _ in texts(documents)}, key=lambda name: (name.endswith(("_s", "_str")), name)
+    )
+    fields = {}
+    for role, usual in USUAL:
+        if matches := [name for stem in usual for name in present if name.partition("_")[0] == stem]:
+            fields[role] = matches[0]
+    others = [
+        {name: value for name, value in each.items() if name not in fields.values()} for each in documents
+    ]
+    missing = [role for role in ("snippet", "title") if role not in fields]
+    return fields | dict(zip(missing, guess_fields(others).values(), strict=False))

@@ -8,17 +8,7 @@ from itertools import product
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from dcproxy.contracts.tags import (
-    Batch,
-    Marks,
-    Refused,
-    Scan,
-    Setup,
-    Stored,
-    TagWriter,
-    Written,
-    mark_of,
-)
+from dcproxy.contracts.tags import Batch, Marks, Refused, Scan, Setup, Stored, TagWriter, Written, mark_of
 from dcproxy.errors import BackendError
 from dcproxy_plugins.backends.solr.collection import Collection, Shard, collections_named
 from dcproxy_plugins.backends.solr.scan import cursor

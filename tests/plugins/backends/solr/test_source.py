@@ -8,9 +8,8 @@ import pysolr
 import pytest
 
 from dcproxy.contracts.search import Request, Response, Skip
-from dcproxy_plugins.backends.solr.detection import _text_fields
 from dcproxy_plugins.backends.solr.search import SolrOptions
-from dcproxy_plugins.backends.solr.source import Solr
+from dcproxy_plugins.backends.solr.source import Solr, _text_fields
 from tests.differential import compare
 from tests.plugins.backends.samples import DOCUMENTS, ids, largest_node
 from tests.proxies import RunningProxy, hits_under, nodes, send
