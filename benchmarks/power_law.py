@@ -23,13 +23,12 @@ from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.contracts.answer import CategoryPath, Hit
 from dcproxy.evaluation.configurations import read_configurations
-from dcproxy.evaluation.engines import build_engines
+from dcproxy.evaluation.engines import Split, build_engines
 from dcproxy.evaluation.markdown import number, table
 from dcproxy.evaluation.measures import hierarchical_f
 from dcproxy.evaluation.power_law.documents import place_documents
 from dcproxy.evaluation.power_law.plots import draw_ranking
 from dcproxy.evaluation.power_law.ranking import Ranking, Standing, rank
-from dcproxy.evaluation.splitting import Split
 from dcproxy.evaluation.trial import as_in_tree
 from dcproxy.files.jsonlines import read_json_lines
 from dcproxy.model.model import Model

@@ -11,7 +11,8 @@ from dcproxy.cli.flags import flag
 from dcproxy.cli.terminal import say
 from dcproxy.errors import ConfigError
 from dcproxy.evaluation.power_law.documents import place_documents, read_documents
-from dcproxy.evaluation.power_law.ranking import rank, ranked_levels, ranking_text
+from dcproxy.evaluation.power_law.ranking import rank, ranked_levels
+from dcproxy.evaluation.tables import ranking_text
 
 
 @click.command("power-law")

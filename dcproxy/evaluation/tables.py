@@ -1,11 +1,12 @@
-"""An evaluation's report as text."""
+"""An evaluation's report and a power-law ranking as text."""
 
 from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 from string import ascii_uppercase
 
-from dcproxy.evaluation.markdown import number, section
+from dcproxy.evaluation.markdown import ABSENT, number, section, table
 from dcproxy.evaluation.measures import Depth, FlatMeasures
+from dcproxy.evaluation.power_law.ranking import Level, Ranking
 from dcproxy.evaluation.report import Report
 from dcproxy.evaluation.significance import TESTED, PairedTest
 
@@ -78,3 +79,30 @@ def _shares_right(depths: Sequence[Depth], total: Callable[[Depth], int]) -> dic
 def _letter(place: int) -> str:
     lap, letter = divmod(place, len(ascii_uppercase))
     return f"{ascii_uppercase[letter]}{lap or ''}"
+
+
+def ranking_text(ranking: Ranking) -> str:
+    places, exponents, training = [], [], []
+    for each in ranking.configurations:
+        figures = number(each.rank, "d"), number(each.distance), number(each.noise)
+        places.append([each.name, *figures, f"{each.unplaced:,}"])
+        exponents.append([each.name, *map(_exponents, each.levels)])
+    for at in ranking.training:
+        fit = (number(at.fit.exponent), number(at.fit.r_squared)) if at.fit else (ABSENT, ABSENT)
+        training.append([str(at.level), f"{at.listings:,}", f"{at.categories:,}", *fit])
+    parts = (
+        f"{ranking.documents:,} documents, ranked on levels {', '.join(map(str, ranking.ranked_levels))}",
+        table(["configuration", "rank", "distance", "noise", "unplaced"], places),
+        "Each exponent, with that of equally many listings. A dash: too little data for a fit",
+        table(["configuration", *(f"level {at.level}" for at in ranking.training)], exponents),
+        "All the training data",
+        table(["level", "listings", "categories", "exponent", "r_squared"], training),
+        "The check sees only sizes: the right sizes with the wrong documents in them would rank first.",
+    )
+    return "\n\n".join(parts)
+
+
+def _exponents(level: Level) -> str:
+    if level.exponent is None or level.expected is None:
+        return ABSENT
+    return f"{level.exponent:.2f} ({level.expected.exponent:.2f})"

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dcproxy.building.builder import build_model
-from dcproxy.building.recipe import Recipe
+from dcproxy.building.loading import build_configured
 from dcproxy.classify.engine import Engine
 from dcproxy.config.build import BuildSettings
 from dcproxy.config.method import MethodSettings
@@ -73,7 +72,7 @@ class EncoderContract(PluginContract):
     def _model(self, folder: Path) -> Model:
         registry, config = self._registry(), Config(build=BuildSettings(encoder=self._choice()))
         listings = [Listing(path, word, text) for path, text in _WORDS.items() for word in text.split()]
-        build_model(listings, folder / "model", Recipe.configured(config, registry), registry)
+        build_configured(listings, folder / "model", config, registry)
         model = Model(folder / "model", registry)
         assert model.manifest.encoder["name"] == self.plugin.name
         return model

@@ -5,8 +5,8 @@ from dcproxy.config.registry import Registry
 from dcproxy.config.words import WordSettings
 from dcproxy.contracts.directory import Category
 from dcproxy.errors import InputError
+from dcproxy.evaluation.engines import Split
 from dcproxy.evaluation.held_out import draw_queries, embedded_engine, read_queries, search_listings
-from dcproxy.evaluation.splitting import Split
 from dcproxy.text.words import Words
 from tests.directories import CARS, CATS, CONSOLES, LISTINGS
 from tests.evaluation.support import listings

@@ -11,8 +11,7 @@ from dcproxy.console.printable import printable
 from dcproxy.console.progress import Progress, quiet
 from dcproxy.evaluation.drawing import GREY, picture, plain_log_ticks
 from dcproxy.evaluation.markdown import number
-from dcproxy.evaluation.power_law.levels import Level
-from dcproxy.evaluation.power_law.ranking import Ranking, Standing
+from dcproxy.evaluation.power_law.ranking import Level, Ranking, Standing
 
 
 def draw_ranking(ranking: Ranking, folder: Path, say: Progress = quiet) -> None:
