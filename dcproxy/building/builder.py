@@ -48,7 +48,8 @@ def build_model(
     out = out.resolve()
     with staging_folder(out) as staging:
         (draft := staging / _DRAFT).mkdir()
-        with closing(Tally(staging)) as tally, closing(Spool[Record](draft / SOURCES)) as sources:
+        tally = Tally(Spool(staging / "listings"))
+        with closing(tally.listings), closing(Spool[Record](draft / SOURCES)) as sources:
             for record in teaching.applied_to(_kept(records, sources, progress)):
                 tally.add(record)
         manifest = _count(tally, teaching, draft, recipe.words, progress)
@@ -106,7 +107,7 @@ def _count(
         skipped=dict(tally.skipped),
         trained={},
         arrays=sizes,
-        documents=tally.document_count,
+        documents=len(tally.documents),
     )
 
 

@@ -27,12 +27,12 @@ _SCRIPTS |= {"ARMENIAN": "hy", "HIRAGANA": "ja", "KATAKANA": "ja", "TAMIL": "ta"
 
 def directory_languages(tally: Tally) -> str:
     """From an even sample. Every category weighs the same, so a small branch keeps its language."""
-    if tally.document_count:
-        return languages_of(tally.documents.sample(tally.document_count // SAMPLE + 1))
+    if tally.documents:
+        return languages_of(tally.documents[:: len(tally.documents) // SAMPLE + 1])
     numbers = np.asarray(tally.listing_paths)
     sizes = np.bincount(numbers, minlength=len(tally.paths))
     step = (len(numbers) + len(tally.paths)) // SAMPLE + 1
-    texts = [f"{listing.title} {listing.description}" for listing in tally.listings.sample(step)]
+    texts = [f"{listing.title} {listing.description}" for listing in islice(tally.listings, 0, None, step)]
     unlisted = [path for path, number in tally.paths.items() if not sizes[number]][::step]
     texts += [" ".join([path[-1], *tally.descriptions.get(path, ())]) for path in unlisted]
     return detect_languages(texts, [*1 / sizes[numbers[::step]], *[1] * len(unlisted)])

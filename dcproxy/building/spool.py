@@ -1,7 +1,6 @@
 """Records on disk, so that a build can read its listings again and a model can keep its sources."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -54,12 +53,8 @@ class Spool(Generic[_Kept]):
     def __iter__(self) -> Iterator[_Kept]:
         return read_spool(self._file)
 
-    def sample(self, step: int) -> Iterable[_Kept]:
-        """The first record, and every `step`th after it."""
-        return read_spool(self._file, step)
 
-
-def read_spool(file: Path, step: int = 1) -> Iterator[Any]:
+def read_spool(file: Path) -> Iterator[Any]:
     with xopen(file, "rb", threads=0) as lines:
-        for line in islice(lines, 0, None, step):
+        for line in lines:
             yield _DECODERS[line[0]](line[1:])

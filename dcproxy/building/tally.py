@@ -2,7 +2,6 @@
 
 from array import array
 from collections import Counter
-from pathlib import Path
 
 from dcproxy.building.spool import Spool
 from dcproxy.contracts.answer import CategoryPath
@@ -23,9 +22,10 @@ from dcproxy.text.words import fingerprint
 class Tally:
     """Paths are numbered as they first appear."""
 
-    def __init__(self, scratch: Path) -> None:
-        self.listings = Spool[Listing](scratch / "listings")
-        self.documents, self.document_count = Spool[Listing](scratch / "documents"), 0
+    def __init__(self, listings: Spool[Listing]) -> None:
+        self.listings = listings
+        self.documents: list[Listing] = []
+        """They are a sample, so they are few enough to hold."""
         self.paths: dict[CategoryPath, int] = {}
         self.listing_paths = array("i")
         self.url_fingerprints, self.url_paths = bytearray(), array("i")
@@ -39,7 +39,6 @@ class Tally:
         match record:
             case Document():
                 self.documents.append(record)
-                self.document_count += 1
                 if record.path:
                     self._add_listing(record)
             case Listing():
@@ -52,15 +51,10 @@ class Tally:
                 self.identified.append(record)
             case Translation():
                 self.translations.append(record)
-            case Attribution():
-                if record not in self.attribution:
-                    self.attribution.append(record)
+            case Attribution() if record not in self.attribution:
+                self.attribution.append(record)
             case Skipped():
                 self.skipped[record.reason] += 1
-
-    def close(self) -> None:
-        self.listings.close()
-        self.documents.close()
 
     def _add_listing(self, listing: Listing) -> None:
         """A guess does not list its URL: that would settle the document's place, however doubtful."""

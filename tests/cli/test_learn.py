@@ -116,6 +116,11 @@ def test_the_count_is_a_limit(tmp_path):
     assert len(lowest(tmp_path / "model")) == 2
 
 
+def test_a_count_that_is_not_reached_changes_nothing(learnt, tmp_path):
+    learn(as_file(tmp_path, grocer() + documents(MODULES, 12)), "--count", 300, "--out", tmp_path / "model")
+    assert lowest(tmp_path / "model") == lowest(learnt / "model")
+
+
 def test_learning_again_keeps_the_topics_and_adds_only_the_new_subject(tmp_path):
     model, old = tmp_path / "model", {name: MODULES[name] for name in ("Frobnik", "Quuxer")}
     learn(as_file(tmp_path, documents(old)), "--out", model)

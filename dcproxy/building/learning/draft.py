@@ -9,7 +9,7 @@ from dcproxy.building.learning.directories import FEWEST_DOCUMENTS, fitting_topi
 from dcproxy.building.learning.fitting import SURE, Fitter, Sorting, with_ancestors
 from dcproxy.building.learning.groups import HELD, Grouping
 from dcproxy.building.learning.kept import Kept
-from dcproxy.building.learning.leftovers import phrase_topic, phrase_topics
+from dcproxy.building.learning.leftovers import phrase_topics
 from dcproxy.building.learning.sample import Sample
 from dcproxy.building.learning.teacher.lessons import MENDINGS, Teacher
 from dcproxy.building.teaching import text_key
@@ -46,9 +46,6 @@ class Draft:
         if not self._kept.paths:
             self.added = fitting_topics(self._fitter, holdings, progress)
         phrased = phrase_topics(groups, self._fit(), self._described(), holdings) if groups else []
-        if self._count and not self._kept.paths and len(self.added) + len(phrased) < self._count:
-            phrases = dict.fromkeys(each.phrase for each in self._grouping.counted(self._count))
-            self.added, phrased = [], [phrase_topic((), phrase, holdings) for phrase in phrases if phrase]
         self.added += phrased
         if self.added:
             members = self._drop_empty().members(SURE / 2)
@@ -95,11 +92,9 @@ class Draft:
         sizes = {path: len(own) for path, own in sorting.members(SURE / 2).items()}
         new = dict.fromkeys(each.path for each in self.added if each.path not in self._kept.paths)
         parents = {path[:-1] for path in new}
-        filled = [path for path in new if sizes.get(path, 0) >= FEWEST_DOCUMENTS and path not in parents]
-        largest = sorted(filled, key=lambda path: -sizes[path])[: self._count]
-        filled_parents = [path for path in parents & new.keys() if sizes.get(path, 0) >= FEWEST_DOCUMENTS]
-        wanted = [*self._kept.paths, *largest, *([] if self._count else filled_parents)]
-        self.added = with_ancestors(self.added, wanted)
+        filled = [path for path in new if sizes.get(path, 0) >= FEWEST_DOCUMENTS]
+        leaves_first = sorted(filled, key=lambda path: (path in parents, -sizes[path]))
+        self.added = with_ancestors(self.added, [*self._kept.paths, *leaves_first[: self._count]])
         return sorting
 
 

@@ -49,8 +49,9 @@ class Grouping:
     @cached_property
     def groups(self) -> list[Group]:
         """A cluster that no phrase names well is given in its parts."""
-        wholes = self._described(self._clustering.clusters())
-        split = [own if len(own := self._clustering.parts(each.members)) > 1 else [] for each in wholes]
+        clustering = Clustering(self._reading)
+        wholes = self._described(clustering.clusters())
+        split = [own if len(own := clustering.parts(each.members)) > 1 else [] for each in wholes]
         described = iter(self._described([part for own in split for part in own]))
         groups: list[Group] = []
         for whole, own in zip(wholes, split, strict=True):
@@ -59,14 +60,6 @@ class Grouping:
             is_whole = not parts or clearness < _CLEARER * whole.held * whole.own
             groups += [whole] if is_whole else parts
         return self._joined(groups)
-
-    def counted(self, count: int) -> list[Group]:
-        """At most so many."""
-        return self._described(self._clustering.clusters(count))
-
-    @cached_property
-    def _clustering(self) -> Clustering:
-        return Clustering(self._reading)
 
     def _described(self, clusters: Sequence[Ids]) -> list[Group]:
         """Where the namer's phrase is too narrow, it is shown the cluster's most typical word alone."""

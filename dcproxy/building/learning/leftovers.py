@@ -64,14 +64,10 @@ def phrase_topics(
                 continue
         else:
             parent = _branch_above(group, sorting, described, holdings)
-        topics.append(phrase_topic(parent, group.phrase, holdings))
+        # Its words are those that seldom stand without the phrase. Others would draw what it is not true of.
+        words = holdings.telling_words(holdings.holding(group.phrase), own=_WITH_THE_PHRASE)
+        topics.append(Category((*parent, group.phrase), ", ".join(words)))
     return topics
-
-
-def phrase_topic(parent: CategoryPath, phrase: str, holdings: Holdings) -> Category:
-    """Its words are those that seldom stand without the phrase. Others would draw what it is not true of."""
-    words = holdings.telling_words(holdings.holding(phrase), own=_WITH_THE_PHRASE)
-    return Category((*parent, phrase), ", ".join(words))
 
 
 def _is_known(group: Group, sorting: Sorting, described: dict[CategoryPath, Category], proper: bool) -> bool:

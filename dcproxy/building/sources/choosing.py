@@ -14,7 +14,7 @@ from dcproxy.files.download import public_name
 from dcproxy.files.opening import Opener, local_path
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Part:
     """The `Source` that one format reads: a location, or those of its files that are in the format."""
 

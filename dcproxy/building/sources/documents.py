@@ -101,16 +101,14 @@ def _with_documents(parts: list[Part], readers: Mapping[str, DirectorySource]) -
     A flat list or a table of codes could hold documents or categories. If no other part has documents, the
     largest such part is taken to.
     """
-    found = [(part, _categories(part, readers[part.format])) for part in parts]
-    if documents := [part for part, categories in found if not categories]:
+    either = [part for part in parts if _reads_documents(readers[part.format])]
+    if len(parts) == len(either) == 1 and parts[0].format != "lines":
+        return parts  # It is the largest, whatever it holds, so it need not be read twice.
+    found = {part: _categories(part, readers[part.format]) for part in parts}
+    if documents := [part for part in parts if not found[part]]:
         return documents
-    sizes = {
-        number: len(categories)
-        for number, (part, categories) in enumerate(found)
-        if _reads_documents(readers[part.format])
-        and not (part.format == "lines" and _has_structure(categories))
-    }
-    return [parts[max(reversed(sizes), key=sizes.__getitem__)]] if sizes else []
+    either = [part for part in either if part.format != "lines" or not _has_structure(found[part])]
+    return sorted(either, key=lambda part: len(found[part]))[-1:]
 
 
 def _categories(part: Part, reader: DirectorySource) -> list[Category]:
@@ -128,9 +126,8 @@ def _categories(part: Part, reader: DirectorySource) -> list[Category]:
         return []
     if not _reads_documents(reader):
         return categories or [Category(())]  # A thesaurus starts with its identifiers.
-    if not categories:
-        return []
-    if part.format != "lines" and median(len(each.words) for each in categories) > _LONGEST_USUAL_DESCRIPTION:
+    lengths = [len(each.words) for each in categories]
+    if not categories or (part.format != "lines" and median(lengths) > _LONGEST_USUAL_DESCRIPTION):
         return []
     short = mean(len(" ".join(each.path[-1:]).split()) for each in categories) <= _MOST_WORDS_IN_A_NAME
     nested = 2 * sum(len(each.path) > 1 for each in categories) > len(categories)

@@ -1,6 +1,7 @@
 """The default encoder, and the one that stands in for it where its vectors cannot be had."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from hashlib import shake_128
 
 import numpy as np
@@ -27,7 +28,7 @@ class TableEncoder(Encoder):
         super().__init__(options, model)
         self._words, self._table = Words(model.word_settings), table
         self._reader = TermReader(self._words, table)
-        self.dimensions = table.table.shape[1]
+        self.dimensions, self._common_words = table.table.shape[1], cache(table.common_words)
 
     def encode(self, hits: Sequence[Hit]) -> Terms:
         return self._reader.read(hits)
@@ -36,7 +37,7 @@ class TableEncoder(Encoder):
         return map(TermReader(self._words, self._table, _CHUNKS_REMEMBERED_OFFLINE).read, batches)
 
     def common_words(self) -> Vectors:
-        return self._table.common_words()
+        return self._common_words()
 
 
 class Static(TableEncoder):

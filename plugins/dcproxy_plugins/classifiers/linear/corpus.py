@@ -59,9 +59,8 @@ def read_corpus(model: Model, listings: Iterable[Listing], options: WordingOptio
     listed = [
         hits[each] for hits in given for each in np.flatnonzero(model.known_by.listings) if hits[each].title
     ]
-    read = (
-        chain([listed], _batches(sample)) if np.count_nonzero(model.sizes) <= options.most_categories else ()
-    )
+    has_wording = np.count_nonzero(model.sizes) <= options.most_categories
+    read = filter(None, chain([listed], _batches(sample))) if has_wording else ()
     wording = WordingFeatures.learn(read, options.gram_length if count <= _MOST_LISTINGS_FOR_GRAMS else 0)
 
     wordings = *map(wording.rows, given), stacked(map(wording.rows, chain([[]], _batches(listings))))

@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+import scipy  # It loads `optimize` and `special` on first use, which a build without listings never makes.
 
 from dcproxy.contracts.given import Ids, Scores
 from dcproxy.toolkit.method import ROOT
@@ -57,20 +56,15 @@ def fit(signals: Scores, places: Ids, truth: Ids, ancestry: Ids) -> tuple[Mixtur
     found, matched = right.any(axis=1), places.any(axis=1)
     if not found.any():
         return UNFITTED, UNCALIBRATED
-    fitted = _fit_ranking(signals[found], right[found], empty[found])
-    usual, own = (
-        (signals @ each + empty).max(axis=1)[matched].mean() for each in (np.array(UNFITTED), fitted)
-    )
+    start, fitted = np.array(UNFITTED), _fit_ranking(signals[found], right[found], empty[found])
+    usual, own = ((signals @ each + empty).max(axis=1)[matched].mean() for each in (start, fitted))
     stretch = float(np.clip(usual / max(own, 1e-6), 0.5, 4))
     trust = min(len(truth) / _FULLY_TRUSTED, 1)
-    mixed = trust * stretch * fitted + (1 - trust) * np.array(UNFITTED)
-    scores, sharpness = (
-        (signals @ mixed + empty)[matched],
-        trust / stretch + (1 - trust) * UNCALIBRATED.sharpness,
-    )
-    return Mixture._make(mixed.tolist()), _fit_calibration(
-        scores, places[matched], truth[matched], ancestry, sharpness
-    )
+    mixed = trust * stretch * fitted + (1 - trust) * start
+    scores = (signals @ mixed + empty)[matched]
+    sharpness = trust / stretch + (1 - trust) * UNCALIBRATED.sharpness
+    calibration = _fit_calibration(scores, places[matched], truth[matched], ancestry, sharpness)
+    return Mixture._make(mixed.tolist()), calibration
 
 
 def _fit_ranking(signals: Scores, right: Scores, empty: Scores) -> Scores:
@@ -79,12 +73,14 @@ def _fit_ranking(signals: Scores, right: Scores, empty: Scores) -> Scores:
     flat = signals.reshape(-1, len(start)).astype(np.float64)
 
     def loss(moves: Scores) -> tuple[float, Scores]:
-        logs = log_softmax((flat @ (start + moves * spreads)).reshape(right.shape) + empty, axis=1)
+        logs = scipy.special.log_softmax(
+            (flat @ (start + moves * spreads)).reshape(right.shape) + empty, axis=1
+        )
         slope = (np.exp(logs) - right).ravel() @ flat * spreads
         return _STIFFNESS * moves @ moves - (logs * right).sum(), 2 * _STIFFNESS * moves + slope
 
-    fitted: Scores = start + spreads * minimize(loss, np.zeros(len(start)), jac=True, method="L-BFGS-B").x
-    return fitted
+    best = scipy.optimize.minimize(loss, np.zeros(len(start)), jac=True, method="L-BFGS-B")
+    return np.asarray(start + spreads * best.x)
 
 
 def _fit_calibration(scores: Scores, places: Ids, truth: Ids, ancestry: Ids, sharpness: float) -> Calibration:
@@ -95,15 +91,13 @@ def _fit_calibration(scores: Scores, places: Ids, truth: Ids, ancestry: Ids, sha
 
     def moved(moves: Scores) -> Calibration:
         factor, none, slope = moves * _CALIBRATION_SPREADS + (0, *UNCALIBRATED[1:])
-        return Calibration(
-            sharpness * float(np.exp(factor)), float(none), float(np.clip(slope, 0, _STEEPEST))
-        )
+        return Calibration(*map(float, (sharpness * np.exp(factor), none, np.clip(slope, 0, _STEEPEST))))
 
     def loss(moves: Scores) -> float:
         factor, none, slope = moved(moves)
-        shares = softmax(factor * np.column_stack([scores, none + slope * tops]), axis=1)
+        shares = scipy.special.softmax(factor * np.column_stack([scores, none + slope * tops]), axis=1)
         probabilities = (shares[:, None, :-1] @ beneath)[:, 0]
         likelihoods = np.where(right, probabilities, 1 - probabilities)[paths != ROOT]
         return float(_STIFFNESS * moves @ moves - np.log(likelihoods.clip(1e-3)).sum())
 
-    return moved(minimize(loss, np.zeros(3), method="L-BFGS-B", options={"ftol": 1e-5}).x)
+    return moved(scipy.optimize.minimize(loss, np.zeros(3), method="L-BFGS-B", options={"ftol": 1e-5}).x)

@@ -1,19 +1,28 @@
 """What each category is like by its own text: its name, the names above it, and its description."""
 
+import re
+from collections import Counter
+
 import numpy as np
 from scipy import sparse
 
+from dcproxy.contracts.answer import Hit
 from dcproxy.contracts.given import Ids, Mask, Model, Vectors
 from dcproxy.toolkit.method import ROOT, ancestry, subtrees, unit, unit_rows
 from dcproxy_plugins.classifiers.linear.corpus import Texts
 from dcproxy_plugins.classifiers.linear.options import ProfileOptions
-from dcproxy_plugins.classifiers.linear.table import scaled, scaled_vectors
+from dcproxy_plugins.classifiers.linear.table import Features, scaled, scaled_vectors
 
 # The weight of the path beside a full description, and of a few synonyms beside the path.
 _PATH_WEIGHT, _SYNONYM_WEIGHT = 0.5, 0.7
 _RELATED_WEIGHT = 2.0
 _NAMES_AT_ONCE = 1000
 _MOST_LANDMARKS = 1024
+_ALTERNATIVES = re.compile(r"[&,/;]| and | or ")
+_AFTER_THE_HEAD = re.compile(r"(?: for | of | with | in |\().*")
+# A head that ends more names than this, such as `Accessories`, is too general to be expected in a hit.
+_MOST_NAMES, _MOST_SHARE = 3, 0.005
+_HEAD = -1000
 
 
 class Profiles:
@@ -68,3 +77,22 @@ def _related(names: Vectors, words: Vectors, count: int) -> Vectors:
         least = np.partition(cosines, -count, axis=1)[:, -count, None]
         related[start : start + _NAMES_AT_ONCE] = sparse.csr_array(cosines * (cosines >= least)) @ words
     return unit(related)
+
+
+def qualifier_table(model: Model, features: Features, names: sparse.csr_array) -> sparse.csr_array:
+    """(features, categories) 1 at a name's qualifiers, and far below 0 at its heads.
+
+    In `Wallet Chains`, `Wallet` only qualifies the head. A hit that holds it without `Chains` is most likely
+    about something else. The rule for the head, the last word of each alternative, holds only for English.
+    """
+    tree = model.tree
+    heads: list[list[str]] = [[] for _ in range(len(tree))]
+    if model.word_settings.languages[0] == "english":
+        for category in np.flatnonzero(model.known_by.name).tolist():
+            parts = _ALTERNATIVES.split(_AFTER_THE_HEAD.sub("", tree.names[category].lower()))
+            heads[category] = [part.split()[-1] for part in parts if part.strip()]
+    uses, most = Counter(head for own in heads for head in own), max(_MOST_NAMES, _MOST_SHARE * len(tree))
+    chosen = np.array([bool(own) and uses[own[-1]] <= most for own in heads])
+    terms = model.encoder.encode([Hit("", " ".join(own)) for own in heads])
+    table = (names > 0) + np.float32(_HEAD) * (features.rows(terms.keys, terms.weights) > 0)
+    return scaled(table, chosen).T.tocsr()

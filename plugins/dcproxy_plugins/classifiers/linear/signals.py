@@ -50,10 +50,8 @@ class Signals:
         members = sparse.csr_array(ones, shape=(self._size, len(listings.scales)))
         self._sizes = np.bincount(categories, minlength=self._size)
         self._beneath = profiles.subtrees @ self._sizes
-        holds_listings = (
-            (self._sizes > 0) | profiles.described | ((self._beneath == 0) & profiles.beside_bare)
-        )
-        self._takes_hits = holds_listings & (profiles.known_by.listings > 0)
+        stands_alone = profiles.described | ((self._beneath == 0) & profiles.beside_bare)
+        self._takes_hits = ((self._sizes > 0) | stands_alone) & (profiles.known_by.listings > 0)
 
         limit, sums = options.profiles.categories_per_term, members @ listings.terms
         self._branch = self._branch_centroids(sums.T.tocsr(), limit)

@@ -15,8 +15,7 @@ from dcproxy_plugins.classifiers.linear import mixture
 from dcproxy_plugins.classifiers.linear.corpus import Texts, read_corpus
 from dcproxy_plugins.classifiers.linear.mixture import Calibration, Mixture
 from dcproxy_plugins.classifiers.linear.options import LinearOptions
-from dcproxy_plugins.classifiers.linear.profiles import Profiles
-from dcproxy_plugins.classifiers.linear.qualifiers import qualifier_table
+from dcproxy_plugins.classifiers.linear.profiles import Profiles, qualifier_table
 from dcproxy_plugins.classifiers.linear.signals import Signals, Trained
 from dcproxy_plugins.classifiers.linear.table import scaled
 from dcproxy_plugins.classifiers.linear.weights import Weights
@@ -45,9 +44,8 @@ def train(model: Model, listings: Iterable[Listing], options: LinearOptions) -> 
     listed, unlisted = model.known_by.listings, model.known_by.description + model.known_by.name
     by_profile = keep_best(scaled(profiles.terms, unlisted).T.tocsr(), options.profiles.categories_per_term)
     shares = sparse.diags_array(listed, format="csr")
-    vectors = (
-        listed[:, None] * signals.vectors(fitted) + _PROFILE_VECTOR * unlisted[:, None] * profiles.vectors
-    )
+    vectors = listed[:, None] * signals.vectors(fitted)
+    vectors += _PROFILE_VECTOR * unlisted[:, None] * profiles.vectors
     penalties = _INNER_NAME_PENALTY * profiles.inner * np.where(profiles.bare, 1, model.known_by.name)
     calibrations = np.outer(listed, calibration) + np.outer(1 - listed, _PROFILE_CALIBRATION)
     handicaps = _NAME_HANDICAP * model.known_by.name + _LISTING_HANDICAP * listed

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import (
@@ -21,6 +21,7 @@ from dcproxy.contracts.directory import (
 from dcproxy.errors import InputError
 from dcproxy_plugins.directories.cells import Placed, html_lines, name_text
 from dcproxy_plugins.directories.hierarchy import Hierarchy
+from dcproxy_plugins.directories.tables.columns import ColumnOptions
 from dcproxy_plugins.directories.tables.source import TableSource
 
 ROOT = re.compile(r"\s*(<!--.*?-->\s*|<[?!][^>]*>\s*)*+<(rss|feed)[\s>]", re.S)
@@ -31,6 +32,11 @@ SHORTCODE = re.compile(
 )
 
 
+class FeedOptions(ColumnOptions):
+    lists: Literal["levels", "categories"] | None = "categories"
+    """Whether an element that is repeated gives one path or several categories."""
+
+
 class Feed(TableSource):
     """A Google Merchant feed, or any RSS or Atom feed, such as Blogger's export.
 
@@ -38,14 +44,13 @@ class Feed(TableSource):
     """
 
     name = "feed"
+    options_model = FeedOptions
 
     @classmethod
     def recognises(cls, file: SourceFile) -> Match:
         return Match.CERTAIN if ROOT.match(file.head) else Match.NONE
 
     def tables(self, file: SourceFile, source: Source) -> Iterator[Iterator[Record]]:
-        """An element that is repeated gives several categories."""
-        self.options = self.options.model_copy(update={"lists": self.options.lists or "categories"})
         yield self.records(file.name, partial(_items, file), source)
 
 
