@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 from hashlib import blake2b
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from dcproxy.building.loading import open_model
+from dcproxy.cache.memory import Memory
 from dcproxy.classify.editing import with_edits
 from dcproxy.classify.engine import Engine
 from dcproxy.config.method import MethodSettings
@@ -25,6 +26,9 @@ from dcproxy.proxy.tag_fields import TagFields
 from dcproxy.proxy.tag_tree import TagTree
 from dcproxy.tagging.opening import tag_fields
 from dcproxy.tagging.values import Tagger
+
+PLAN_BYTES = 16_000_000
+"""Plans are charged for the worst case, so usual ones take about a third of this."""
 
 Preset = Literal["default", "paper"]
 
@@ -63,7 +67,7 @@ class Engines:
         self._store = store
         self._routes = (*config.routes, EVERY_INDEX)
         self._reloading = threading.Lock()
-        self._profiles = apply_or_last_good(config.edits, partial(self._edited, self._open()))
+        apply_or_last_good(config.edits, partial(self._switch, self._open()))
 
     @property
     def default(self) -> Engine:
@@ -102,26 +106,26 @@ class Engines:
                 raise ModelError(f"{profile.engine.model.folder}: the model is gone")
             _classify_a_sample(engine)
         with self._reloading:
-            self._profiles = self._edited(engines, self.default.edits.listed)
+            self._switch(engines, self.default.edits.listed)
 
     def reload_edits(self) -> None:
         """Read the edits again, and switch to them at once. If the file is broken, the old ones stay."""
         with self._reloading:
             engines = [profile.engine for profile in self._profiles]
-            self._profiles = self._edited(engines, read_edits(self._config.edits))
+            self._switch(engines, read_edits(self._config.edits))
 
-    def _edited(self, engines: list[Engine], listed: EditList) -> list[Profile]:
+    def _switch(self, engines: list[Engine], listed: EditList) -> None:
         """New edits change the fingerprints, so no cached answer outlives them."""
         distinct = list(dict.fromkeys(engines))
         edited = dict(zip(distinct, with_edits(listed, *distinct), strict=True))
         for engine in edited.values():
             engine.edits.prepare()
-        return [
-            Profile(
-                route, self._config, self._fields, edited[engine], tag_fields(self._config, self._registry)
-            )
-            for route, engine in zip(self._routes, engines, strict=True)
+        of_tags, routed = tag_fields(self._config, self._registry), zip(self._routes, engines, strict=True)
+        self._profiles: list[Profile] = [
+            Profile(route, self._config, self._fields, edited[engine], of_tags) for route, engine in routed
         ]
+        self.plans: Memory[Any] = Memory(PLAN_BYTES)
+        """The plans of recent requests. Those of the old profiles would keep a replaced model mapped."""
 
     def _open(self) -> list[Engine]:
         """Each route's engine."""

@@ -26,8 +26,7 @@ from dcproxy.proxy.threads import Threads
 T = TypeVar("T")
 logger = logging.getLogger("dcproxy.proxy")
 
-PLAN_BYTES = 16_000_000
-"""Plans are charged for the worst case, so usual ones take about a third of this."""
+_LARGE_BYTES = 1 << 18
 _SOURCE_THREADS = 8
 _LARGE_BODY_THREADS = 2
 """Editing a body copies it a few times, so each such thread adds to a worker's peak memory."""
@@ -61,9 +60,9 @@ class Gateway:
         self.ready = isinstance(self, Proxy)
         """False while starting or stopping. No caller is then left with an idle connection."""
 
-    async def translate(self, work: Callable[..., T], *arguments: Any, large: bool = False) -> T:
-        """Run work that calls the search source. It takes a thread if it may hang, or has a `large` body."""
-        if self.nonblocking and not large:
+    async def translate(self, work: Callable[..., T], *arguments: Any, size: int = 0) -> T:
+        """Run work that calls the search source. It takes a thread if it may hang, or reads many bytes."""
+        if self.nonblocking and size <= _LARGE_BYTES:
             return work(*arguments)
         return await self.translating.run(work, *arguments)
 
@@ -93,7 +92,6 @@ class Proxy(Gateway):
         self.examples = examples
         self.caches = Caches(config.cache, cache_observer)
         self.engines = Engines(config, registry, self.source.options.fields, self.caches.store)
-        self.plans: Memory[Any] = Memory(PLAN_BYTES)
         self.repeatable = config.cache.windows.enabled and bool(vars(type(self.source)).get("repeatable"))
         """Whether the plans of one request may serve an equal one."""
         self.tracing_headers = TRACING - {name.lower() for name in config.proxy.credential_headers or ()}
@@ -130,9 +128,8 @@ class Proxy(Gateway):
         await self.live.close()
         await self.caches.__aexit__(*error)
         await super().__aexit__(*error)
-        self.classifying.close()
-        self.tagging.close()
-        self._classifying_large.close()
+        for threads in (self.classifying, self._classifying_large, self.tagging):
+            threads.close()
 
 
 GATEWAY = web.AppKey("gateway", Gateway)

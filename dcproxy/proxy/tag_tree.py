@@ -2,8 +2,10 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Collection, Hashable, Mapping
+from typing import TypeVar
+
+from msgspec import Struct
 
 from dcproxy.classify.engine import Engine
 from dcproxy.contracts.answer import Answer, CategoryPath, Node, Other, Placement, node_id
@@ -18,12 +20,48 @@ from dcproxy.wire.hits import unique_ids
 
 logger = logging.getLogger("dcproxy.edits")
 
+K = TypeVar("K", bound=Hashable)
+V = TypeVar("V")
+
 OUTDATED = "some tags name topics that this model lacks, so their documents count higher up or as other"
 PINS_REFUSED = "this backend's tags take no pins, so none applies", "move those documents with `words` edits"
 _MOST_VALUES = 60_000
 """OpenSearch allows 65,535 buckets in a response, the caller's own included."""
-_IDS_REMEMBERED = 1 << 14
+_MOST_PREPARED = 1 << 15
 _ROOT = node_id(())
+_STAMP, _UNKNOWN = "stamp", "unknown"
+"""What stands for the parent of a stamp, and for that of an id which this model lacks."""
+
+
+class Counted(Struct):
+    """A search's answer, and the state of its matches' tags."""
+
+    answer: Answer
+    total: int
+    untagged: int
+    stale: int
+    """How many matches lack today's stamp."""
+    is_outdated: bool
+    """Some were tagged with a category that this model lacks."""
+
+    @property
+    def is_useless(self) -> bool:
+        """Whether the tree is mostly `other` for want of today's tags, as while tagging catches up."""
+        lacking = self.stale if self.is_outdated else self.untagged
+        return 2 * self.answer.other.count > self.total and 10 * lacking > self.total
+
+
+class _Prepared(dict[K, V]):
+    """Values that are worked out at their first use. A look-up takes half the time of `lru_cache`'s."""
+
+    def __init__(self, prepare: Callable[[K], V]) -> None:
+        self._prepare = prepare
+
+    def __missing__(self, key: K) -> V:
+        if len(self) >= _MOST_PREPARED:
+            self.clear()
+        value = self[key] = self._prepare(key)
+        return value
 
 
 class TagTree:
@@ -34,30 +72,32 @@ class TagTree:
         self.field, self.stamp = field, stamp
         self._engine, self._edits, tree = engine, engine.edits, engine.model.tree
         index_ids(tree)
-        remembered, shown, added = lru_cache(_IDS_REMEMBERED), engine.edits.shown, engine.edits.added
-        self._category = category = remembered(lambda tag: added.get(tag) or category_of(tree, str(tag)))
-        """None for a stamp, or for an id that this model lacks."""
-        self._parent: Callable[[str], str | None] = remembered(
-            lambda tag: node_id(path[:-1]) if (path := category(tag)) else None
+        shown, added = engine.edits.shown, engine.edits.added
+        self._path = path = _Prepared[str, CategoryPath](
+            lambda tag: added.get(tag) or category_of(tree, str(tag)) or ()
         )
-        touched = {prefix for path in engine.edits.touched for prefix in prefixes(path)}
-        self._touched = set(map(node_id, touched))
+        """Empty for a stamp, or for an id that this model lacks."""
+        self._parent = _Prepared[str, str](
+            lambda tag: _STAMP if tag >= STAMP_PREFIX else node_id(path[tag][:-1]) if path[tag] else _UNKNOWN
+        )
+        self._shown = _Prepared[tuple[str, ...], CategoryPath](
+            lambda tags: shown(max((path[tag] for tag in tags), key=len, default=()))
+        )
+        self._touched = {node_id(prefix) for each in engine.edits.touched for prefix in prefixes(each)}
         """The tags whose counts an edit may change or move."""
-        self._shown = remembered(
-            lambda *tags: shown(max(filter(None, map(category, tags)), key=len, default=()))
-        )
         self._top_ids = [node_id(tree.path(each)) for each in tree.children(0)]
-        self._top_ids += [tag for tag, path in added.items() if len(path) == 1]
+        self._top_ids += [tag for tag, each in added.items() if len(each) == 1]
         # The size leaves room for another model's values.
         self._size = min(2 * (len(tree) + len(added)) + 100, _MOST_VALUES)
-        self._pins = self._edits.pins if len(self._edits.pins) <= MOST_PINS else {}
-        if len(self._edits.pins) > MOST_PINS:
+        self._pins = self._edits.pins
+        if len(self._pins) > MOST_PINS:
+            self._pins = {}
             logger.warning(
                 "the edits pin more than %d hits, so no pin applies to counts from tags", MOST_PINS
             )
         self._pinned: dict[CategoryPath, list[str]] = {}
-        for hit, path in self._pins.items():
-            self._pinned.setdefault(path, []).append(hit)
+        for hit, each in self._pins.items():
+            self._pinned.setdefault(each, []).append(hit)
 
     def facet(self, chosen: list[CategoryPath] | None, narrows_facets: bool, with_pins: bool) -> TagFacet:
         """What to ask of the backend. `chosen` are a drill-down's topics; the empty path is `other`."""
@@ -72,48 +112,41 @@ class TagTree:
                 only = Condition(ids=inside, any_of=[by_tags])
         return TagFacet(self.field, self._size, list(pinned.values()), only, narrows_facets)
 
-    def answer(self, found: TagCounts, chosen: list[CategoryPath]) -> tuple[Answer, int]:
-        """The answer, and how many of its matches were never tagged."""
-        counts, parent_of = found.counts, self._parent
-        path_of: Callable[[str], CategoryPath | None] = self._category
-        if self._edits:
-            counts, paths = self._edited(found)
-            parents = dict(zip(counts, map(parent_of, counts), strict=True))
-            parent_of = (parents | {topic: node_id(path[:-1]) for topic, path in paths.items()}).get
-            path_of = lambda topic: paths.get(topic) or self._category(topic)  # noqa: E731
-        branches = _branches(counts, parent_of, self._engine.method.max_groups, chosen)
-        (tree, nodes), other = _nodes(branches, counts, path_of), Other(0, [])
-        stamped = sum([count for value, count in found.counts.items() if value >= STAMP_PREFIX])
+    def count(self, found: TagCounts, chosen: Collection[CategoryPath] = ()) -> Counted:
+        counts, paths = self._edited(found) if self._edits else (found.counts, {})
+        ranked = sorted(counts, key=counts.__getitem__, reverse=True)
+        parents = list(map(self._parent.__getitem__, ranked))
+        if paths:
+            parents = [
+                node_id(paths[t][:-1]) if t in paths else p for t, p in zip(ranked, parents, strict=True)
+            ]
+        branches = _branches(counts, ranked, parents, self._engine.method.max_groups, chosen)
+        # Counts that are equal keep their order, so reversed, each parent ends with its first child.
+        largest_child = dict(zip(reversed(parents), reversed(ranked), strict=True))
+        tree, nodes = self._nodes(counts, paths, branches, largest_child)
+
+        stamped = current = counts.get(self.stamp, 0)
+        if parents.count(_STAMP) > (self.stamp in counts):
+            stamped = sum(count for value, count in counts.items() if value >= STAMP_PREFIX)
         untagged, total = max(found.total - stamped, 0), max(found.total, stamped) + sum(found.pinned)
-        other.count = max(total - sum([each.count for each in tree]), 0)
-        placements = self._placements(found) if untagged == found.total or self._shows_tags(found) else []
+        other = Other(max(total - sum([each.count for each in tree]), 0), [])
+        # If no hit shows tags, the backend may be hiding the field, and `other` would be a wrong place.
+        shows_tags = untagged == found.total or any(self.field in each.values for each in found.documents)
+        placements = self._placements(found) if shows_tags else []
         for each in placements:
             path = each.path
             while path and path not in nodes:
                 path = path[:-1]
             (nodes[path] if path else other).hits.append(each.id)
-        model = self._engine.model.hash
-        return Answer(model, len(placements), tree, other, placements, False, "all", total), untagged
-
-    def is_outdated(self, found: TagCounts) -> bool:
-        """Whether some matches were tagged with a category that this model lacks."""
-        return None in map(self._category, filter(STAMP_PREFIX.__gt__, found.counts))
-
-    def is_useless(self, found: TagCounts, answer: Answer, untagged: int) -> bool:
-        """Whether the tree is mostly `other` for want of today's tags, as while tagging catches up."""
-        total = answer.total or 0
-        if 2 * answer.other.count <= total:
-            return False
-        return 10 * (self.stale(found) if self.is_outdated(found) else untagged) > total
-
-    def stale(self, found: TagCounts) -> int:
-        """How many matches lack today's stamp."""
-        return max(found.total - found.counts.get(self.stamp, 0), 0)
+        answer = Answer(
+            self._engine.model.hash, len(placements), tree, other, placements, False, "all", total
+        )
+        return Counted(answer, total, untagged, max(found.total - current, 0), _UNKNOWN in largest_child)
 
     def lacking(self, tags: Collection[str]) -> list[str]:
         """The ids that are not among `tags`, although their parents' are, or they are top-level."""
         tree = self._engine.model.tree
-        parents = [0, *(tree.find(path) for tag in tags if (path := self._category(tag)))]
+        parents = [0, *(tree.find(path) for tag in tags if (path := self._path[tag]))]
         children = (child for parent in parents if parent is not None for child in tree.children(parent))
         return [tag for child in children if (tag := node_id(tree.path(child))) not in tags]
 
@@ -126,9 +159,9 @@ class TagTree:
 
     def _edited(self, found: TagCounts) -> tuple[dict[str, int], dict[str, CategoryPath]]:
         """The count of each topic as it is shown, and the paths of those that an edit concerns, by id."""
-        counts, category = dict(found.counts), self._category
+        counts = dict(found.counts)
         touched = sorted(self._touched & counts.keys())
-        added = self._edits.recount({path: counts.pop(tag) for tag in touched if (path := category(tag))})
+        added = self._edits.recount({path: counts.pop(tag) for tag in touched if (path := self._path[tag])})
         added.pop((), None)
         for path, count in zip(self._pinned, found.pinned, strict=False):
             for prefix in prefixes(path) if count else ():
@@ -138,55 +171,61 @@ class TagTree:
             counts[topic] = counts.get(topic, 0) + added[path]
         return counts, paths
 
-    def _shows_tags(self, found: TagCounts) -> bool:
-        """If no hit does, the backend may be hiding the field, and `other` would be a wrong place."""
-        return any(self.field in each.values for each in found.documents)
+    def _nodes(
+        self,
+        counts: Mapping[str, int],
+        edited: dict[str, CategoryPath],
+        branches: dict[str, list[str]],
+        largest_child: dict[str, str],
+    ) -> tuple[list[Node], dict[CategoryPath, Node]]:
+        """The tree, as yet without hits, and each of its nodes by its path."""
+        nodes: dict[CategoryPath, Node] = {}
+        tree: list[Node] = []
+        waiting = [(branches[_ROOT], 0, tree)]
+        for topics, depth, siblings in waiting:
+            for topic in topics:
+                count = counts[topic]
+                while (
+                    topic in largest_child and counts[largest_child[topic]] == count
+                ):  # A chain is one node.
+                    topic = largest_child[topic]
+                path = edited.get(topic) or self._path[topic]
+                node = nodes[path] = Node(topic, " > ".join(path[depth:]), path, count, [], [])
+                siblings.append(node)
+                if topic in branches:
+                    waiting.append((branches[topic], len(path), node.children))
+        return tree, nodes
 
     def _placements(self, found: TagCounts) -> list[Placement]:
         placements, pins = [], self._pins if found.pinned else {}
         for hit, document in zip(unique_ids(found.documents), found.documents, strict=True):
-            path = pins[hit] if hit in pins else self._shown(*stored_values(document.values, self.field))
-            placements.append(Placement(hit, path, 1.0 if path else 0.0, None, path, pinned=hit in pins))
+            path = (
+                pins[hit] if hit in pins else self._shown[tuple(stored_values(document.values, self.field))]
+            )
+            placements.append(Placement(hit, path, 1.0 if path else 0.0, None, path, False, hit in pins))
         return placements
 
 
 def _branches(
-    counts: Mapping[str, int], parent_of: Callable[[str], str | None], most: int, chosen: list[CategoryPath]
+    counts: Mapping[str, int],
+    ranked: list[str],
+    parents: list[str],
+    most: int,
+    chosen: Collection[CategoryPath],
 ) -> dict[str, list[str]]:
-    """The ids of the children to show under each id, largest first.
+    """The ids of the children to show under each id. `ranked` are all ids, largest first, with `parents`.
 
-    Those are the top level, the `most` largest topics below it, and every child along a chosen path.
-    A child that has all its parent's matches is not counted among them, since the two make one node.
+    Shown are the top level, every child along a chosen path, and the `most` largest topics below the top.
+    A child that has all its parent's matches is not counted among those, since the two make one node.
     """
-    opened = {node_id(prefix) for path in chosen for prefix in prefixes(path)}
-    branches: dict[str, list[str]] = defaultdict(list)
-    ranked = sorted(counts, key=counts.__getitem__, reverse=True)
-    for topic, parent in zip(ranked, map(parent_of, ranked), strict=True):
-        if parent is None:
-            continue
-        if parent == _ROOT or counts[topic] == counts.get(parent):
+    opened = {_ROOT, *(node_id(prefix) for path in chosen for prefix in prefixes(path))}
+    branches, pairs = defaultdict(list), zip(ranked, parents, strict=True)
+    for topic, parent in pairs:
+        branches[parent].append(topic)
+        most -= parent not in (_ROOT, _STAMP, _UNKNOWN) and counts[topic] != counts.get(parent)
+        if most <= 0:
+            break
+    for topic, parent in pairs:
+        if parent in opened:
             branches[parent].append(topic)
-        elif most > 0 or parent in opened:
-            branches[parent].append(topic)
-            most -= 1
     return branches
-
-
-def _nodes(
-    branches: dict[str, list[str]], counts: Mapping[str, int], path_of: Callable[[str], CategoryPath | None]
-) -> tuple[list[Node], dict[CategoryPath, Node]]:
-    """The tree, as yet without hits, and each of its nodes by its path."""
-    nodes: dict[CategoryPath, Node] = {}
-    tree: list[Node] = []
-    waiting = [(_ROOT, 0, tree)]
-    for above, depth, siblings in waiting:
-        for topic in branches.get(above, ()):
-            count, last = counts[topic], topic
-            while last in branches and counts[branches[last][0]] == count:  # A chain is one node.
-                last = branches[last][0]
-            path = path_of(last) or ()
-            node = nodes[path] = Node(last, " > ".join(path[depth:]), path, count, [], [])
-            siblings.append(node)
-            if last in branches:
-                waiting.append((last, len(path), node.children))
-    return tree, nodes

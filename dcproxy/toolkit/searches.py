@@ -24,6 +24,7 @@ from dcproxy.wire.splice import (
     object_of,
     pieces_of,
     replace,
+    take_member,
     value_at,
     without_member,
 )
@@ -50,6 +51,7 @@ __all__ = [
     "replace",
     "segment",
     "set_parameters",
+    "take_member",
     "texts",
     "value_at",
     "values_at",

@@ -20,8 +20,6 @@ USUAL = Fields(
 
 def wanted_paths(fields: Fields) -> list[str]:
     """Every path that may be read, for a window request to ask for."""
-    if not (fields.title or fields.snippet or fields.url):
-        return [*USUAL.title, *USUAL.snippet, *USUAL.url, *fields.category]
     paths = (*(fields.title or USUAL.title), *(fields.snippet or USUAL.snippet), *(fields.url or USUAL.url))
     return list(dict.fromkeys((*paths, *fields.category)))
 
@@ -68,11 +66,16 @@ def chosen_text(values: Mapping[str, Any], chosen: tuple[str, ...], usual: tuple
 def chosen_texts(
     documents: list[Mapping[str, Any]], chosen: tuple[str, ...], usual: tuple[str, ...]
 ) -> list[str]:
-    """`chosen_text` of each document, which is quicker where one chosen field holds a string."""
-    if len(chosen) != 1:
+    """`chosen_text` of each document, which is quicker where the first field to read holds a string."""
+    if len(chosen) > 1:
         return [chosen_text(values, chosen, usual) for values in documents]
-    path = chosen[0]
-    return [text if type(text := values.get(path)) is str else text_at(values, path) for values in documents]
+    first = (chosen or usual)[0]
+    return [
+        text
+        if type(text := values.get(first)) is str and text.strip()
+        else chosen_text(values, chosen, usual)
+        for values in documents
+    ]
 
 
 def with_highlights(values: Mapping[str, Any], highlights: Mapping[str, Any]) -> dict[str, Any]:

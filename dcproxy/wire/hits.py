@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from html import unescape
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any
 
 from msgspec import UNSET, UnsetType
@@ -25,11 +25,15 @@ def read_hits(documents: list[Document], fields: Fields, characters: int) -> lis
     values = [document.values for document in documents]
     titles = _plain(chosen_texts(values, fields.title, USUAL.title), characters)
     snippets = _plain(chosen_texts(values, fields.snippet, USUAL.snippet), characters)
-    urls = [encodable(url[:characters]).strip() for url in chosen_texts(values, fields.url, USUAL.url)]
-    if fields.category:
-        carried = [carried_category(each, fields.category) for each in values]
-        return list(map(Hit, unique_ids(documents), titles, snippets, urls, carried))
-    return list(map(Hit, unique_ids(documents), titles, snippets, urls))
+    urls = all_encodable([url[:characters].strip() for url in chosen_texts(values, fields.url, USUAL.url)])
+    carried = (
+        (carried_category(each, fields.category) for each in values) if fields.category else repeat(UNSET)
+    )
+    return list(map(Hit, unique_ids(documents), titles, snippets, urls, carried))
+
+
+def all_encodable(texts: list[str]) -> list[str]:
+    return texts if "".join(texts).isascii() else list(map(encodable, texts))
 
 
 def fields_with_text(documents: list[Document]) -> str:
@@ -39,10 +43,7 @@ def fields_with_text(documents: list[Document]) -> str:
 
 
 def unique_ids(documents: list[Document]) -> list[str]:
-    names = [
-        encodable(str(rank if document.id is None else document.id))
-        for rank, document in enumerate(documents)
-    ]
+    names = all_encodable([str(rank if each.id is None else each.id) for rank, each in enumerate(documents)])
     if len(set(names)) < len(names):
         taken = set()
         for rank in range(len(names)):
@@ -53,15 +54,14 @@ def unique_ids(documents: list[Document]) -> list[str]:
 
 
 def _plain(marked_up: list[str], characters: int) -> list[str]:
-    return [
-        plain_text(text[: characters * (_MARKUP_ALLOWANCE if "<" in text else 2)])[:characters]
-        for text in marked_up
-    ]
+    if max(map(len, marked_up), default=0) <= characters:
+        return list(map(plain_text, marked_up))
+    cut = (text[: characters * (_MARKUP_ALLOWANCE if "<" in text else 2)] for text in marked_up)
+    return [plain_text(text)[:characters] for text in cut]
 
 
 def carried_category(record: Mapping[str, Any], fields: Sequence[str]) -> tuple[str, ...] | UnsetType:
     """The texts in these fields. Shops often store a name as HTML, such as `Home &amp; Garden`."""
     found = (text for field in fields for _, text in texts(values_at(record, field)) if text.strip())
-    return (
-        tuple(encodable(unescape(text[:_MOST_CHARACTERS])) for text in islice(found, _MOST_VALUES)) or UNSET
-    )
+    names = tuple(encodable(unescape(text[:_MOST_CHARACTERS])) for text in islice(found, _MOST_VALUES))
+    return names or UNSET

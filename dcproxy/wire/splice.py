@@ -1,7 +1,8 @@
 """Edits JSON as bytes, so that all the rest stays as the backend wrote it. Bad JSON is a ValueError."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -64,10 +65,7 @@ def object_of(values: Mapping[str, bytes]) -> bytes:
 
 def replace(data: bytes, place: Place, value: bytes) -> bytes:
     """`data` with `value` at `place`. It is unchanged if it has no such place."""
-    if not place:
-        return value
-    span = _locate(data, place)
-    return data if span is None else b"".join((data[: span.start], value, data[span.stop :]))
+    return _edited(data, place, lambda _: value) if place else value
 
 
 def add_member(data: bytes, name: str, value: bytes, place: Place = ()) -> bytes:
@@ -84,18 +82,34 @@ def add_member(data: bytes, name: str, value: bytes, place: Place = ()) -> bytes
 
 def without_member(data: bytes, name: str, place: Place = ()) -> bytes:
     """`data` without a member of the object at `place`. It is unchanged if there is none."""
-    if place:
-        inner = value_at(data, place)
-        return data if inner is None else replace(data, place, without_member(inner, name))
-    if msgspec.json.encode(name) not in data and b"\\u" not in data:
-        return data
+    return (
+        _edited(data, place, lambda inner: take_member(inner, name)[0])
+        if place
+        else take_member(data, name)[0]
+    )
+
+
+def take_member(data: bytes, name: str) -> tuple[bytes, bytes | None]:
+    """An object without one of its members, and that member's value if it has one."""
+    start = data.rfind(msgspec.json.encode(name))
+    if start < 0 and b"\\u" not in data:
+        return data, None
+    if start > 0 and (before := data[:start].rstrip()).endswith(b","):
+        with suppress(ValueError):  # If it is the last member, the others need not be read.
+            [value] = _members(b"{" + data[start:]).values()
+            return before[:-1].rstrip() + data[len(data[: data.rindex(b"}")].rstrip()) :], bytes(value)
     end = data.find(b"{") + 1
     for position, (key, span) in enumerate(_all_children(data)):
         if key == name:
             rest = data[span.stop :]
-            return data[:end] + (rest if position else rest.lstrip().removeprefix(b","))
+            return data[:end] + (rest if position else rest.lstrip().removeprefix(b",")), data[span]
         end = span.stop
-    return data
+    return data, None
+
+
+def _edited(data: bytes, place: Place, edit: Callable[[bytes], bytes]) -> bytes:
+    span = _locate(data, place)
+    return data if span is None else b"".join((data[: span.start], edit(data[span]), data[span.stop :]))
 
 
 def _all_children(data: bytes) -> list[tuple[str | int, slice]]:

@@ -9,7 +9,7 @@ from multidict import CIMultiDict
 from dcproxy.config.registry import Registry
 from dcproxy.config.root import Config
 from dcproxy.hookspecs import hookimpl
-from dcproxy.proxy import state
+from dcproxy.proxy import engines
 from dcproxy.proxy.http.backend import Message
 from dcproxy.proxy.options import check_options
 from dcproxy.proxy.search import plan_memo, read
@@ -153,7 +153,7 @@ MANY_KEYS = json.dumps({f"{number:x}": 0 for number in range(600)} | JAGUAR, sep
     ],
 )
 def test_the_memory_held_stays_within_the_bound(monkeypatch, jaguar_model, search, path, query, body):
-    monkeypatch.setattr(state, "PLAN_BYTES", 1_000_000)
+    monkeypatch.setattr(engines, "PLAN_BYTES", 1_000_000)
     registry, options = Registry(), check_options({})
     settings = {"search": search, "model": jaguar_model, "upstream": {"url": "http://127.0.0.1:1"}}
     proxy = Proxy(Config.model_validate(settings, context={"registry": registry}), registry)

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from dcproxy.wire.splice import add_member, items, replace, value_at
+from dcproxy.wire.splice import add_member, items, replace, take_member, value_at
 
 
 def random_value(chance, depth):
@@ -34,6 +34,11 @@ def test_every_place_of_random_json_is_found_and_edited_alone():
                 added = add_member(data, "new", b"7", place)
                 assert json.loads(value_at(added, place)) == {**inner, "new": 7}
                 assert added.replace(b',"new":7', b"").replace(b'"new":7', b"") == data
+                assert take_member(add_member(old, "new", old), "new")[1] == old.strip()
+                for name in ["1", 'a":', "é\\"]:
+                    rest, taken = take_member(old, name)
+                    assert json.loads(rest) == {key: each for key, each in inner.items() if key != name}
+                    assert taken == value_at(old, (name,))
             elif isinstance(inner, list):
                 assert [json.loads(item) for item in items(old)] == inner
 

@@ -10,7 +10,6 @@ from dcproxy.proxy.http.buffers import Lease
 from dcproxy.proxy.http.headers import ABOUT_THE_BYTES
 from dcproxy.wire.splice import value_at
 
-LARGE_BYTES = 1 << 18
 _USUAL_PACKING = 20
 """Search results seldom unpack to more than this many times their size."""
 
@@ -55,9 +54,9 @@ def unpacked(packed: bytes, encoding: str, limit: int, lease: Lease) -> bytes:
     raise Skip("too-large")
 
 
-def is_large(reply: Reply) -> bool:
-    """Whether work on it would keep the event loop from other requests."""
-    return len(reply.body) * (_USUAL_PACKING if CONTENT_ENCODING in reply.headers else 1) > LARGE_BYTES
+def unpacked_size(reply: Reply) -> int:
+    """An estimate, if the body is compressed."""
+    return len(reply.body) * (_USUAL_PACKING if CONTENT_ENCODING in reply.headers else 1)
 
 
 def result_at(body: bytes, place: Place) -> bytes:

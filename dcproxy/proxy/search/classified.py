@@ -25,8 +25,7 @@ from dcproxy.proxy.search.planning import by_window
 from dcproxy.proxy.search.regroup import Regrouping
 from dcproxy.proxy.search.write import encode_answer
 from dcproxy.proxy.state import Proxy
-from dcproxy.wire.hits import read_hits
-from dcproxy.wire.markup import encodable
+from dcproxy.wire.hits import all_encodable, read_hits
 from dcproxy.wire.mending import mended
 
 _BUSY = (429, 502, 503, 504)
@@ -201,9 +200,10 @@ def read_window(proxy: Proxy, plan: WindowPlan, result: bytes) -> Hits:
     documents, result = documents_of(plan.search, result)
     documents = documents[: plan.window.size]
     hits = read_hits(documents, plan.window.fields, proxy.config.proxy.limits.hit_characters)
-    keys = [encodable(str(each.key or each.id or hit.id)) for each, hit in zip(documents, hits, strict=True)]
+    keys = [str(each.key or each.id or hit.id) for each, hit in zip(documents, hits, strict=True)]
     total, have_ids = plan.search.total(result), not documents or documents[0].id is not None
-    return Hits(hits, keys, have_ids, plan.search.cacheable(result), total if type(total) is int else None)
+    total = total if type(total) is int else None
+    return Hits(hits, all_encodable(keys), have_ids, plan.search.cacheable(result), total)
 
 
 def _is_busy(search: SearchRequest, result: bytes) -> bool:

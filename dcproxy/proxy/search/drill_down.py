@@ -2,7 +2,6 @@
 
 from dcproxy.contracts.search import DrillDown, SearchRequest, Skip
 from dcproxy.proxy.http.backend import Reply
-from dcproxy.proxy.http.results import LARGE_BYTES
 from dcproxy.proxy.outcome import BackendRefusal
 from dcproxy.proxy.search.exchange import Exchange, fetch_result
 from dcproxy.proxy.search.planning import checked
@@ -33,5 +32,5 @@ async def _attempt(exchange: Exchange, search: SearchRequest, chosen: DrillDown)
         proxy, request, headers, exchange.lease, "drill-down", search.has_effects
     )
     return reply, await proxy.translate(
-        lambda: accepted(search, search.drill_down_result(whole, chosen)), large=len(whole) > LARGE_BYTES
+        lambda: accepted(search, search.drill_down_result(whole, chosen)), size=len(whole)
     )

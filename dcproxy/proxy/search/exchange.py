@@ -17,7 +17,7 @@ from dcproxy.proxy.http.backend import Message, Reply
 from dcproxy.proxy.http.bodies import decompress
 from dcproxy.proxy.http.buffers import SMALL_BYTES, Lease
 from dcproxy.proxy.http.headers import on_behalf, retry_after
-from dcproxy.proxy.http.results import is_large, readable, result_at
+from dcproxy.proxy.http.results import readable, result_at, unpacked_size
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.outcome import BackendRefusal, Failure, Outcome
 from dcproxy.proxy.search.menu import Menu
@@ -111,7 +111,7 @@ class Exchange:
             start = perf_counter()
             await reply.fill(limits.response_bytes, self.lease)
             self.outcome.timings["backend"] += perf_counter() - start
-        body = await gateway.translate(readable, reply, limits, self.lease, large=is_large(reply))
+        body = await gateway.translate(readable, reply, limits, self.lease, size=unpacked_size(reply))
         self._end = inf if self.waits else perf_counter() + gateway.budget
         return body
 
@@ -165,7 +165,7 @@ async def fetch_result(
             reply.headers.popall(CONTENT_ENCODING, None)
         raise BackendRefusal(purpose, reply.status, reply.body, reply.headers)
     result = await proxy.translate(
-        lambda: result_at(readable(reply, limits, lease), request.place), large=is_large(reply)
+        lambda: result_at(readable(reply, limits, lease), request.place), size=unpacked_size(reply)
     )
     # The source may have asked for an encoding that the caller did not.
     reply.headers.popall(CONTENT_ENCODING, None)

@@ -7,11 +7,7 @@ from msgspec import Struct
 
 from dcproxy.contracts.answer import Answer, Hit
 from dcproxy.proxy.http.buffers import Lease
-from dcproxy.proxy.http.results import LARGE_BYTES
-from dcproxy.proxy.search.classified import (
-    documents_of,
-    window_result,
-)
+from dcproxy.proxy.search.classified import documents_of, window_result
 from dcproxy.proxy.search.exchange import Exchange, Part
 from dcproxy.proxy.search.plan import WindowPlan
 from dcproxy.proxy.search.planning import checked
@@ -40,7 +36,7 @@ def leaves_window(plan: WindowPlan) -> bool:
 async def place_page(exchange: Exchange, part: Part[WindowPlan]) -> None:
     """Add those hits to the answer's `hits`. The tree does not count them."""
     proxy, plan = exchange.proxy, part.plan
-    if not (hits := await proxy.translate(_outside, exchange, part, large=len(part.result) > LARGE_BYTES)):
+    if not (hits := await proxy.translate(_outside, exchange, part, size=len(part.result))):
         return
     encoded, threads = part.encoded or encode_answer(proxy, part.answer), proxy.threads_for(len(hits))
 
@@ -77,6 +73,6 @@ async def _with_text(exchange: Exchange, plan: WindowPlan, hits: list[Hit]) -> l
     request = checked(await proxy.translate(plan.search.window_request, plan.window.as_asked()))
     with Lease(proxy.buffers) as lease:
         result = await window_result(exchange, plan, request, lease)
-        found, _ = await proxy.translate(documents_of, plan.search, result, large=len(result) > LARGE_BYTES)
+        found, _ = await proxy.translate(documents_of, plan.search, result, size=len(result))
     documents = [each for each in found if each.id in wanted]
     return read_hits(documents, plan.window.fields, proxy.config.proxy.limits.hit_characters)

@@ -11,7 +11,7 @@ from typing import Any, cast
 
 from dcproxy.contracts.search import Skip
 from dcproxy.proxy.http.backend import Reply
-from dcproxy.proxy.http.results import LARGE_BYTES, is_large, result_at, with_body
+from dcproxy.proxy.http.results import result_at, unpacked_size, with_body
 from dcproxy.proxy.outcome import BackendRefusal, Refusal
 from dcproxy.proxy.refusals import topic_refusal
 from dcproxy.proxy.search.exchange import Exchange, Part
@@ -38,7 +38,7 @@ class Pipeline(Exchange):
                 await read_menus(self)
                 if skip:
                     raise skip
-                reply, tried = None, cast(Tried | None, ())
+                reply, tried = None, cast("Tried | None", ())
                 while reply is None:
                     try:
                         reply = await self._answered(tried)
@@ -62,68 +62,65 @@ class Pipeline(Exchange):
     async def _answered(self, tried: Tried | None) -> Reply:
         # Read. A window is fetched and classified beside the caller's request; tags are counted inside it.
         plans = await read_plans(self, tried)
-        source = await self._begin(plans)
-        parts: list[Any] = source.parts
         first, body = plans.each[0], b""
-        if source.is_filtered or first.search.place or not first.filters:  # Else the drill-down replaces it.
+        self.outcome.query = first.query
+        if any(plan.search.has_effects for plan in plans.each):
+            self.message.delivery = "once"
+        source: WindowTopics | TagTopics
+        if plans.tagged:
+            self._source = source = TagTopics(self, cast("list[TagPlan]", plans.each))
+            await source.begin(plans.unfiltered)
+        else:
+            self._source = source = WindowTopics(self, cast("list[WindowPlan]", plans.each))
+        parts: list[Any] = source.parts
+        if plans.tagged or first.search.place or not first.filters:  # Else the drill-down replaces it.
             self._is_sent = True
             reply = await self.forward(plans.each, plans.tagged)
             await source.check(reply)
-            body = await self.read(reply)
-            await self.gateway.translate(self._share_out, body, plans, parts, large=len(body) > LARGE_BYTES)
-        # Topics: each search's tree, and what the chosen ids mean in it.
+            body = parts[0].result = await self.read(reply)
+            if first.search.place:
+                await self.gateway.translate(self._share_out, body, plans, parts, size=len(body))
+        # Topics: each search's tree.
         working = await self._each(source.topics, parts)
-        if self.filters:
-            await source.choose(working)
-        # Hits: those of the chosen topics, or else the places of the caller's own.
-        await self._each(source.hits, working)
+        # Hits: those of the chosen topics, or else the places of the caller's own. Tags have done both.
+        if isinstance(source, WindowTopics):
+            if self.filters:
+                await source.choose(working)
+            await self._each(source.hits, working)
         # Write.
         assert self.reply
-        return await self.gateway.translate(write, self, self.reply, body, parts, large=is_large(self.reply))
-
-    async def _begin(self, plans: Plans) -> WindowTopics | TagTopics:
-        self.outcome.query = plans.each[0].query
-        if any(plan.search.has_effects for plan in plans.each):
-            self.message.delivery = "once"
-        if plans.tagged is None:
-            self._source = WindowTopics(self, cast(list[WindowPlan], plans.each))
-        else:
-            self._source = TagTopics(self, cast(list[TagPlan], plans.each))
-            await self._source.begin(plans.unfiltered)
-        return self._source
+        return await self.gateway.translate(
+            write, self, self.reply, body, parts, size=unpacked_size(self.reply)
+        )
 
     def _share_out(self, body: bytes, plans: Plans, parts: list[Part[Any]]) -> None:
-        """Give each search its result. One that the source has not read would keep its unfiltered hits."""
+        """Give each search of several its result. One that the source has not read would stay unfiltered."""
         for part in parts:
             part.result = result_at(body, part.plan.search.place)
         place = parts[0].plan.search.place
-        if self.options.category and place and len(items(result_at(body, place[:-1]))) > plans.searches:
+        if self.options.category and len(items(result_at(body, place[:-1]))) > plans.searches:
             raise Refusal(400, "unreadable", "dc.category cannot be applied to every search of this request")
 
     async def _each(self, step: Callable[[Any], Awaitable[None]], parts: list[Part[Any]]) -> list[Any]:
         """Take the searches through one step side by side, and give those that have passed it."""
-
-        async def take(part: Part[Any]) -> None:
-            assert self._source
-            must_filter = part.plan.chosen and not self._source.is_filtered
-            try:
-                if must_filter and _is_error(part.result):  # It has no hits to filter.
-                    must_filter = False
-                    raise Skip("backend-error")
-                await step(part)
-            except NoTags:
-                raise
-            except Exception as error:
-                if must_filter:
-                    raise
-                part.failed = True
-                self.outcome.blame(error)
-
         if len(parts) == 1:
-            await take(parts[0])
+            await self._take(step, parts[0])
         else:
-            await asyncio.gather(*(self.spawn(take(part)) for part in parts))
+            await asyncio.gather(*(self.spawn(self._take(step, part)) for part in parts))
         return [part for part in parts if not part.failed]
+
+    async def _take(self, step: Callable[[Any], Awaitable[None]], part: Part[Any]) -> None:
+        must_filter = part.plan.chosen and isinstance(part.plan, WindowPlan)
+        try:
+            if must_filter and _is_error(part.result):  # It has no hits to filter.
+                must_filter = False
+                raise Skip("backend-error")
+            await step(part)
+        except Exception as error:
+            if must_filter or isinstance(error, NoTags):
+                raise
+            part.failed = True
+            self.outcome.blame(error)
 
     def _start_again(self, fault: NoTags, tried: Tried) -> Tried | None:
         """Where one field lacks the tags, another may have them. Any other fault leads to the window."""
@@ -143,11 +140,9 @@ class Pipeline(Exchange):
         self.outcome.blame(error)
         reply = self.reply or await self.forward([])
         if self.menus and reply.status == 200:
-            try:
+            with suppress(Skip, ValueError):
                 body = await self.read(reply)
-                return await self.gateway.translate(write, self, reply, body, [], large=is_large(reply))
-            except (Skip, ValueError):
-                pass
+                return await self.gateway.translate(write, self, reply, body, [], size=len(body))
         return reply
 
     async def _filtered(self, error: Exception) -> Reply:
@@ -164,7 +159,7 @@ class Pipeline(Exchange):
         elif isinstance(error, Refusal) and error.reason == "unknown-category" and not self._is_sent:
             # The backend's error comes first: ours would tell a refused caller what the tree holds.
             await self.forward([])
-        elif self._source.is_filtered and self.reply:
+        elif isinstance(self._source, TagTopics) and self.reply:
             return await self._as_it_is(error)
         if self.reply and _holds_no_hits(self.reply):
             self.outcome.blame(Skip("backend-error"))

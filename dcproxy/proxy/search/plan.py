@@ -1,5 +1,7 @@
 """A request as it was read: what each of its searches asks for, and where its topics come from."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from dcproxy.contracts.answer import CategoryPath
@@ -19,13 +21,17 @@ class Plan(Struct, frozen=True, kw_only=True):
     profile: Profile
     caller: bytes
     """Stands for the caller's credentials and the index."""
-    chosen: Chosen = {}
-    filters: bool = False
+    chosen: Chosen
+    filters: bool
     """The hits are narrowed to the chosen topics. A search for the menu's counts alone needs no filter."""
-    narrows_facets: bool = False
+    narrows_facets: bool
+
+    def common(self) -> dict[str, Any]:
+        """The members that every kind of plan has."""
+        return {name: getattr(self, name) for name in Plan.__struct_fields__}
 
 
-class WindowPlan(Plan, frozen=True, kw_only=True):
+class WindowPlan(Plan, frozen=True):
     """Its topics come from classifying a window."""
 
     window: Window
@@ -42,7 +48,7 @@ class WindowPlan(Plan, frozen=True, kw_only=True):
     """The request for the window with the filters on `proxy.refinements`, if the search has any."""
 
 
-class TagPlan(Plan, frozen=True, kw_only=True):
+class TagPlan(Plan, frozen=True):
     """The backend counts its topics from stored tags."""
 
     facet: TagFacet

@@ -39,29 +39,23 @@ def untraced(proxy: Proxy, message: Message) -> Message:
 
 
 def recall(proxy: Proxy, key: bytes) -> Plans | None:
-    """None if the request is new, or if its profiles have changed since."""
-    if (kept := proxy.plans.get(key)) is None:
-        return None
-    plans, known = kept
-    each = [replace(plan, profile=proxy.engines.profile(plan.search.index)) for plan in plans.each]
-    return replace(plans, each=each) if list(map(_settings, each)) == known else None
+    """None if the request is new, or if its profiles or their fields of tags have changed since."""
+    plans, known = proxy.engines.plans.get(key) or (None, None)
+    return plans if plans and [_current(proxy, plan.search.index) for plan in plans.each] == known else None
 
 
 def keep(proxy: Proxy, key: bytes, message: Message, plans: Plans) -> None:
-    """A plan is kept without its profile, which would keep a replaced model mapped."""
     parsed = len(message.query) * len(plans.each)  # Each search may hold its own reading of the URL.
     parsed += len(message.body) if isinstance(message.body, bytes) else 0
     size = _PARSED * parsed + _WIDEST * len(key) + _HEADER_BYTES * len(message.headers)
     size += sum(_size(plan, plans) for plan in plans.each)
-    bare = replace(plans, each=[replace(plan, profile=None) for plan in plans.each])
-    proxy.plans.put(
-        key, (bare, list(map(_settings, plans.each))), size, proxy.config.cache.windows.lifetime_seconds
-    )
+    known = [(plan.profile, plan.profile.tags.choose(plan.search.index)) for plan in plans.each]
+    proxy.engines.plans.put(key, (plans, known), size, proxy.config.cache.windows.lifetime_seconds)
 
 
-def _settings(plan: Plan) -> tuple[bytes, str]:
-    tags = plan.profile.tags.choose(plan.search.index)
-    return plan.profile.fingerprint, tags.field if tags else ""
+def _current(proxy: Proxy, index: str) -> tuple[object, object]:
+    profile = proxy.engines.profile(index)
+    return profile, profile.tags.choose(index)
 
 
 def _headers(proxy: Proxy, message: Message) -> list[tuple[str, str]]:

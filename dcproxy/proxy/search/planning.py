@@ -1,7 +1,6 @@
 """Decides which searches of a request get an answer, and plans each with a window or with tags."""
 
 from hashlib import blake2b
-from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -104,16 +103,8 @@ def by_window(proxy: Proxy, plan: Plan, headers: CIMultiDict[str], options: Requ
         raise Skip("signed")
     # Cache neither an explanation, which quotes the documents, nor the answer for a caller's own page.
     is_cached = search.has_window and not options.explain
-    return WindowPlan(
-        **_shared(plan),
-        window=window,
-        request=request,
-        key=window_key(plan, request, window.size) if is_cached else b"",
-        explain=options.explain,
-        covered=covered,
-        differs=differs,
-        refined=refined,
-    )
+    key = window_key(plan, request, window.size) if is_cached else b""
+    return WindowPlan(window, request, key, options.explain, covered, differs, refined, **plan.common())
 
 
 def window_key(plan: Plan, request: Request, *others: object) -> bytes:
@@ -173,20 +164,13 @@ def _by_tags(request: Request, wanted: list[Plan], trees: list[TagTree], searche
     counts_apart = any(plan.filters and plan.search.counts_tags == "inside-filter" for plan in wanted)
     for plan, tags in zip(wanted, trees, strict=True):
         search, paths = plan.search, paths_of(plan.profile, plan.chosen)
-        only, with_pins = (
-            list(paths.values()) if plan.filters else None,
-            search.counts_tags == "beside-filter",
-        )
-        facet = tags.facet(only, plan.narrows_facets, with_pins)
+        only = list(paths.values()) if plan.filters else None
+        facet = tags.facet(only, plan.narrows_facets, with_pins=search.counts_tags == "beside-filter")
         tagged = checked(search.with_tags(tagged, facet))
         if counts_apart:
             unfiltered = checked(search.with_tags(unfiltered, replace(facet, only=None, counts_alone=True)))
-        plans.append(TagPlan(**_shared(plan), facet=facet, paths=paths))
+        plans.append(TagPlan(facet, paths, **plan.common()))
     return Plans(plans, searches, tagged, unfiltered if counts_apart else None)
-
-
-def _shared(plan: Plan) -> dict[str, Any]:
-    return {name: getattr(plan, name) for name in Plan.__struct_fields__}
 
 
 def chosen_by(options: RequestOptions, menu: Menu | None) -> Chosen:

@@ -1,5 +1,6 @@
 """The step `read`: turns a caller's request into a plan for each search that gets an answer."""
 
+import sys
 from contextlib import suppress
 from functools import partial
 from typing import cast
@@ -28,7 +29,8 @@ from dcproxy.proxy.search.tag_check import may_filter
 from dcproxy.proxy.tag_fields import Tried
 from dcproxy.proxy.tag_tree import TagTree
 
-_LARGE_REQUEST_BYTES = 1 << 15
+_SLOWER = 8
+"""How many times longer a request takes to read than a result of its size."""
 
 
 async def read_menus(exchange: Exchange) -> None:
@@ -49,7 +51,7 @@ async def read_menus(exchange: Exchange) -> None:
         return b"", []
 
     try:
-        body, menus = await gateway.translate(take, large=_is_large(message))
+        body, menus = await gateway.translate(take, size=_weight(message))
     except (Skip, Failure):
         check_on_the_way(message, partial(refuse_unread_filter, short_names))
         raise
@@ -75,7 +77,7 @@ async def read_plans(exchange: Exchange, tried: Tried | None) -> Plans:
         raise Skip("overloaded")
     proxy, message, asked = exchange.proxy, exchange.message, (exchange.options, exchange.menus, tried)
     if not (key := plan_memo.key_of(proxy, message, *asked)):
-        return await proxy.translate(plan_searches, proxy, message, *asked, large=_is_large(message))
+        return await proxy.translate(plan_searches, proxy, message, *asked, size=_weight(message))
     if (plans := plan_memo.recall(proxy, key)) is None:
         message = plan_memo.untraced(proxy, message)
         plans = await proxy.translate(plan_searches, proxy, message, *asked)
@@ -114,7 +116,7 @@ async def read_plain_filter(exchange: Exchange) -> Request:
 
     while True:
         unsure.clear()
-        request = await proxy.translate(filtered, large=_is_large(message))
+        request = await proxy.translate(filtered, size=_weight(message))
         if len(unsure) > proxy.config.proxy.limits.searches:
             raise Skip("too-many-searches")
         # In a field without tags, the filter would find nothing and seem to have worked.
@@ -126,8 +128,8 @@ async def read_plain_filter(exchange: Exchange) -> Request:
             return request
 
 
-def _is_large(message: Message) -> bool:
-    body = message.body
-    return "Content-Encoding" in message.headers or (
-        isinstance(body, bytes) and len(body) > _LARGE_REQUEST_BYTES
-    )
+def _weight(message: Message) -> int:
+    """Compressed, a request may be of any size."""
+    if "Content-Encoding" in message.headers:
+        return sys.maxsize
+    return _SLOWER * len(message.body) if isinstance(message.body, bytes) else 0

@@ -11,7 +11,7 @@ from dcproxy.proxy.http.headers import on_behalf
 from dcproxy.proxy.outcome import Failure, Refusal
 from dcproxy.proxy.search.exchange import fetch_result
 from dcproxy.proxy.state import Proxy
-from dcproxy.proxy.tag_tree import OUTDATED, PINS_REFUSED, TagTree
+from dcproxy.proxy.tag_tree import OUTDATED, PINS_REFUSED, Counted, TagTree
 
 
 async def describe_tags(
@@ -21,7 +21,7 @@ async def describe_tags(
     state, profile = "not used: tags need a `model` of your own", proxy.engines.profile(index)
     for tags in profile.tags.trees.values():
         counted = await count_tags(proxy, tags, index, headers, parameters)
-        state, has_tags = (counted, False) if isinstance(counted, str) else _describe(tags, counted[0])
+        state, has_tags = (counted, False) if isinstance(counted, str) else _describe(tags.count(counted[0]))
         if has_tags:
             takes_pins = isinstance(counted, str) or counted[1]
             if profile.engine.edits.pins and not takes_pins:
@@ -60,21 +60,20 @@ async def may_filter(proxy: Proxy, tags: TagTree, index: str, headers: CIMultiDi
     counted, fields = await count_tags(proxy, tags, index, headers, {}), proxy.engines.profile(index).tags
     if isinstance(counted, str):
         return True
-    if tags.is_useless(counted[0], *tags.answer(counted[0], [])):
+    if tags.count(counted[0]).is_useless:
         fields.failed(index, tags, everywhere=True)
         return False
     fields.served(index, tags)
     return True
 
 
-def _describe(tags: TagTree, found: TagCounts) -> tuple[str, bool]:
-    answer, untagged = tags.answer(found, [])
-    if untagged == answer.total:
+def _describe(counted: Counted) -> tuple[str, bool]:
+    if counted.untagged == counted.total:
         return "no document has tags, so searches use the window; run `dcproxy tag`", False
-    if tags.is_outdated(found):
+    if counted.is_outdated:
         return f"{OUTDATED}; run `dcproxy tag`", True
-    if (stale := tags.stale(found) - untagged) > 0:
+    if (stale := counted.stale - counted.untagged) > 0:
         return f"{stale:,} documents have the tags of another model or other edits; run `dcproxy tag`", True
-    if untagged:
-        return f"{untagged:,} of {answer.total:,} documents have none; run `dcproxy tag`", True
+    if counted.untagged:
+        return f"{counted.untagged:,} of {counted.total:,} documents have none; run `dcproxy tag`", True
     return "ok", True

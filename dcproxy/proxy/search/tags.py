@@ -1,8 +1,9 @@
-"""The steps `topics` and `hits` with stored tags: the backend counts and filters in the caller's request."""
+"""The step `topics` with stored tags: the backend counts and filters in the caller's request."""
 
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from urllib.parse import unquote_to_bytes
 
 from dcproxy.contracts.search import Request, Skip, TagCounts
@@ -10,12 +11,12 @@ from dcproxy.proxy.detection import Prober
 from dcproxy.proxy.http.backend import Reply
 from dcproxy.proxy.http.bodies import decompress
 from dcproxy.proxy.http.buffers import SMALL_BYTES
-from dcproxy.proxy.http.results import LARGE_BYTES, result_at
+from dcproxy.proxy.http.results import result_at
 from dcproxy.proxy.outcome import Failure, Refusal, unknown_category
 from dcproxy.proxy.search.exchange import Exchange, Part, fetch_result
 from dcproxy.proxy.search.plan import TagPlan
 from dcproxy.proxy.tag_fields import PAUSE_SECONDS
-from dcproxy.proxy.tag_tree import OUTDATED, PINS_REFUSED
+from dcproxy.proxy.tag_tree import OUTDATED, PINS_REFUSED, Counted
 from dcproxy.proxy.topics import labels
 
 _REFUSED_SECONDS = 30
@@ -30,19 +31,20 @@ _FAULTS = {
 }
 
 
+@dataclass(eq=False)
 class NoTags(Exception):
     """Stored tags do not serve this request, so it starts again and takes the window."""
 
-    def __init__(self, reason: str = "", plans: Sequence[TagPlan] = (), is_unexplained: bool = False) -> None:
-        """`plans` are those for which the backend itself has blamed the facet."""
-        self.reason, self.plans, self.is_unexplained = reason, plans, is_unexplained
-        self.counted = 0, 0, 0
-        """The matches, and those of them that are untagged and stale, if the backend has counted them."""
+    reason: str = ""
+    plans: Sequence[TagPlan] = ()
+    """Those for which the backend itself has blamed the facet."""
+    is_unexplained: bool = False
+    counted: tuple[int, int, int] = 0, 0, 0
+    """The matches, and those of them that are untagged and stale, if the backend has counted them."""
 
     def note(self, exchange: Exchange) -> None:
         """For when the request has worked without the facet. Otherwise the fault was not the facet's."""
-        proxy, message = exchange.proxy, exchange.message
-        outcome = exchange.outcome
+        proxy, message, outcome = exchange.proxy, exchange.message, exchange.outcome
         outcome.without_tags, (outcome.matches, outcome.untagged, outcome.stale) = self.reason, self.counted
         asked = unquote_to_bytes(message.query) + (message.body if isinstance(message.body, bytes) else b"")
         for plan in self.plans:
@@ -56,8 +58,6 @@ class NoTags(Exception):
 
 class TagTopics:
     """One request does it all. Only where the filter would narrow the counts, a second goes beside it."""
-
-    is_filtered = True
 
     def __init__(self, exchange: Exchange, plans: Sequence[TagPlan]) -> None:
         self._exchange, self._proxy, self._plans = exchange, exchange.proxy, plans
@@ -78,10 +78,8 @@ class TagTopics:
             raise NoTags() if is_phrase or not is_sure else unknown_category(unknown)
         exchange.outcome.topics = labels([plan.chosen for plan in plans if plan.filters], named)
         if unfiltered:
-            headers = exchange.message.headers
-            self._counting = exchange.spawn(
-                fetch_result(proxy, unfiltered, headers, exchange.lease, "window")
-            )
+            counting = fetch_result(proxy, unfiltered, exchange.message.headers, exchange.lease)
+            self._counting = exchange.spawn(counting)
 
     async def check(self, reply: Reply) -> None:
         """NoTags if the facet or the filter may have caused an error."""
@@ -98,58 +96,43 @@ class TagTopics:
             raise NoTags("tags-refused", is_unexplained=True)
 
     async def topics(self, part: Part[TagPlan]) -> None:
-        plan, counted, fault = part.plan, None, None
+        plan, counts, fault = part.plan, None, None
         if self._counting and plan.filters:
             try:
-                counted = (await self._counting)[1]
+                counts = (await self._counting)[1]
             except (Skip, Failure, Refusal):
                 fault = Failure("drill-down", "the backend did not answer the request for the counts")
-        large = len(part.result) > LARGE_BYTES
-        part.result, found = await self._proxy.translate(self._read, part, counted, large=large)
+        part.result, found, counted = await self._proxy.translate(
+            _read, plan, part.result, counts, size=len(part.result)
+        )
         if fault:
             raise fault
         if found.may_be_cut and len(found.counts) >= await self._exchange.in_time(self._most_values(plan)):
             raise NoTags("facet-cut", [plan])
-        await self._proxy.translate(self._count, part, found, large=large)
+        if counted.is_useless:
+            plan.profile.tags.failed(plan.search.index, plan.tags)
+            raise NoTags("untagged", [plan], counted=(found.total, counted.untagged, counted.stale))
+        part.answer = counted.answer
+        self._note(plan, counted, found.max_hits)
 
-    async def choose(self, parts: Sequence[Part[TagPlan]]) -> None:
-        """The plans name their topics already."""
-
-    async def hits(self, part: Part[TagPlan]) -> None:
-        """The backend has filtered them."""
-
-    def _read(self, part: Part[TagPlan], counted: bytes | None) -> tuple[bytes, TagCounts]:
-        plan = part.plan
-        try:
-            return plan.search.read_tags(
-                part.result, plan.facet, counted and result_at(counted, plan.search.place)
-            )
-        except Skip as skip:
-            if skip.reason in _FAULTS:
-                raise NoTags(skip.reason, [plan]) from None
-            raise
-
-    def _count(self, part: Part[TagPlan], found: TagCounts) -> None:
-        plan, outcome = part.plan, self._exchange.outcome
-        tags, index, warn = plan.tags, plan.search.index, self._proxy.warn_once
-        answer, untagged = tags.answer(found, list(plan.paths.values()))
-        if tags.is_useless(found, answer, untagged):
-            plan.profile.tags.failed(index, tags)
-            fault = NoTags("untagged", [plan])
-            fault.counted = found.total, untagged, tags.stale(found)
-            raise fault
-        if answer.total:
-            plan.profile.tags.served(index, tags)
-        part.answer = answer
-        outcome.matches += answer.total or 0
-        outcome.untagged += untagged
-        outcome.stale += tags.stale(found)
-        if tags.is_outdated(found):
+    def _note(self, plan: TagPlan, counted: Counted, max_hits: int) -> None:
+        outcome, answer, index, warn = (
+            self._exchange.outcome,
+            counted.answer,
+            plan.search.index,
+            self._proxy.warn_once,
+        )
+        if counted.total:
+            plan.profile.tags.served(index, plan.tags)
+        outcome.matches += counted.total
+        outcome.untagged += counted.untagged
+        outcome.stale += counted.stale
+        if counted.is_outdated:
             warn(OUTDATED, _RUN_TAG, index)
         if plan.profile.engine.edits.pins and plan.search.counts_tags != "beside-filter":
             warn(*PINS_REFUSED, index)
-        if found.max_hits and max([answer.other.count, *(n.count for n in answer.tree)]) > found.max_hits:
-            answer.max_hits = found.max_hits
+        if max_hits and max([answer.other.count, *(node.count for node in answer.tree)]) > max_hits:
+            answer.max_hits = max_hits
             warn("a topic has more hits than the backend pages through", "raise its limit on hits", index)
 
     async def _most_values(self, plan: TagPlan) -> int:
@@ -163,3 +146,16 @@ class TagTopics:
             return b"%d" % most
 
         return int(await proxy.caches.windows.fetch(b"values" + plan.caller + plan.profile.fingerprint, ask))
+
+
+def _read(plan: TagPlan, result: bytes, counts: bytes | None) -> tuple[bytes, TagCounts, Counted]:
+    """`counts` is the response to the second request, if there was one."""
+    try:
+        result, found = plan.search.read_tags(
+            result, plan.facet, counts and result_at(counts, plan.search.place)
+        )
+    except Skip as skip:
+        if skip.reason in _FAULTS:
+            raise NoTags(skip.reason, [plan]) from None
+        raise
+    return result, found, plan.tags.count(found, plan.paths.values())

@@ -12,16 +12,9 @@ from msgspec.structs import replace
 
 from dcproxy.contracts.search import DrillDown, Skip
 from dcproxy.proxy.http.backend import Reply
-from dcproxy.proxy.http.results import LARGE_BYTES, check_label
+from dcproxy.proxy.http.results import check_label
 from dcproxy.proxy.outcome import Failure, unknown_category
-from dcproxy.proxy.search.classified import (
-    Classified,
-    Sort,
-    classified,
-    into_topics,
-    keys_alone,
-    unpack,
-)
+from dcproxy.proxy.search.classified import Classified, Sort, classified, into_topics, keys_alone, unpack
 from dcproxy.proxy.search.drill_down import drill_down
 from dcproxy.proxy.search.exchange import Exchange, Part
 from dcproxy.proxy.search.page_hits import leaves_window, place_page
@@ -47,8 +40,6 @@ class WindowPart(Part[WindowPlan]):
 
 class WindowTopics:
     """Creating it starts the requests for the windows."""
-
-    is_filtered = False
 
     def __init__(self, exchange: Exchange, plans: Sequence[WindowPlan]) -> None:
         self._exchange, self._proxy = exchange, exchange.proxy
@@ -166,8 +157,7 @@ class WindowTopics:
         return await exchange.in_time(classified(exchange, plan, result, sort, renew=[total]))
 
     async def _total(self, part: WindowPart) -> int | None:
-        large = len(part.result) > LARGE_BYTES
-        return await self._proxy.translate(part.plan.search.total, part.result, large=large)
+        return await self._proxy.translate(part.plan.search.total, part.result, size=len(part.result))
 
     async def _drill_down(self, part: WindowPart, is_renewed: bool = False) -> None:
         """If the backend lacks some of the chosen hits, the cached window is stale, and all is done again."""

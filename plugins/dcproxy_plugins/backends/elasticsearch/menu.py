@@ -17,12 +17,12 @@ from dcproxy.toolkit.searches import (
     object_of,
     read_parameters,
     replace,
+    take_member,
     value_at,
 )
 from dcproxy_plugins.backends.elasticsearch.envelope import read_body
 
 _FILTERS: tuple[Place, ...] = ("query", "bool", "filter"), ("knn", "filter")
-_AGGREGATIONS = ("aggregations",)
 _DEFAULT_BUCKETS = 10
 _WITH_QUERY = re.compile(
     r"/_(?:count|\w+_by_query|reindex|alias(?:es)?|explain|validate|field_caps|terms_enum|rank_eval|mvt|graph"
@@ -54,16 +54,15 @@ class ElasticsearchMenu(MenuSource):
         return body, searches
 
     def add_menu(self, result: bytes, counts: Counts, total: int | None) -> bytes:
-        if value_at(result, ("error",)):
+        if b'"error"' in result and value_at(result, ("error",)):
             return result
         if total is not None:
             result = replace(result, ("hits", "total"), b'{"value":%d,"relation":"eq"}' % total)
-        if counts and value_at(result, _AGGREGATIONS) is None:
-            result = add_member(result, "aggregations", b"{}")
+        rest, aggregations = take_member(result, "aggregations")
         for name, values in counts.items():
             buckets = [{"key": key, "doc_count": count} for key, count in values.items()]
-            result = add_member(result, name, msgspec.json.encode({"buckets": buckets}), _AGGREGATIONS)
-        return result
+            aggregations = add_member(aggregations or b"{}", name, msgspec.json.encode({"buckets": buckets}))
+        return add_member(rest, "aggregations", aggregations) if aggregations else result
 
 
 def _without_menus(body: bytes, level: Level) -> tuple[bytes, list[MenuSearch]]:

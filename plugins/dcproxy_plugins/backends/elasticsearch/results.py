@@ -1,7 +1,7 @@
 """Reads the result of one search, and narrows it to a drill-down's hits."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 from msgspec import Raw, Struct, field
@@ -34,16 +34,8 @@ class _Counted(Struct):
     total: _Total | int | None = None
 
 
-class _Count(Struct):
-    hits: _Counted = field(default_factory=_Counted)
-
-
-class _Hits(Struct):
+class _Listed(_Counted):
     hits: list[Hit] = []
-
-
-class _Result(Struct):
-    hits: _Hits = field(default_factory=_Hits)
 
 
 class _Shards(Struct):
@@ -56,31 +48,28 @@ class Outline(Struct):
 
     status: int | None = None
     error: Raw = Raw()
-    hits: Raw = Raw()
+    hits: _Counted | None = None
     timed_out: bool | None = None
     shards: _Shards = field(default_factory=_Shards, name="_shards")
 
+    def check(self) -> Self:
+        """Skip if the result is an error."""
+        if self.error or self.status not in (None, 200):
+            raise Skip("backend-busy" if self.status == 429 else "backend-error")
+        return self
 
-def read_faults(result: bytes) -> bytes:
-    """The JSON of the result's error and of its shards' failures."""
-    outline = read_json(result, Outline)
-    return bytes(outline.error) + bytes(outline.shards.failures)
 
-
-def read_outline(result: bytes) -> Outline:
-    """Skip if the result is an error."""
-    outline = read_json(result, Outline)
-    if outline.error or outline.status not in (None, 200):
-        raise Skip("backend-busy" if outline.status == 429 else "backend-error")
-    return outline
+class _Result(Outline):
+    hits: _Listed | None = None
 
 
 def read_hits(result: bytes) -> list[Hit]:
-    return read_json(result, _Result).hits.hits
+    listed = read_json(result, _Result).check().hits
+    return listed.hits if listed else []
 
 
 def read_total(result: bytes) -> int | None:
-    total = read_json(result, _Count).hits.total
+    total = (read_json(result, Outline).hits or _Counted()).total
     return total.value if isinstance(total, _Total) else None if total == -1 else total
 
 

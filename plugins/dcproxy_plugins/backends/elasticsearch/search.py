@@ -20,7 +20,14 @@ from dcproxy.contracts.search import (
     TagFacet,
     Window,
 )
-from dcproxy.toolkit.searches import add_member, lucene_words, value_at, wanted_paths, with_highlights
+from dcproxy.toolkit.searches import (
+    add_member,
+    lucene_words,
+    read_json,
+    value_at,
+    wanted_paths,
+    with_highlights,
+)
 from dcproxy_plugins.backends.elasticsearch import tags
 from dcproxy_plugins.backends.elasticsearch.aggregations import (
     add_as_aggregation,
@@ -34,12 +41,11 @@ from dcproxy_plugins.backends.elasticsearch.envelope import Body, Envelope
 from dcproxy_plugins.backends.elasticsearch.query_text import query_text
 from dcproxy_plugins.backends.elasticsearch.refinements import without_refinements
 from dcproxy_plugins.backends.elasticsearch.results import (
+    Outline,
     filter_for,
     key_of,
     narrowed,
-    read_faults,
     read_hits,
-    read_outline,
     read_total,
     without_groups,
 )
@@ -139,9 +145,8 @@ class ElasticsearchSearch(SearchRequest):
         return whole and from_the_top and self._size >= self._allowed(window)
 
     def documents(self, result: bytes) -> list[Document]:
-        read_outline(result)
         hits = read_hits(result)
-        shared = Counter(hit.id for hit in hits)
+        shared = Counter([hit.id for hit in hits])
         documents = []
         for hit in hits:
             name = hit.key if hit.id is not None and shared[hit.id] > 1 else hit.id
@@ -157,7 +162,7 @@ class ElasticsearchSearch(SearchRequest):
     def cacheable(self, result: bytes) -> bool:
         if "pit" in self._body or "search_after" in self._body:
             return False
-        outline = read_outline(result)
+        outline = read_json(result, Outline).check()
         is_result = outline.timed_out is not None or bool(outline.hits)
         return is_result and not outline.timed_out and not outline.shards.failed
 
@@ -206,10 +211,12 @@ class ElasticsearchSearch(SearchRequest):
 
     def read_tags(self, result: bytes, facet: TagFacet, unfiltered: bytes | None) -> tuple[bytes, TagCounts]:
         # If the facet fails on one of several indices, the status is 200 and that index's hits are missing.
-        if reason := self.tag_fault(read_faults(result), facet):
+        outline = read_json(result, Outline)
+        if reason := self.tag_fault(bytes(outline.error) + bytes(outline.shards.failures), facet):
             raise Skip(reason)
-        documents = self.documents(result)
+        outline.check()
         result, found = tags.take_counts(result)
+        documents = self.documents(result)
         if self._hides_tags(facet):
             pairs = zip(documents, read_hits(result), strict=True)
             documents = [Document(each.id, hit.fields) for each, hit in pairs]
@@ -231,7 +238,7 @@ class ElasticsearchSearch(SearchRequest):
         return "*" not in asked and facet.field not in asked
 
     def add_answer(self, result: bytes, answer: bytes) -> bytes:
-        outline, in_msearch = read_outline(result), self._envelope.header is not None
+        outline, in_msearch = read_json(result, Outline).check(), self._envelope.header is not None
         # A lone search has its status in the HTTP response, and its `filter_path` may hide all the rest.
         if not (outline.status or outline.hits or (not in_msearch and "filter_path" in self._given)):
             raise Skip("backend-error")

@@ -1,5 +1,6 @@
 """Stored tags: the aggregation that counts them, the filter by them, and what a result says of them."""
 
+from functools import reduce
 from typing import Any
 
 import msgspec
@@ -13,6 +14,7 @@ from dcproxy.toolkit.searches import (
     read_json,
     read_parameters,
     replace,
+    take_member,
     value_at,
     without_member,
 )
@@ -45,10 +47,6 @@ class _Counted(Struct):
     doc_count: int
     tags: _Buckets | None = None
     typed_tags: _Buckets | None = msgspec.field(default=None, name="sterms#tags")
-
-
-class _Result(Struct):
-    aggregations: dict[str, Raw] = {}
 
 
 def query_for(condition: Condition, field: str) -> dict[str, Any]:
@@ -99,7 +97,8 @@ def aggregations_for(facet: TagFacet, post_filter: Raw | None) -> dict[str, Any]
 
 def take_counts(result: bytes) -> tuple[bytes, TagCounts]:
     """The result without our aggregations, and their counts."""
-    found = read_json(result, _Result).aggregations
+    rest, aggregations = take_member(result, "aggregations")
+    found = read_json(aggregations or b"{}", dict[str, Raw])
     ours = {name.rpartition("#")[2]: name for name in found if name.endswith((NAME, _PINS))}
     if NAME not in ours:  # No shard was searched, or a search pipeline dropped it.
         raise Skip("no-facet")
@@ -108,13 +107,10 @@ def take_counts(result: bytes) -> tuple[bytes, TagCounts]:
     if terms.sum_other_doc_count:
         raise Skip("facet-cut")
     pins = read_json(bytes(found[ours[_PINS]]), _Buckets).buckets if _PINS in ours else []
-    if len(found) == len(ours):
-        result = without_member(result, "aggregations")
-    else:
-        for name in ours.values():
-            result = without_member(result, name, ("aggregations",))
+    if len(found) > len(ours):
+        rest = replace(result, ("aggregations",), reduce(without_member, ours.values(), aggregations or b""))
     counts = {bucket.key: bucket.doc_count for bucket in terms.buckets}
-    return result, TagCounts(counts, counted.doc_count, [], [bucket.doc_count for bucket in pins])
+    return rest, TagCounts(counts, counted.doc_count, [], [bucket.doc_count for bucket in pins])
 
 
 def without_doc_values(result: bytes, field: str) -> bytes:

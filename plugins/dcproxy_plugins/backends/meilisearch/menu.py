@@ -14,14 +14,17 @@ from dcproxy.toolkit.searches import (
     object_of,
     read_parameters,
     replace,
+    take_member,
     texts,
-    value_at,
 )
 from dcproxy_plugins.backends.http.filters import fields_in
 
 _EQUALS = re.compile(r'\s*("?)(?P<name>[\w.]+)\1\s*=\s*"(?P<value>(?:[^"\\]|\\.)*+)"\s*', re.DOTALL)
 _ESCAPE = re.compile(r'\\(["\\])')
-_WITH_FILTER = "/documents/delete", "/documents/edit", "/documents/fetch", "/similar"
+_WITH_FILTER = {
+    "GET": ("/documents", "/similar"),
+    "POST": ("/documents/delete", "/documents/edit", "/documents/fetch", "/similar"),
+}
 _DISTRIBUTION = "facetDistribution"
 _FIRST_LOOKS = [{"indexUid", "facets", *paging} for paging in (("limit", "offset"), ("page", "hitsPerPage"))]
 """The keys of the first search, by which the client learns the values that `keepZeroFacets` keeps."""
@@ -29,7 +32,7 @@ _FIRST_LOOKS = [{"indexUid", "facets", *paging} for paging in (("limit", "offset
 
 class MeilisearchMenu(MenuSource):
     def takes_filter(self, method: str, path: str) -> bool:
-        return path.rstrip("/").endswith(_WITH_FILTER if method == "POST" else ("/documents", "/similar"))
+        return path.rstrip("/").endswith(_WITH_FILTER.get(method, ()))
 
     def take_menu(self, request: Request, level: Level) -> tuple[bytes, list[MenuSearch]]:
         path, body, searches = request.path.rstrip("/"), request.body, [MenuSearch()]
@@ -50,11 +53,10 @@ class MeilisearchMenu(MenuSource):
     def add_menu(self, result: bytes, counts: Counts, total: int | None) -> bytes:
         for name in ("estimatedTotalHits", "totalHits") if total is not None else ():
             result = replace(result, (name,), str(total).encode())
-        if counts and value_at(result, (_DISTRIBUTION,)) is None:
-            result = add_member(result, _DISTRIBUTION, b"{}")
+        rest, facets = take_member(result, _DISTRIBUTION)
         for name, values in counts.items():
-            result = add_member(result, name, msgspec.json.encode(values), (_DISTRIBUTION,))
-        return result
+            facets = add_member(facets or b"{}", name, msgspec.json.encode(values))
+        return add_member(rest, _DISTRIBUTION, facets) if facets else result
 
 
 def _without_menu(body: bytes, search: MenuSearch, level: Level) -> bytes:

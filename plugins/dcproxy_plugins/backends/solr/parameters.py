@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -15,6 +16,7 @@ from dcproxy_plugins.backends.lists import as_list
 from dcproxy_plugins.backends.solr.lax_json import MAX_CHARACTERS, read_lax_json
 
 _FORM = "application/x-www-form-urlencoded"
+_AS_FORM, _AS_JSON = {"Content-Type": f"{_FORM}; charset=utf-8"}, {"Content-Type": "application/json"}
 _JSON_KEY = {
     "q": "query",
     "rows": "limit",
@@ -59,8 +61,9 @@ class Parameters:
 
     def post_filters(self) -> list[Any]:
         """The filters whose tags a facet of the request excludes. Other tags may mark access rules."""
-        texts = [text for values in self._given.values() for text in values]
-        found = _EXCLUDED.findall(" ".join([*texts, str(self._body or "")]))
+        if not (self._has_json or "fq" in self._given):
+            return []
+        found = _EXCLUDED.findall(self._all_text())
         if not (excluded := {tag for match in found for tag in _TAG_NAME.findall(match)}):
             return []
         return [each for each in self.filters() if not excluded.isdisjoint(_tags(each))]
@@ -99,16 +102,16 @@ class Parameters:
 
     def referred_to(self) -> set[str]:
         """The names that stand after a `$` anywhere in the request."""
-        texts = [text for values in self._given.values() for text in values if "$" in text]
-        return set(_REFERENCE.findall(" ".join([*texts, str(self._body or "")])))
+        return set(_REFERENCE.findall(self._all_text()))
+
+    def _all_text(self) -> str:
+        return " ".join([*chain.from_iterable(self._given.values()), str(self._body or "")])
 
     def get(self, name: str) -> Any:
-        if self._has_json:
-            return next(self.values(name), None)
-        return self._given[name][0] if name in self._given else None
+        return next(self.values(name), None) if self._has_json else self._given.get(name, [None])[0]
 
     def text(self, name: str) -> str:
-        value = self.get(name)
+        value = self.get(name) if self._has_json or name in self._given else None
         return "" if value is None else str(value).strip()
 
     def with_json(self, added: dict[str, Any]) -> Request:
@@ -117,15 +120,13 @@ class Parameters:
         if not self._form and len(request.query) + len(parameter) <= _MAX_QUERY_STRING:
             return Request(request.method, request.path, _joined(request.query, parameter), request.body)
         if self._body is None:
-            form, label = _joined(self._form, parameter).encode(), f"{_FORM}; charset=utf-8"
-            return Request("POST", request.path, request.query, form, {"Content-Type": label})
+            return Request(
+                "POST", request.path, request.query, _joined(self._form, parameter).encode(), _AS_FORM
+            )
         body = dict(self._body)
         for name, value in added.items():
             body[name] = body.get(name, {}) | value if name == "facet" else [*as_list(body.get(name)), *value]
-        content = msgspec.json.encode(body)
-        return Request(
-            request.method, request.path, request.query, content, {"Content-Type": "application/json"}
-        )
+        return Request(request.method, request.path, request.query, msgspec.json.encode(body), _AS_JSON)
 
     def json_parameters(self, added: dict[str, Any]) -> dict[str, str]:
         """Parameters for a JSON request's `facet`, `fields` and `filter`.
@@ -153,7 +154,7 @@ class Parameters:
 
     def has_json_facets(self) -> bool:
         in_json = any("facet" in each for each in self._objects)
-        return in_json or any(name.startswith("json.facet") for name in self._given)
+        return in_json or (self._has_json and any(name.startswith("json.facet") for name in self._given))
 
     def edited(self, added: Mapping[str, str], unwanted: Callable[[str], bool] = lambda _: False) -> Request:
         """The request without the unwanted parameters, wherever they stand, and with further ones.
@@ -176,15 +177,11 @@ class Parameters:
         inline = [("json", msgspec.json.encode(each)) for each in objects]
         if self._body is not None:
             query = _joined(query, urlencode(inline[1:], quote_via=quote))
-            return Request(
-                request.method, request.path, query, inline[0][1], {"Content-Type": "application/json"}
-            )
+            return Request(request.method, request.path, query, inline[0][1], _AS_JSON)
         form = _joined(form, urlencode(inline, quote_via=quote) if inline else _encoded(tuple(added.items())))
         if request.method == "GET" and len(query) + len(form) <= _MAX_QUERY_STRING:
             return Request("GET", request.path, _joined(query, form))
-        return Request(
-            "POST", request.path, query, form.encode(), {"Content-Type": f"{_FORM}; charset=utf-8"}
-        )
+        return Request("POST", request.path, query, form.encode(), _AS_FORM)
 
 
 @lru_cache(maxsize=16)
@@ -199,21 +196,17 @@ def _read_pairs(encoded: str) -> dict[str, list[str]]:
     given: dict[str, list[str]] = {}
     for name, value in parameter_pairs(encoded):
         given.setdefault(name, []).append(value)
-    if sum(len(text) for name in given if name.startswith("json") for text in given[name]) > MAX_CHARACTERS:
+    in_json = (text for name in given if name.startswith("json") for text in given[name])
+    if len(encoded) > MAX_CHARACTERS and sum(map(len, in_json)) > MAX_CHARACTERS:
         raise Skip("too-large")
     return given
 
 
 def _read_body(request: Request) -> tuple[str, dict[str, Any] | None]:
     """The form, or else the JSON. Solr takes curl's JSON even under the form's label that curl gives it."""
-    if not request.body:
+    if not (text := request.body.decode().removeprefix("\ufeff")).strip():
         return "", None
-    text, label = (
-        request.body.decode().removeprefix("\ufeff"),
-        request.headers.get("Content-Type", "").lower(),
-    )
-    if not text.strip():
-        return "", None
+    label = request.headers.get("Content-Type", "").lower()
     from_curl = request.headers.get("User-Agent", "").startswith("curl/")
     if "json" in label or (from_curl and text.lstrip().startswith(("{", "/*", "//", "#"))):
         return "", _read_object(text)

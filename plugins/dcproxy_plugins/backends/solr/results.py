@@ -12,7 +12,6 @@ from dcproxy.toolkit.searches import array_of, items, members, object_of, read_j
 
 
 class _List(Struct, rename="camel"):
-    num_found: int = 0
     docs: list[dict[str, Any]] = []
 
 
@@ -21,7 +20,6 @@ class _Group(Struct):
 
 
 class _Grouping(Struct):
-    matches: int = 0
     groups: list[_Group] = []
     doclist: _List | None = None
 
@@ -48,15 +46,6 @@ class Result(Struct, rename="camel"):
             raise Skip("backend-error")
         return self.response.docs
 
-    @property
-    def total(self) -> int:
-        return max(
-            [
-                self.response.num_found if self.response else 0,
-                *(each.matches for each in self.grouped.values()),
-            ]
-        )
-
 
 class _Count(Struct, rename="camel"):
     num_found: int | None = None
@@ -70,11 +59,8 @@ class _Counts(Struct):
 
 def read_total(result: bytes) -> int | None:
     counts = read_json(result, _Counts)
-    return (
-        counts.response.num_found
-        if counts.response
-        else next((each.matches for each in counts.grouped.values()), None)
-    )
+    matches = (each.matches for each in counts.grouped.values())
+    return counts.response.num_found if counts.response else next(matches, None)
 
 
 class Outline(Struct, rename="camel"):
@@ -149,9 +135,8 @@ def _keep_members(result: bytes, place: Place, names: set[str]) -> bytes:
     section = value_at(result, place) or b""
     if not section.startswith(b"{"):
         return result
-    return replace(
-        result, place, object_of({name: value for name, value in members(section).items() if name in names})
-    )
+    kept = {name: value for name, value in members(section).items() if name in names}
+    return replace(result, place, object_of(kept))
 
 
 def clusters_of(answer: Answer) -> list[dict[str, Any]]:
@@ -161,9 +146,8 @@ def clusters_of(answer: Answer) -> list[dict[str, Any]]:
     """
     clusters = [_cluster(node, len(answer.hits)) for node in answer.tree if node.count]
     if answer.other.hits:
-        clusters.append(
-            {"other-topics": True, "labels": ["Other topics"], "score": 0.0, "docs": answer.other.hits}
-        )
+        other = {"labels": ["Other topics"], "score": 0.0, "docs": answer.other.hits}
+        clusters.append({"other-topics": True, **other})
     return clusters
 
 

@@ -31,6 +31,7 @@ from dcproxy.toolkit.searches import (
     with_highlights,
     without_member,
 )
+from dcproxy_plugins.backends.lists import as_list
 from dcproxy_plugins.backends.solr import tags
 from dcproxy_plugins.backends.solr.parameters import Parameters
 from dcproxy_plugins.backends.solr.query import is_filter_on, query_words, terms_query
@@ -96,13 +97,15 @@ class SolrSearch(SearchRequest):
         self.is_refined = bool(self._post_filters) or self._is_sorted
         start, rows = parameters.text("start") or "0", parameters.text("rows") or "10"
         self.page_end = int(start) + int(rows) if start.isdecimal() and rows.isdecimal() else 0
+        lists = (",".join(map(str, as_list(each))) for each in parameters.values("fl"))
+        self._field_list = ",".join(lists)
         self.index = parameters.text("collection") or index
         self.query = query_words(parameters.get("q"), parameters.text("defType") or "lucene", parameters.get)
 
     def window_request(self, window: Window) -> Request:
         fields = [self._options.id, *wanted_paths(window.fields)]
         if nested := [name for path in fields if "." in path for name in path.split(".")]:
-            fields += [*nested, *_CHILDREN.findall(self._field_list())]
+            fields += [*nested, *_CHILDREN.findall(self._field_list)]
         lean = {**_LEAN, "rows": str(window.size), "fl": ",".join(fields)}
         if self._reads_highlights:
             del lean["hl"]
@@ -117,9 +120,8 @@ class SolrSearch(SearchRequest):
 
         left_out = self._post_filters if window.ranked else []
         if refining := window.refinements:
-            left_out = [
-                *left_out,
-                *(each for each in self._parameters.filters() if is_filter_on(each, refining)),
+            left_out = left_out + [
+                each for each in self._parameters.filters() if is_filter_on(each, refining)
             ]
         return self._parameters.without_filters(left_out).edited(lean, unwanted)
 
@@ -135,31 +137,27 @@ class SolrSearch(SearchRequest):
         text = self._parameters.text
         if not (text("rows").isdecimal() and int(text("rows")) >= window.size and text("start") in ("", "0")):
             return False
-        if (
-            text("group.offset")
-            or text("useParams")
-            or text("omitHeader") not in ("", "false")
-            or ":" in self._field_list()
-        ):
+        if text("group.offset") or text("useParams") or text("omitHeader") not in ("", "false"):
             return False
-        listed = set(re.split(r"[\s,]+", self._field_list()))
-        return "*" in listed or listed >= {self._options.id, *wanted_paths(window.fields)}
+        listed = set(re.split(r"[\s,]+", self._field_list))
+        has_text = "*" in listed or listed >= {self._options.id, *wanted_paths(window.fields)}
+        return has_text and ":" not in self._field_list  # An alias may give another field's text its name.
 
     def documents(self, result: bytes) -> list[Document]:
         parsed = read_json(result, Result)
         used = parsed.response_header.params
         mark = _REGROUPED if isinstance(used, dict) and _regroups(used.get) else ""
-        highlights = parsed.highlighting if self._reads_highlights else None
-        documents = []
-        for values in parsed.docs:
-            if self._options.id not in values:
-                documents.append(Document(None, values, _NO_ID))
-                continue
-            name = str(values[self._options.id])
-            if isinstance(highlights, dict) and isinstance(highlights.get(name), dict):
-                values.update(with_highlights(values, highlights[name]))
-            documents.append(Document(name, values, mark + name))
-        return documents
+        highlights: Any = parsed.highlighting if self._reads_highlights else None
+        docs, key = parsed.docs, self._options.id
+        for values in docs if isinstance(highlights, dict) else ():
+            if isinstance(found := highlights.get(str(values.get(key))), dict):
+                values.update(with_highlights(values, found))
+        return [
+            Document(name := str(values[key]), values, mark + name)
+            if key in values
+            else Document(None, values, _NO_ID)
+            for values in docs
+        ]
 
     def total(self, result: bytes) -> int | None:
         return read_total(result)
@@ -206,7 +204,7 @@ class SolrSearch(SearchRequest):
                 raise Skip("not-found")
             return narrowed(result, chosen, slice(start, start + int(rows)))
         # A handler that does not read JSON requests ignores our filter, and says nothing.
-        if read_json(result, Result).total > len(drill_down.keys):
+        if (read_total(result) or 0) > len(drill_down.keys):
             raise Skip("filter-ignored")
         return result
 
@@ -218,10 +216,9 @@ class SolrSearch(SearchRequest):
         return added | {"fields": [facet.field]} if facet.size and self._hides_tags(facet) else added
 
     def read_tags(self, result: bytes, facet: TagFacet, unfiltered: bytes | None) -> tuple[bytes, TagCounts]:
-        documents = self.documents(result)
         result, found = tags.take_counts(result, facet, self._parameters.has_json_facets())
+        found.documents = self.documents(result)
         result = tags.without_echo(result, self._parameters.json_parameters(self._for_tags(facet)))
-        found.documents = documents
         return tags.without_field(result, facet.field) if self._hides_tags(facet) else result, found
 
     def tag_fault(self, error: bytes, facet: TagFacet) -> str:
@@ -230,7 +227,7 @@ class SolrSearch(SearchRequest):
 
     def _hides_tags(self, facet: TagFacet) -> bool:
         """Whether to add the field to the caller's `fl`. Only where it can be taken out again."""
-        listed = self._field_list()
+        listed = self._field_list
         if not listed or "*" in listed or facet.field in listed or listed.strip() == "score":
             return False
         return not any(self._parameters.text(name).lower() in _ON for name in ("group", "expand", "mlt"))
@@ -239,11 +236,8 @@ class SolrSearch(SearchRequest):
         outline = read_json(result, Outline)
         if outline.error or not (outline.response or outline.grouped):
             raise Skip("backend-error")
-        if (
-            self._options.clusters
-            and not outline.clusters
-            and self._parameters.text("clustering").lower() not in _OFF
-        ):
+        wants_clusters = self._options.clusters and self._parameters.text("clustering").lower() not in _OFF
+        if wants_clusters and not outline.clusters:
             clusters = clusters_of(msgspec.json.decode(answer, type=Answer))
             result = add_member(result, "clusters", msgspec.json.encode(clusters))
         return add_member(result, "dcproxy", answer)
@@ -271,33 +265,20 @@ class SolrSearch(SearchRequest):
         parameters = self._parameters
         if self._by_filter or drill_down.narrows_facets:
             return False
-        if parameters.text("expand").lower() in _ON or any(
-            key.startswith(_REGROUPED) for key in drill_down.keys
-        ):
-            return True
-        return _regroups(lambda name: list(parameters.values(name)))
+        is_marked = any(key.startswith(_REGROUPED) for key in drill_down.keys)
+        expands = parameters.text("expand").lower() in _ON
+        return is_marked or expands or _regroups(lambda name: list(parameters.values(name)))
 
     def _chosen(self, result: bytes, drill_down: DrillDown) -> dict[int, str]:
         """The chosen hits' ids by their rank in `result`. If the caller's `fl` hides the id, ranks decide."""
-        by_rank = dict(
-            zip(drill_down.ranks, (key.removeprefix(_REGROUPED) for key in drill_down.keys), strict=True)
-        )
-        wanted = set(by_rank.values())
-        if self._reordered(drill_down):
-            by_rank.clear()
-        ids = (
-            values.get(self._options.id, by_rank.get(rank))
-            for rank, values in enumerate(read_json(result, Result).docs)
-        )
+        chosen = [key.removeprefix(_REGROUPED) for key in drill_down.keys]
+        by_rank = {} if self._reordered(drill_down) else dict(zip(drill_down.ranks, chosen, strict=True))
+        docs, wanted = read_json(result, Result).docs, set(chosen)
+        ids = (values.get(self._options.id, by_rank.get(rank)) for rank, values in enumerate(docs))
         return {rank: str(name) for rank, name in enumerate(ids) if name is not None and str(name) in wanted}
-
-    def _field_list(self) -> str:
-        given = self._parameters.values("fl")
-        return ",".join(",".join(map(str, each)) if isinstance(each, list) else str(each) for each in given)
 
 
 def _regroups(parameter: Callable[[str], Any]) -> bool:
     """Whether Solr reranks, collapses or groups. `parameter` gives one's value, or a list of its values."""
-    group = parameter("group")
-    groups = any(str(each).lower() in _ON for each in (group if isinstance(group, list) else [group]))
+    groups = any(str(each).lower() in _ON for each in as_list(parameter("group")))
     return groups or bool(parameter("rq")) or bool(_COLLAPSE.search(str(parameter("fq"))))

@@ -5,13 +5,22 @@ Both go into Solr's JSON request. An `fq` of our own would replace those among a
 
 import re
 from collections.abc import Mapping
+from functools import reduce
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
 
 from dcproxy.contracts.search import Condition, Skip, TagCounts, TagFacet
-from dcproxy.toolkit.searches import array_of, items, read_json, replace, value_at, without_member
+from dcproxy.toolkit.searches import (
+    array_of,
+    items,
+    read_json,
+    replace,
+    take_member,
+    value_at,
+    without_member,
+)
 from dcproxy_plugins.backends.lists import as_list
 from dcproxy_plugins.backends.solr.query import quoted, terms_query
 
@@ -19,6 +28,7 @@ NAME = "dcproxy_tags"
 ECHO = ("responseHeader", "params")
 _OUR_ECHO = re.compile(rb'"json\.facet\.%b":\s*"(?:[^"\\]++|\\.)*+",\s*' % NAME.encode())
 _USUAL_HEADER_BYTES = 4096
+_Facets = dict[str, Raw]
 
 
 class _Bucket(Struct, gc=False):
@@ -33,10 +43,6 @@ class _Terms(Struct):
 class _Count(Struct):
     count: int = 0
     tags: _Terms = msgspec.field(default_factory=_Terms)
-
-
-class _Result(Struct):
-    facets: dict[str, Raw] = {}
 
 
 def json_request(facet: TagFacet, key: str) -> dict[str, Any]:
@@ -57,18 +63,16 @@ def json_request(facet: TagFacet, key: str) -> dict[str, Any]:
 
 def take_counts(result: bytes, facet: TagFacet, has_facets: bool) -> tuple[bytes, TagCounts]:
     """The result without our facets, and their counts. Solr leaves facets out if nothing matches."""
-    found = read_json(result, _Result).facets
+    rest, facets = take_member(result, "facets")
+    found = read_json(facets or b"{}", _Facets)
     if "count" not in found:  # The handler lacks the component.
         raise Skip("tags-refused")
     names = [NAME, *(f"{NAME}_{at}" for at in range(len(facet.pinned)))]
-    counted, *pins = (read_json(bytes(found.get(name, b"{}")), _Count) for name in names)
+    counted, *pins = [read_json(bytes(found.get(name, b"{}")), _Count) for name in names]
     if has_facets or found.keys() - {"count", *names}:
-        for name in names:
-            result = without_member(result, name, ("facets",))
-    else:
-        result = without_member(result, "facets")
+        rest = replace(result, ("facets",), reduce(without_member, names, facets or b""))
     counts = {bucket.val: bucket.count for bucket in counted.tags.buckets}
-    return result, TagCounts(counts, counted.count, [], [each.count for each in pins])
+    return rest, TagCounts(counts, counted.count, [], [each.count for each in pins])
 
 
 def without_field(result: bytes, field: str) -> bytes:
