@@ -85,18 +85,18 @@ def learn(
     _check_targets(out, [file for file in (save, save_listings) if file], [*sources, *keep])
     with open_material(sources, keep, registry, config.build, formats, options, say) as material:
         try:
-            learnt = learn_topics(material, out, fresh, not no_new, config, registry, say)
+            records, report = learn_topics(material, out, fresh, not no_new, config, registry, say)
         except RepliesWanted as wanted:
             say(str(wanted))
             sys.exit(_REPLIES_WANTED)
     for file, printer in ((save, as_lines), (save_listings, as_listings)):
         if file:
             with click.open_file(file, "w", "utf-8", atomic=True) as stream:
-                stream.writelines(f"{line}\n" for line in printer(learnt.records))
+                stream.writelines(f"{line}\n" for line in printer(records))
     preview, manifest = Preview(), read_manifest(out)
-    deque(preview.watch(learnt.records), maxlen=0)
+    deque(preview.watch(records), maxlen=0)
     say(f"Built {out}: {manifest.categories:,} topics, {manifest.depth} deep")
-    for line in (*preview.lines(), *learnt.report.lines()):
+    for line in (*preview.lines(), *report.lines()):
         say(printable(line))
 
 

@@ -12,6 +12,7 @@ from dcproxy.errors import InputError
 
 DELIMITERS = "\t,;|"
 HEADER_WITHIN_ROWS = 50
+COMMENTS = ("# ", "```")
 MAX_CELL_CHARACTERS = 1 << 24
 HINT = re.compile(r'"?sep=(.)"?\s*', re.I)
 """The first line by which a file tells Excel its delimiter."""
@@ -92,6 +93,7 @@ def sniff(file: SourceFile, score: Callable[[list[str]], int]) -> Sniffed:
 
 def _share_of_table(rows: list[Sniffed]) -> float:
     """The share of the rows that are equally wide, below a few title rows of one cell. Otherwise 0."""
+    rows = [row for row in rows if not row.header[0].startswith(COMMENTS)]
     widths = list(dropwhile(lambda width: width == 1, (len(row.header) for row in rows)))
     return share if len(set(widths)) == 1 and (share := len(widths) / len(rows)) >= 0.8 else 0
 

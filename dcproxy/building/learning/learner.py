@@ -4,7 +4,6 @@ The names come first, from the user, a teacher or the built-in directories, and 
 under them. Only what those leave uncovered is named by a phrase.
 """
 
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,13 +25,6 @@ from dcproxy.errors import InputError
 from dcproxy.model.model import Model
 
 
-@dataclass(frozen=True)
-class Learnt:
-    records: list[Record]
-    """A directory: the kept and the new categories, with the sampled documents that have one as listings."""
-    report: Report
-
-
 def learn_topics(
     material: Material,
     out: Path,
@@ -41,8 +33,11 @@ def learn_topics(
     config: Config,
     registry: Registry,
     progress: Progress,
-) -> Learnt:
-    """Write the model to `out`. Unless it is `fresh`, it keeps what the model there has."""
+) -> tuple[list[Record], Report]:
+    """Write the model to `out`. Unless it is `fresh`, it keeps what the model there has.
+
+    The records are a directory: the categories, with the sampled documents that have one as listings.
+    """
     settings, kept = config.build.learn, Kept(material, None if fresh else out, registry, progress)
     if not may_add and not kept.paths:
         raise InputError("--no-new leaves no topics: give --keep, or learn over a model")
@@ -72,4 +67,4 @@ def learn_topics(
     if teacher:
         teacher.finish()
     taught = kept.teaching.applied_to(records)
-    return Learnt([each for each in taught if not isinstance(each, Document) or each.path], report)
+    return [each for each in taught if not isinstance(each, Document) or each.path], report

@@ -71,14 +71,12 @@ class HtmlSearch(TemplateDirectory):
     options: HtmlSearchOptions
 
     def listings(self, response: Response) -> Iterator[Listing]:
-        options = self.options
-        path, title, description, url = map(
-            Selector, (options.path, options.title, options.description, options.url)
-        )
-        for item in Selector(options.listings).elements(_parse(response)):
-            texts = "".join(title.texts(item)[:1]), " ".join(description.texts(item)), url.texts(item)[:1]
+        given = self.options
+        path, title, text, url = map(Selector, (given.path, given.title, given.description, given.url))
+        for item in Selector(given.listings).elements(_parse(response)):
+            texts = "".join(title.texts(item)[:1]), " ".join(text.texts(item)), "".join(url.texts(item)[:1])
             for found in self.paths(path.texts(item), path.attribute == "href") or [()]:
-                yield Listing(found, texts[0], texts[1], "".join(texts[2]))
+                yield Listing(found, *texts)
 
     def paths(self, texts: list[str], are_links: bool) -> list[CategoryPath]:
         if are_links:

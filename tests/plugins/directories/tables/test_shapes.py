@@ -48,6 +48,8 @@ def rows(header, *columns):
         rows("Code,Name", "1000,1100,1110,1200,2000,2100", NAMES),
         rows("id,parent_id,category,title", "1,2,3,4,5,6", ",1,2,1,,5", NAMES, [f"Buy {n}" for n in NAMES]),
         rows("Tree depth,Name", DEPTHS, NAMES),
+        "# Exported in May\n# By the shop\n" + rows("Level,Name", DEPTHS, NAMES),
+        "```csv\n" + rows("Level,Name", DEPTHS, NAMES) + "```\n",
         rows("Category,Items", ["  " * d + n for d, n in zip(DEPTHS, NAMES, strict=True)], "9,4,2,5,7,7"),
         rows("id,name", "1,2,3,4,5,6", ["\xa0\xa0" * d + n for d, n in zip(DEPTHS, NAMES, strict=True)]),
         rows("category", ["— " * d + n for d, n in zip(DEPTHS, NAMES, strict=True)]),
