@@ -26,6 +26,7 @@ PARTS = {
     "search": serving.measure_search,
     "forwarding": serving.measure_forwarding,
     "workers": serving.measure_workers,
+    "features": serving.measure_features,
     "memory": memory.measure,
     "solr-window": window.measure_solr,
     "opensearch-window": window.measure_opensearch,

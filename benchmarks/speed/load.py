@@ -1,6 +1,7 @@
 """Puts load on a server with wrk, and checks every response."""
 
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -55,6 +56,22 @@ class Load:
     def rate(self, seconds):
         run = self.run(seconds)
         return [run.responses / run.seconds]
+
+    def cpu_ms(self, seconds):
+        """The server's CPU time for one response."""
+        before = _family_seconds(self.server.process.pid)
+        responses = self.run(seconds).responses
+        return [1000 * (_family_seconds(self.server.process.pid) - before) / responses]
+
+
+def _family_seconds(pid):
+    """The CPU time of a supervisor and its workers."""
+    seconds = 0
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        with suppress(FileNotFoundError, ProcessLookupError):
+            seconds += int((thread / "schedstat").read_text().split()[0]) / 1e9
+            seconds += sum(map(_family_seconds, (thread / "children").read_text().split()))
+    return seconds
 
 
 def target(request):

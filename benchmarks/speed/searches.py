@@ -30,13 +30,13 @@ def window_requests(source_name, requests, size):
     return [source.read(each)[0].window_request(Window(size, source.options.fields)) for each in requests]
 
 
-def proxy_to(backend, model, workers=1, cache=None):
-    """`dcproxy serve` before Solr or its stand-in. Its long budget lets no search go unclassified."""
+def proxy_to(backend, model, workers=1, cache=None, source="solr"):
+    """`dcproxy serve` before a server or its stand-in. Its long budget lets no search go unclassified."""
     settings = {
         "model": model.absolute(),
         "upstream": {"url": backend.url},
         "listen": {"workers": workers},
-        "search": {"name": "solr", "fields": FIELDS},
+        "search": {"name": source, "fields": FIELDS},
         "proxy": {"budget_ms": 20_000},
         "cache": cache or {},
     }

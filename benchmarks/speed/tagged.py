@@ -5,7 +5,6 @@ import re
 import subprocess
 import sys
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -140,10 +139,10 @@ def worker_rows(solr, catalogue, plain, tagged):
             }
             for load in loads.values():
                 load.run(1)
-            rates = _medians({name: partial(_worker_rate, load) for name, load in loads.items()})
+            costs = _medians({name: partial(load.cpu_ms, 1) for name, load in loads.items()})
     for name in ("repeated", "new"):
         measure = f"Tagged searches of `{catalogue.name}`, {name}, against pass-through"
-        yield Row(measure, rates[name], rates["passed"], "/CPU s", least=0.5)
+        yield Row(measure, 1000 / costs[name], 1000 / costs["passed"], "/CPU s", least=0.6)
 
 
 def _meilisearch_search(query):
@@ -161,19 +160,3 @@ def _medians(contestants):
 def _backend_cost(load):
     run, _, seconds = cpu_seconds(load.server, partial(load.run, 1))
     return [seconds * 1000 / run.responses]
-
-
-def _worker_rate(load):
-    before = _family_seconds(load.server.process.pid)
-    responses = load.run(1).responses
-    return [responses / (_family_seconds(load.server.process.pid) - before)]
-
-
-def _family_seconds(pid):
-    """The CPU time of a supervisor and its workers."""
-    seconds = 0
-    for thread in Path(f"/proc/{pid}/task").iterdir():
-        with suppress(FileNotFoundError, ProcessLookupError):
-            seconds += int((thread / "schedstat").read_text().split()[0]) / 1e9
-            seconds += sum(map(_family_seconds, (thread / "children").read_text().split()))
-    return seconds

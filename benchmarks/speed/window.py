@@ -43,7 +43,8 @@ def _rows(name, server, source, searches):
     for column, (what, unit) in enumerate([("CPU time", "ms"), ("bytes sent", "kB")]):
         for size in SIZES:
             measure = f"{name}'s {what} per search, window of {size} against none"
-            yield Row(measure, medians[size][column], medians[0][column], unit)
+            most = 3 if (unit, size) == ("ms", 100) else None
+            yield Row(measure, medians[size][column], medians[0][column], unit, most=most)
 
 
 def _cost(load, distinct_searches):
