@@ -116,7 +116,7 @@ async def time_engine(model, method, tier, redis, searches):
             caches = await stack.enter_async_context(
                 Caches(CacheSettings.model_validate(apart(cache, number)))
             )
-            store = caches.store if number else None
+            store = caches if number else None
             runners.append(Engine(model, settings, Registry(), store).classify)
         return await asyncio.to_thread(take_turns, runners, searches)
 

@@ -1,7 +1,6 @@
 """The time that one search may spend waiting for Redis, over all tiers together."""
 
 from contextvars import ContextVar
-from types import TracebackType
 
 _current: ContextVar["Allowance | None"] = ContextVar("allowance", default=None)
 
@@ -12,18 +11,13 @@ class Allowance:
     Tasks inherit it. A thread does so if it runs in a copy of the context, as with `asyncio.to_thread`.
     """
 
-    __slots__ = ("_token", "spent")
-
-    def __init__(self) -> None:
-        self.spent = 0.0
-        """Seconds. A fault spends it all, so that a search meets at most one."""
+    spent = 0.0
+    """Seconds. A fault spends it all, so that a search meets at most one."""
 
     def __enter__(self) -> "Allowance":
         allowance = _current.get() or self
         self._token = _current.set(allowance)
         return allowance
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         _current.reset(self._token)

@@ -3,52 +3,38 @@
 from collections.abc import Callable, Sequence
 
 from dcproxy.cache.allowance import Allowance
-from dcproxy.cache.observer import Observer
 from dcproxy.cache.tier import Tier
-from dcproxy.config.cache import CacheSettings
-from dcproxy.contracts import store
+from dcproxy.cache.values import pack_arrays, unpack_arrays
 from dcproxy.contracts.store import Arrays
 
 ARRAY_BYTES = 256
 """What Python itself spends on a named array."""
 
+Compute = Callable[[list[int]], list[Arrays]]
 
-class ArrayStore:
-    """The `Store` of an engine."""
 
-    def __init__(self, settings: CacheSettings, observer: Observer) -> None:
-        self.tiers = {
-            "rows": Tier("rows", settings.rows, observer, _size_of),
-            "models": Tier("models", settings.models, observer, _size_of),
-        }
+class ArrayCache(Tier[Arrays]):
+    _pack, _unpack = staticmethod(pack_arrays), staticmethod(unpack_arrays)
 
-    def fetch(
-        self, tier: store.Tier, keys: Sequence[bytes], compute: Callable[[list[int]], list[Arrays]]
-    ) -> list[Arrays]:
-        cache = self.tiers[tier]
+    def fetch(self, keys: Sequence[bytes], compute: Compute) -> list[Arrays]:
+        """The values from the process, then from one batch from Redis, and the rest from `compute`."""
         with Allowance():
-            if not cache.settings.enabled:
+            if not self.settings.enabled:
                 return compute(list(range(len(keys))))
-            values = _look_up(cache, keys)
-            if missing := [at for at in range(len(keys)) if at not in values]:
-                cache.count("miss", len(missing))
-                values.update(zip(missing, map(_frozen, compute(missing)), strict=True))
-                cache.add({keys[at]: values[at] for at in missing})
-        return [values[at] for at in range(len(keys))]
+            values = {key: value for key in keys if (value := self.memory.get(key)) is not None}
+            self._count("process", len(values))
+            if self._link and (rest := [key for key in keys if key not in values]):
+                values |= self._accept(rest, self._link.read_blocking(list(map(self._name, rest))))
+            if missing := [at for at, key in enumerate(keys) if key not in values]:
+                self._count("miss", len(missing))
+                fresh = {keys[at]: _frozen(each) for at, each in zip(missing, compute(missing), strict=True)}
+                self.add(fresh)
+                values |= fresh
+        return [values[key] for key in keys]
 
-
-def _look_up(cache: Tier[Arrays], keys: Sequence[bytes]) -> dict[int, Arrays]:
-    """By position: the values in the process and, of the rest, those that one batch from Redis brings."""
-    found = {at: value for at, key in enumerate(keys) if (value := cache.memory.get(key)) is not None}
-    cache.count("process", len(found))
-    if cache.shared and (rest := [at for at in range(len(keys)) if at not in found]):
-        shared = cache.shared.read_blocking([keys[at] for at in rest])
-        found.update((at, value) for at, value in zip(rest, shared, strict=True) if value is not None)
-    return found
-
-
-def _size_of(arrays: Arrays) -> int:
-    return sum(array.nbytes + ARRAY_BYTES for array in arrays.values())
+    @staticmethod
+    def _size_of(value: Arrays) -> int:
+        return sum(array.nbytes + ARRAY_BYTES for array in value.values())
 
 
 def _frozen(arrays: Arrays) -> Arrays:

@@ -12,12 +12,14 @@ from redis.asyncio.sentinel import MasterNotFoundError
 from redis.backoff import NoBackoff
 
 from dcproxy.cache.observer import Fault
+from dcproxy.cache.values import Command, Values
 from dcproxy.config.redis import Address, RedisSettings
 
 SOCKET_SECONDS = 1.0
 """How long a connection or a reply may take in the background. Searches stop waiting much sooner."""
 
-Command = tuple[str | bytes | int, ...]
+Client = Any
+"""A `Redis` or a `RedisCluster`. redis-py's own annotations do not tell which methods are awaited."""
 _FAULTS: dict[Fault, tuple[type[Exception], ...]] = {
     "timeout": (TimeoutError, exceptions.TimeoutError),
     "denied": (exceptions.AuthenticationError, exceptions.NoPermissionError),
@@ -29,30 +31,22 @@ _FAULTS: dict[Fault, tuple[type[Exception], ...]] = {
 }
 
 
-class Client:
-    """Batches of commands, each in one round trip to every node that it concerns."""
+async def read(client: Client, names: Sequence[bytes]) -> Values:
+    values: Values = await (client.mget_nonatomic if isinstance(client, RedisCluster) else client.mget)(names)
+    return values
 
-    def __init__(self, redis: Redis | RedisCluster) -> None:
-        self._redis = redis
 
-    async def read(self, names: Sequence[bytes]) -> list[bytes | None]:
-        redis: Any = self._redis
-        mget = redis.mget_nonatomic if isinstance(redis, RedisCluster) else redis.mget
-        values: list[bytes | None] = await mget(names)
-        return values
+async def run(client: Client, commands: Sequence[Command]) -> list[object]:
+    """Each command's reply, or the error with which Redis refused it. Each node gets one round trip."""
+    pipeline = client.pipeline(transaction=False)
+    for command in commands:
+        pipeline.execute_command(*command)
+    return list(await pipeline.execute(raise_on_error=False))
 
-    async def run(self, commands: Sequence[Command]) -> list[object]:
-        """Each command's reply, or the error with which Redis refused it."""
-        pipeline: Any = self._redis.pipeline(transaction=False)
-        for command in commands:
-            pipeline.execute_command(*command)
-        replies: list[object] = await pipeline.execute(raise_on_error=False)
-        return replies
 
-    async def ping(self) -> None:
-        """Hear from every node that holds keys."""
-        redis: Any = self._redis
-        await redis.ping(**({"target_nodes": redis.PRIMARIES} if isinstance(redis, RedisCluster) else {}))
+async def ping(client: Client) -> None:
+    """Hear from every node that holds keys."""
+    await client.ping(**({"target_nodes": client.PRIMARIES} if isinstance(client, RedisCluster) else {}))
 
 
 @asynccontextmanager
@@ -77,7 +71,7 @@ async def open_client(address: Address, settings: RedisSettings) -> AsyncIterato
             host, port = address.hosts[0]
             redis = Redis(host=host, port=port, db=address.database, **options)
         stack.push_async_callback(redis.aclose)
-        yield Client(redis)
+        yield redis
 
 
 def _transport(address: Address, settings: RedisSettings) -> dict[str, Any]:

@@ -10,11 +10,11 @@ from time import monotonic
 
 from dcproxy.cache.allowance import Allowance
 from dcproxy.cache.breaker import RedisBreaker
-from dcproxy.cache.client import Client, describe, fault_of, open_client
+from dcproxy.cache.client import Client, describe, fault_of, open_client, ping, read, run
 from dcproxy.cache.observer import Observer
-from dcproxy.cache.reader import Reader, Values
-from dcproxy.cache.values import FORMAT
-from dcproxy.cache.writer import Write, Writer
+from dcproxy.cache.reader import Reader
+from dcproxy.cache.values import FORMAT, Values, Write
+from dcproxy.cache.writer import Writer
 from dcproxy.config.redis import Address, RedisSettings
 
 START_SECONDS = 2.0
@@ -102,14 +102,14 @@ class Link:
     async def _probe(self, client: Client) -> None:
         """Connecting may be slow, but then a reply must come within the timeout. A full Redis passes."""
         name = f"{self.settings.prefix}:{FORMAT}:probe".encode()
-        await client.ping()
-        for reply in await client.run([("SET", name, b"", "PX", 1000)]):
+        await ping(client)
+        for reply in await run(client, [("SET", name, b"", "PX", 1000)]):
             if isinstance(reply, Exception) and fault_of(reply) != "full":
                 raise reply
         # The keys are in two hash slots, so this fails on a cluster that the URL does not declare.
-        await client.read([name, name + b"-2"])
+        await read(client, [name, name + b"-2"])
         async with asyncio.timeout(self._timeout):
-            await client.ping()
+            await ping(client)
 
     async def _serve(self, client: Client) -> None:
         tasks = [asyncio.create_task(part.run(client)) for part in (self._reader, self._writer)]

@@ -2,14 +2,13 @@
 
 import asyncio
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 from time import monotonic
 
 from dcproxy.cache.breaker import RedisBreaker
-from dcproxy.cache.client import Client, describe, fault_of
+from dcproxy.cache.client import Client, describe, fault_of, read
 from dcproxy.cache.observer import Observer
-
-Values = list[bytes | None]
+from dcproxy.cache.values import Values
 
 
 class Reader:
@@ -48,15 +47,11 @@ class Reader:
         while await self._filled.wait():
             self._filled.clear()
             batch, self._queue = self._queue, {}
-            if batch:
-                for reply, outcome in zip(batch, await _ask(client, list(batch.values())), strict=True):
-                    if not reply.done():
-                        reply.set_result(outcome)
-
-
-async def _ask(client: Client, requests: list[Sequence[bytes]]) -> list[Values | Exception]:
-    try:
-        values = iter(await client.read([name for names in requests for name in names]))
-    except Exception as error:  # Whatever the client raises, the search goes on.
-        return [error] * len(requests)
-    return [list(islice(values, len(names))) for names in requests]
+            try:
+                values = iter(await read(client, list(chain(*batch.values()))) if batch else ())
+                outcomes: list[Values | Exception] = [list(islice(values, len(n))) for n in batch.values()]
+            except Exception as error:  # Whatever the client raises, the search goes on.
+                outcomes = [error] * len(batch)
+            for reply, outcome in zip(batch, outcomes, strict=True):
+                if not reply.done():
+                    reply.set_result(outcome)

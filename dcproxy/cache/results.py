@@ -16,20 +16,22 @@ class Uncached(bytes):
     """A value for the callers that wait for it now, but not to be kept: a partial window, for example."""
 
 
-class ResultCache:
+class ResultCache(Tier[bytes]):
     """Bytes by key, computed once however many callers ask at the same time."""
 
+    _size_of, _pack, _unpack = staticmethod(len), bytes, bytes
+    board: Board | None = None
+    """Where the other workers find what `note` keeps."""
+
     def __init__(self, name: TierName, settings: TierSettings, observer: Observer) -> None:
-        self.tier: Tier[bytes] = Tier(name, settings, observer, len)
+        super().__init__(name, settings, observer)
         self._flights: dict[bytes, asyncio.Task[bytes]] = {}
-        self.board: Board | None = None
-        """Where the other workers find what `note` keeps."""
 
     def peek(self, key: bytes) -> bytes | None:
         """The value if this process holds it. A miss is not counted, since `fetch` will follow."""
-        value = self.tier.memory.get(key)
+        value = self.memory.get(key)
         if value is not None:
-            self.tier.count("process")
+            self._count("process")
         return value
 
     async def fetch(self, key: bytes, compute: Compute, renew: bool = False) -> bytes:
@@ -40,15 +42,15 @@ class ResultCache:
         `compute` runs in a task of its own, which outlives a cancelled caller, so it must limit its own
         time. What it raises reaches every caller that waits, and is not cached.
         """
-        if not key or not self.tier.settings.enabled:
+        if not key or not self.settings.enabled:
             with Allowance():
                 return await compute()
         if renew:
-            self.tier.discard(key)
+            self.discard(key)
         elif (value := self.peek(key)) is not None:
             return value
         if flight := self._flights.get(key):
-            self.tier.count("joined")
+            self._count("joined")
         else:
             flight = self._flights[key] = asyncio.create_task(self._load(key, compute, renew))
             flight.add_done_callback(_mark_failure_as_seen)
@@ -64,30 +66,28 @@ class ResultCache:
 
     def note(self, values: dict[bytes, bytes]) -> None:
         """Keep those of the values that this process lacks."""
-        new = {key: value for key, value in values.items() if self.tier.memory.get(key) is None}
-        if new and self.tier.settings.enabled:
-            self.tier.add(new)
+        new = {key: value for key, value in values.items() if self.memory.get(key) is None}
+        if new and self.settings.enabled:
+            self.add(new)
         if self.board:
             for key, value in values.items():
                 self.board.put(key, value)
 
     def keep(self, key: bytes, value: bytes) -> None:
-        if key and self.tier.settings.enabled and not isinstance(value, Uncached):
-            self.tier.add({key: value})
+        if key and self.settings.enabled and not isinstance(value, Uncached):
+            self.add({key: value})
 
     async def close(self) -> None:
-        flights = list(self._flights.values())
-        for flight in flights:
-            flight.cancel()
+        flights = [flight for flight in self._flights.values() if flight.cancel()]
         await asyncio.gather(*flights, return_exceptions=True)
 
     async def _load(self, key: bytes, compute: Compute, renew: bool) -> bytes:
-        shared = None if renew else self.tier.shared
         try:
             with Allowance():
-                if shared and (value := await shared.read(key)) is not None:
-                    return value
-                self.tier.count("miss")
+                replies = await self._link.read([self._name(key)]) if self._link and not renew else None
+                if found := self._accept([key], replies):
+                    return found[key]
+                self._count("miss")
                 value = await compute()
             self.keep(key, value)
             return value

@@ -1,9 +1,11 @@
-"""The form of keys and values in Redis."""
+"""The form of commands, keys and values in Redis."""
 
 import struct
 import zlib
+from collections.abc import Callable
 from hashlib import blake2b
 from importlib.metadata import version
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -17,6 +19,17 @@ _CHECKSUM = struct.Struct("<I")
 _EXPIRY = struct.Struct("<d")
 _Packed = dict[str, tuple[str, tuple[int, ...], bool, bytes]]
 """For each array: its type, its shape, whether it lies column by column, and its bytes."""
+
+Command = tuple[str | bytes | int, ...]
+Values = list[bytes | None]
+
+
+class Write(NamedTuple):
+    """A command, made only when its turn comes. `declined` is called if Redis replies with nil."""
+
+    command: Callable[[], Command]
+    size: int = 0
+    declined: Callable[[], None] | None = None
 
 
 class KeyNames:

@@ -2,15 +2,15 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from time import monotonic
 
 from redis.exceptions import ReadOnlyError
 
 from dcproxy.cache.breaker import RedisBreaker
-from dcproxy.cache.client import Client, Command, describe, fault_of
+from dcproxy.cache.client import Client, describe, fault_of, run
 from dcproxy.cache.observer import Observer
+from dcproxy.cache.values import Write
 
 log = logging.getLogger("dcproxy.cache")
 
@@ -19,15 +19,6 @@ MAX_QUEUED_BYTES = 16_000_000
 WRITE_BYTES = 1000
 """Added to each write's size, so that the number of small writes is bounded too."""
 SECONDS_BETWEEN_WARNINGS = 60
-
-
-@dataclass(frozen=True, slots=True)
-class Write:
-    """A command, made only when its turn comes. `declined` is called if Redis replies with nil."""
-
-    command: Callable[[], Command]
-    size: int = 0
-    declined: Callable[[], None] | None = None
 
 
 class Writer:
@@ -72,7 +63,7 @@ class Writer:
 
     async def _send(self, client: Client, batch: list[Write]) -> None:
         try:
-            replies = await client.run([write.command() for write in batch])
+            replies = await run(client, [write.command() for write in batch])
         except Exception as error:  # Whatever the client raises, later writes go on.
             replies = [error] * len(batch)
         for write, reply in zip(batch, replies, strict=True):

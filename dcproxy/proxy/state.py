@@ -91,7 +91,7 @@ class Proxy(Gateway):
         super().__init__(config, registry)
         self.examples = examples
         self.caches = Caches(config.cache, cache_observer)
-        self.engines = Engines(config, registry, self.source.options.fields, self.caches.store)
+        self.engines = Engines(config, registry, self.source.options.fields, self.caches)
         self.repeatable = config.cache.windows.enabled and bool(vars(type(self.source)).get("repeatable"))
         """Whether the plans of one request may serve an equal one."""
         self.tracing_headers = TRACING - {name.lower() for name in config.proxy.credential_headers or ()}

@@ -54,9 +54,7 @@ class Instance(Caches):
 
     def _classify(self, key):
         for tier, keys in (("models", [key]), ("rows", [key + b"/%d" % n for n in range(5)])):
-            values = self.store.fetch(
-                tier, keys, lambda missing, keys=keys: [row(keys[at]) for at in missing]
-            )
+            values = self.fetch(tier, keys, lambda missing, keys=keys: [row(keys[at]) for at in missing])
             assert [value["data"].tobytes() for value in values] == keys
 
 

@@ -12,7 +12,7 @@ def fetch(caches, tier, keys):
         calls.append(missing)
         return [row(keys[at]) for at in missing]
 
-    assert [value["data"].tobytes() for value in caches.store.fetch(tier, keys, compute)] == keys
+    assert [value["data"].tobytes() for value in caches.fetch(tier, keys, compute)] == keys
     return calls
 
 
@@ -38,7 +38,7 @@ def test_a_batch_larger_than_the_memory_is_still_whole():
 
 def test_a_kept_row_is_read_only_and_lets_go_of_its_batch():
     batch = np.arange(1000)
-    (value,) = Instance().store.fetch("rows", [b"a"], lambda _: [{"data": batch[:3]}])
+    (value,) = Instance().fetch("rows", [b"a"], lambda _: [{"data": batch[:3]}])
     assert not np.shares_memory(value["data"], batch)
     with pytest.raises(ValueError, match="read-only"):
         value["data"][0] = 7

@@ -167,7 +167,7 @@ async def test_writes_to_a_frozen_redis_hold_up_nobody_and_stay_bounded(server):
     async with Instance(server.url) as caches:
         server.freeze()
         for _ in range(40):
-            caches.windows.tier.add({new_key(): bytes(1_000_000)})
+            caches.windows.add({new_key(): bytes(1_000_000)})
             await asyncio.sleep(0)
         await asyncio.sleep(0)
         assert caches.seen.faults["dropped"] >= 8

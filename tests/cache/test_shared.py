@@ -58,17 +58,17 @@ async def test_keys_are_unreadable_and_all_expire(url, client):
 async def test_rows_move_in_one_batch(url, client):
     keys = [b"%d" % number for number in range(300)]
     async with Instance(url) as first:
-        await asyncio.to_thread(first.store.fetch, "rows", keys, lambda at: [row(keys[n]) for n in at])
+        await asyncio.to_thread(first.fetch, "rows", keys, lambda at: [row(keys[n]) for n in at])
     async with Instance(url) as second:
         before = client.info("commandstats")["cmdstat_mget"]["calls"]
-        values = await asyncio.to_thread(second.store.fetch, "rows", keys, None)
+        values = await asyncio.to_thread(second.fetch, "rows", keys, None)
         assert client.info("commandstats")["cmdstat_mget"]["calls"] == before + 1
     assert [value["data"].tobytes() for value in values] == keys
 
 
 async def test_the_store_does_not_deadlock_on_the_event_loop(url):
     async with Instance(url) as caches:
-        assert caches.store.fetch("rows", [b"a"], lambda _: [row(b"a")])[0]["data"].tobytes() == b"a"
+        assert caches.fetch("rows", [b"a"], lambda _: [row(b"a")])[0]["data"].tobytes() == b"a"
         await asyncio.sleep(0.01)
         assert not caches.seen.faults
 
@@ -138,7 +138,7 @@ async def test_a_cached_answer_equals_a_fresh_one(url, tmp_path, tier, strategy)
         async with Instance(
             url, **{"models": {"enabled": False}, tier: {"enabled": True, "redis": True}}
         ) as caches:
-            engine = Engine(model, method, Registry(), caches.store)
+            engine = Engine(model, method, Registry(), caches)
             assert [await asyncio.to_thread(engine.classify, search) for _ in range(2)] == [fresh, fresh]
         assert caches.seen.lookups[tier, source] == caches.seen.lookups[tier, "process"] > 0
 
@@ -148,7 +148,7 @@ async def test_another_model_shares_nothing(url, tmp_path):
     async with Instance(url) as caches:
         for size in (15, 14):
             model = make_model(tmp_path / str(size), LISTINGS[:size], train=False)
-            engine = Engine(model, MethodSettings(preset="paper"), Registry(), caches.store)
+            engine = Engine(model, MethodSettings(preset="paper"), Registry(), caches)
             await asyncio.to_thread(engine.classify, search)
     assert set(caches.seen.lookups) == {("models", "miss"), ("rows", "miss")}
 

@@ -187,5 +187,5 @@ def test_an_answer_that_was_given_up_still_serves_the_next_search(proxy_with, sl
     assert proxy.send(*search).state == "failed; reason=timeout"
     wait_until(lambda: entered and not proxy.proxy.queue.length)
     release.set()
-    wait_until(lambda: proxy.proxy.caches.windows.tier.memory.size)
+    wait_until(lambda: proxy.proxy.caches.windows.memory.size)
     assert (proxy.send(*search).state, len(entered)) == ("classified", 1)

@@ -163,7 +163,7 @@ def test_the_memory_held_stays_within_the_bound(monkeypatch, jaguar_model, searc
         headers["Referer"] = "r" * 60_000 + str(number)
         message = Message("POST" if body else "GET", path, query, headers, body.encode())
         key, untraced = plan_memo.key_of(proxy, message, options), plan_memo.untraced(proxy, message)
-        plan_memo.keep(proxy, key, untraced, plan_searches(proxy, untraced, options, []))
+        plan_memo.keep(proxy, key, untraced, plan_searches(proxy, untraced, options, {}))
         assert plan_memo.recall(proxy, key)
 
     remember(0)

@@ -20,7 +20,7 @@ from dcproxy.proxy.http.headers import on_behalf, retry_after
 from dcproxy.proxy.http.results import readable, result_at, unpacked_size
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.outcome import BackendRefusal, Failure, Outcome
-from dcproxy.proxy.search.menu import Menu
+from dcproxy.proxy.search.menu import Menus
 from dcproxy.proxy.search.plan import Plan
 from dcproxy.proxy.state import Gateway, Proxy
 
@@ -65,7 +65,7 @@ class Exchange:
         self.options = options
         self.outcome = outcome
         self.lease = lease
-        self.menus: list[Menu] = []
+        self.menus: Menus = {}
         self.filters = bool(options.category)
         """A topic is chosen."""
         self.waits = self.filters

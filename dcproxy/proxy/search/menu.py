@@ -1,20 +1,20 @@
 """InstantSearch's hierarchical menu: which topics a search chooses, and the counts that it gets."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import partial
 
 from msgspec import Struct
 
-from dcproxy.contracts.answer import Answer, CategoryPath, node_id
-from dcproxy.contracts.menu import Counts, MenuFacet, MenuSource
+from dcproxy.contracts.answer import Answer, CategoryPath, Node, node_id
+from dcproxy.contracts.menu import Counts, MenuSearch, MenuSource
 from dcproxy.contracts.search import Place, Request
 from dcproxy.proxy.options import MAX_TOPICS
 from dcproxy.proxy.outcome import Refusal
 from dcproxy.proxy.search.plan import Chosen
 from dcproxy.proxy.topics import OTHER
-from dcproxy.wire.facets import SEPARATOR, path_counts
 
+SEPARATOR = " > "
 _OTHER = ("Other",)
 """The menu's entry for the hits under no topic."""
 _ANGLE = "\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}"
@@ -33,13 +33,13 @@ Choice = tuple[CategoryPath, ...]
 class Menu(Struct, frozen=True):
     """One search's use of the menu."""
 
-    place: Place
-    facets: dict[str, MenuFacet]
+    asked: MenuSearch
     choice: Choice | None
-    wants_hits: bool
-    filters: bool
-    """False if only the menu's counts are asked for, which follow from the tree alone."""
-    needs_values: bool
+
+    @property
+    def filters(self) -> bool:
+        """False if only the menu's counts are asked for, which follow from the tree alone."""
+        return self.choice is not None and (self.asked.wants_hits or self.asked.has_other_facets)
 
     @property
     def chosen(self) -> Chosen:
@@ -62,19 +62,22 @@ class Menu(Struct, frozen=True):
         kept = {path[:depth] for path in self.choice or () for depth in range(1, len(path) + 1)}
         ranked = sorted((dict.fromkeys(sorted(kept), 0) | entries).items(), key=lambda entry: -entry[1])
         counts = {}
-        for name, facet in self.facets.items():
+        for name, facet in self.asked.facets.items():
             level = [(path, count) for path, count in ranked if len(path) == facet.level + 1]
             counts[name] = {
                 SEPARATOR.join(path): count
                 for rank, (path, count) in enumerate(level)
                 if path in kept or (count and (facet.size is None or rank < facet.size))
             }
-            if self.needs_values and not counts[name]:
+            if self.asked.needs_values and not counts[name]:
                 counts[name] = _NEVER_SHOWN
         return counts, total
 
 
-def take_menus(source: MenuSource, request: Request, short_names: bool) -> tuple[bytes, list[Menu]]:
+Menus = dict[Place, Menu]
+
+
+def take_menus(source: MenuSource, request: Request, short_names: bool) -> tuple[bytes, Menus]:
     """The body that the backend gets, and each search that uses the menu.
 
     With `short_names`, `lvl0` is ours as well as `dcproxy.lvl0`.
@@ -82,18 +85,9 @@ def take_menus(source: MenuSource, request: Request, short_names: bool) -> tuple
     body, searches = source.take_menu(request, partial(_level, short_names))
     if any(each.has_stray_filter for each in searches):
         raise stray_filter()
-    menus = [
-        Menu(
-            each.place,
-            each.facets,
-            _choice(each.filters),
-            each.wants_hits,
-            bool(each.filters) and (each.wants_hits or each.has_other_facets),
-            each.needs_values,
-        )
-        for each in searches
-        if each.facets or each.filters
-    ]
+    menus = {
+        each.place: Menu(each, _choice(each.filters)) for each in searches if each.facets or each.filters
+    }
     if menus and len(searches) > _MAX_SEARCHES:
         raise Refusal(400, "too-large", f"a request for the menu may hold at most {_MAX_SEARCHES} searches")
     return body, menus
@@ -133,10 +127,27 @@ def _choice(filters: list[list[str]]) -> Choice | None:
 
 def _entries(answer: Answer) -> dict[CategoryPath, int]:
     counts: dict[CategoryPath, int] = {_OTHER: answer.other.count}
-    for path, count in path_counts(answer.tree):
+    for path, count in _path_counts(answer.tree):
         entry = tuple(name.replace(">", _ANGLE) for name in path)
         counts[entry] = counts.get(entry, 0) + count
     return counts
+
+
+def facet_levels(tree: list[Node]) -> dict[str, dict[str, int]]:
+    """For `proxy.facets`: `{"lvl0": {"Science": 21}, "lvl1": {"Science > Biology": 21}}`."""
+    levels: dict[str, dict[str, int]] = {}
+    for path, count in _path_counts(tree):
+        level, name = levels.setdefault(f"lvl{len(path) - 1}", {}), SEPARATOR.join(path)
+        level[name] = level.get(name, 0) + count
+    return levels
+
+
+def _path_counts(nodes: list[Node], depth: int = 0) -> Iterator[tuple[CategoryPath, int]]:
+    """Each path in a tree with its count, also those inside a merged chain."""
+    for node in nodes:
+        for length in range(depth + 1, len(node.path) + 1):
+            yield node.path[:length], node.count
+        yield from _path_counts(node.children, len(node.path))
 
 
 def _within(counts: dict[CategoryPath, int], choice: Choice) -> dict[CategoryPath, int]:

@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 from multidict import CIMultiDict
 
-from dcproxy.contracts.search import Place, Request, SearchRequest, Skip
+from dcproxy.contracts.search import Request, SearchRequest, Skip
 from dcproxy.errors import PluginError
 from dcproxy.proxy.engines import Profile
 from dcproxy.proxy.http.backend import Message
@@ -14,7 +14,7 @@ from dcproxy.proxy.http.bodies import opened
 from dcproxy.proxy.http.headers import credentials, is_signed
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.outcome import Refusal
-from dcproxy.proxy.search.menu import Menu
+from dcproxy.proxy.search.menu import Menu, Menus
 from dcproxy.proxy.search.plan import Chosen, Plan, Plans, TagPlan, WindowPlan
 from dcproxy.proxy.state import Gateway, Proxy
 from dcproxy.proxy.tag_fields import Tried
@@ -25,7 +25,7 @@ MAX_QUERY_CHARACTERS = 1000
 
 
 def plan_searches(
-    proxy: Proxy, message: Message, options: RequestOptions, menus: list[Menu], tried: Tried | None = ()
+    proxy: Proxy, message: Message, options: RequestOptions, menus: Menus, tried: Tried | None = ()
 ) -> Plans:
     request = request_of(proxy, message)
     try:
@@ -34,7 +34,7 @@ def plan_searches(
         raise Skip("too-deep") from None
     except (ValueError, OverflowError):
         raise Skip("unreadable") from None
-    wanted, skips = _wanted(proxy, message, searches, options, {menu.place: menu for menu in menus})
+    wanted, skips = _wanted(proxy, message, searches, options, dict(menus))
     may_be_edited = not is_signed(message.headers) and all(
         each.has_window and not each.has_effects for each in searches
     )
@@ -126,11 +126,7 @@ def request_of(gateway: Gateway, message: Message) -> Request:
 
 
 def _wanted(
-    proxy: Proxy,
-    message: Message,
-    searches: list[SearchRequest],
-    options: RequestOptions,
-    menus: dict[Place, Menu],
+    proxy: Proxy, message: Message, searches: list[SearchRequest], options: RequestOptions, menus: Menus
 ) -> tuple[list[Plan], list[Skip]]:
     """The searches that get an answer, and why the others get none."""
     plans: list[Plan] = []

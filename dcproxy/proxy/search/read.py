@@ -15,7 +15,7 @@ from dcproxy.proxy.outcome import Failure, unknown_category
 from dcproxy.proxy.refusals import topic_refusal
 from dcproxy.proxy.search import plan_memo
 from dcproxy.proxy.search.exchange import Exchange
-from dcproxy.proxy.search.menu import Menu, refuse_unread_filter, take_menus
+from dcproxy.proxy.search.menu import Menus, refuse_unread_filter, take_menus
 from dcproxy.proxy.search.plan import Plans
 from dcproxy.proxy.search.planning import (
     checked,
@@ -43,19 +43,19 @@ async def read_menus(exchange: Exchange) -> None:
     if is_plain and b"lvl" not in cast(bytes, message.body) and "lvl" not in message.query:
         return
 
-    def take() -> tuple[bytes, list[Menu]]:
+    def take() -> tuple[bytes, Menus]:
         request, sign = request_of(gateway, message), "lvl" if short_names else "dcproxy.lvl"
         if sign.encode() in request.body or sign in request.query:
             with suppress(ValueError):  # What is not JSON is the backend's to refuse.
                 return take_menus(source, request, short_names)
-        return b"", []
+        return b"", {}
 
     try:
         body, menus = await gateway.translate(take, size=_weight(message))
     except (Skip, Failure):
         check_on_the_way(message, partial(refuse_unread_filter, short_names))
         raise
-    filters = any(menu.choice is not None for menu in menus)
+    filters = any(menu.choice is not None for menu in menus.values())
     if is_signed(message.headers):
         if filters:
             raise topic_refusal(Skip("signed"), gateway.config.proxy.limits, exchange.outcome)
@@ -76,7 +76,7 @@ async def read_plans(exchange: Exchange, tried: Tried | None) -> Plans:
     if exchange.lease.refused:
         raise Skip("overloaded")
     proxy, message, asked = exchange.proxy, exchange.message, (exchange.options, exchange.menus, tried)
-    if not (key := plan_memo.key_of(proxy, message, *asked)):
+    if not (key := plan_memo.key_of(proxy, message, exchange.options, list(exchange.menus.values()), tried)):
         return await proxy.translate(plan_searches, proxy, message, *asked, size=_weight(message))
     if (plans := plan_memo.recall(proxy, key)) is None:
         message = plan_memo.untraced(proxy, message)
@@ -88,7 +88,6 @@ async def read_plans(exchange: Exchange, tried: Tried | None) -> Plans:
 async def read_plain_filter(exchange: Exchange) -> Request:
     """A request that gets no answer, narrowed to its chosen topics by stored tags. Skip if it cannot be."""
     proxy, message, options = exchange.proxy, exchange.message, exchange.options
-    menus = {menu.place: menu for menu in exchange.menus}
     if not proxy.config.tags or is_signed(message.headers):
         raise Skip("no-tags")
 
@@ -96,7 +95,7 @@ async def read_plain_filter(exchange: Exchange) -> Request:
     tried: list[tuple[str, str]] = []
 
     def facet_for(search: SearchRequest) -> TagFacet | None:
-        profile, menu = proxy.engines.profile(search.index), menus.get(search.place)
+        profile, menu = proxy.engines.profile(search.index), exchange.menus.get(search.place)
         if not (chosen := chosen_by(options, menu)):
             return None
         if not (tags := profile.tags.choose(search.index, tried)) or profile.mode == "never":

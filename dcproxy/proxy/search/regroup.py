@@ -11,6 +11,7 @@ from dcproxy.classify.answer import assemble, walk
 from dcproxy.classify.engine import Engine
 from dcproxy.contracts.answer import Answer, CategoryPath, Hit, Node, Other, Placement, Search
 from dcproxy.contracts.directory import Listing
+from dcproxy.edits.paths import prefixes
 
 _NEW_TOPICS_SHARE = 4
 """Each further part of a wide window may add `method.max_groups` divided by this many topics."""
@@ -30,22 +31,29 @@ class Regrouping:
     def classified(self, hits: list[Hit], usual: int) -> Answer:
         """A window wider than `usual` is sorted that many hits at a time, so that widening it only adds."""
         answer = self._engine.classify(Search(self._query, hits[:usual]), self._explain, self._live)
+        if len(hits) <= usual:
+            return answer
         most = max(self._engine.method.max_groups // _NEW_TOPICS_SHARE, 1)
+        placements, groups, phrases = list(answer.hits), _groups(answer), _phrases(answer)
         for start in range(usual, len(hits), usual):
-            added, groups = self._beside(answer, hits[start : start + usual]), _groups(answer)
-            shown = paths_in(answer)
+            shown = {prefix for path in set(groups.values()) for prefix in prefixes(path)}
+            added = self._beside(hits[start : start + usual], shown, phrases)
             unshown = Counter(each.path for each in added if each.path and each.path not in shown)
-            shown |= {path for path, count in unshown.most_common(most) if count > 1}
+            new = {path for path, count in unshown.most_common(most) if count > 1}
             tops = Counter(each.category[:1] for each in added if each.category)
-            shown |= {path for path, count in tops.items() if count > 1}
+            shown |= new | {path for path, count in tops.items() if count > 1}
             groups |= {each.id: _start_in(each.path, shown) for each in added}
-            answer = _rebuilt(answer, answer.hits + added, groups)
-        return answer
+            phrases += sorted({each.path for each in added if each.category not in (None, each.path)} & new)
+            placements += added
+        return _rebuilt(answer, placements, groups)
 
     def with_page(self, answer: Answer, hits: list[Hit]) -> Answer:
         """The answer with further hits at the end of its `hits`. The tree does not count them."""
-        known = {each.path for each in answer.hits}
-        added = [each if each.path in known else _without_phrase(each) for each in self._beside(answer, hits)]
+        known, placed = (
+            {each.path for each in answer.hits},
+            self._beside(hits, paths_in(answer), _phrases(answer)),
+        )
+        added = [each if each.path in known else _without_phrase(each) for each in placed]
         return replace(answer, hits=answer.hits + added)
 
     def holding(self, answer: Answer, hits: list[Hit], paths: Iterable[CategoryPath]) -> Answer:
@@ -89,16 +97,17 @@ class Regrouping:
             confidences += (choices.scores * np.isin(choices.categories, inside)).sum(1).round(3).tolist()
         return confidences
 
-    def _beside(self, answer: Answer, hits: list[Hit]) -> list[Placement]:
+    def _beside(
+        self, hits: list[Hit], shown: set[CategoryPath], phrases: list[CategoryPath]
+    ) -> list[Placement]:
         """The places of further hits. One that holds a phrase of the tree joins it, if its path allows."""
         placements = self._engine.place(Search(self._query, hits), self._explain, self._live) if hits else []
-        shown = paths_in(answer)
-        phrases = [(n.path, _holder_of(n.path[-1])) for n in walk(answer.tree) if n.source == "hits"]
-        phrases.sort(key=lambda phrase: -len(phrase[0][-1]))  # The longest says most.
+        longest_first = sorted(phrases, key=lambda path: -len(path[-1]))  # The longest says most.
+        holders = [(path, _holder_of(path[-1])) for path in longest_first]
         for rank, (hit, each) in enumerate(zip(hits, placements, strict=True)):
             if not (each.pinned or each.path in shown):
                 above = _start_in(each.path, shown)
-                path = next((path for path, holds in phrases if path[:-1] == above and holds(hit)), None)
+                path = next((path for path, holds in holders if path[:-1] == above and holds(hit)), None)
                 placements[rank] = replace(each, path=path, category=above) if path else each
         return placements
 
@@ -118,7 +127,11 @@ def narrowed(answer: Answer, kept: Collection[str]) -> Answer:
 
 def paths_in(answer: Answer) -> set[CategoryPath]:
     """The topics that the tree shows, also those inside a merged chain."""
-    return {node.path[:depth] for node in walk(answer.tree) for depth in range(1, len(node.path) + 1)}
+    return {prefix for node in walk(answer.tree) for prefix in prefixes(node.path)}
+
+
+def _phrases(answer: Answer) -> list[CategoryPath]:
+    return [node.path for node in walk(answer.tree) if node.source == "hits"]
 
 
 def _groups(answer: Answer) -> Groups:

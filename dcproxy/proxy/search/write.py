@@ -13,8 +13,8 @@ from dcproxy.errors import PluginError
 from dcproxy.proxy.http.backend import Reply
 from dcproxy.proxy.http.results import result_at, with_body
 from dcproxy.proxy.search.exchange import Exchange, Part
+from dcproxy.proxy.search.menu import facet_levels
 from dcproxy.proxy.state import Proxy
-from dcproxy.wire.facets import facet_levels
 from dcproxy.wire.mending import read_json
 from dcproxy.wire.splice import add_member, replace
 
@@ -26,14 +26,13 @@ def write(exchange: Exchange, reply: Reply, body: bytes, parts: Sequence[Part[An
     """`body` is the reply's JSON. A search whose answer cannot be added keeps its result without one."""
     results: dict[Place, bytes] = {}
     answered: dict[Place, Part[Any]] = {}
-    counts_alone = {menu.place for menu in exchange.menus if not menu.wants_hits}
     for part in parts:
         search = part.plan.search
         results[search.place] = part.result
         if part.failed:
             continue
         try:
-            if search.place in counts_alone:
+            if (menu := exchange.menus.get(search.place)) and not menu.asked.wants_hits:
                 accepted(search, part.result)
             else:
                 results[search.place] = with_answer(search, part.result, answer_json(exchange, part))
@@ -98,8 +97,8 @@ def _add_menus(
     """A search without an answer gets an empty menu."""
     source = exchange.gateway.menu_source
     assert source
-    for menu in exchange.menus:
-        part = answered.get(menu.place)
+    for place, menu in exchange.menus.items():
+        part = answered.get(place)
         counts, total = menu.counts(part.answer if part else None)
-        result = results.get(menu.place) or result_at(body, menu.place)
-        results[menu.place] = source.add_menu(result, counts, total)
+        result = results.get(place) or result_at(body, place)
+        results[place] = source.add_menu(result, counts, total)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-import msgspec
 from msgspec import Raw
 
 from dcproxy.toolkit.searches import add_member, members, object_of, replace, value_at
@@ -16,11 +15,6 @@ _TAKEN = ("doc_count", "meta")
 """A filter aggregation has such members of its own, so the caller's get a longer name inside it."""
 _LONGER = re.compile(rf"{INSIDE}(?=(?:{'|'.join(_TAKEN)})$)")
 _WINDOW = re.compile(rb'"window":(\d+)')
-
-
-def callers_aggregations(body: Mapping[str, Any]) -> dict[str, Raw]:
-    given = body.get("aggs") or body.get("aggregations")
-    return (msgspec.json.decode(given, type=dict[str, Raw] | None) if given else None) or {}
 
 
 def with_aggregations(body: Mapping[str, Any], aggregations: Mapping[str, Any]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from msgspec import Raw, Struct
 from dcproxy.contracts.search import Place, Request, Skip
 from dcproxy.toolkit.searches import drop_parameters, read_parameters, set_parameters
 from dcproxy_plugins.backends.elasticsearch.template import Template
+from dcproxy_plugins.backends.lists import as_list
 
 Body = dict[str, Raw]
 """A search's body. Each value keeps its bytes, so numbers stay exact."""
@@ -69,9 +70,8 @@ class Envelope(Struct, frozen=True):
 
     def included_paths(self) -> list[str]:
         """The patterns that the caller's `filter_path` asks for, as paths in one search's result."""
-        filters = map(str.strip, self.parameters.get("filter_path", "").split(","))
         prefix = "" if self.header is None else "responses."
-        return [each.removeprefix(prefix) for each in filters if each and not each.startswith("-")]
+        return [each.removeprefix(prefix) for each in _filter_path(self.parameters)[0]]
 
     def shows(self, path: str) -> bool:
         """Whether the caller's `filter_path` leaves the value at this dotted path in the search's result."""
@@ -79,10 +79,7 @@ class Envelope(Struct, frozen=True):
 
     def hides(self, part: str) -> bool:
         """Whether the caller's `filter_path` may exclude something under this part of the result."""
-        filters = self.parameters.get("filter_path", "").split(",")
-        excluded = (
-            each.strip()[1:].removeprefix("responses.") for each in filters if each.strip()[:1] == "-"
-        )
+        excluded = (each.removeprefix("responses.") for each in _filter_path(self.parameters)[1])
         return any(fnmatchcase(part, each.partition(".")[0]) for each in excluded)
 
     def lean(self, body: Mapping[str, Any], unwanted: Collection[str], parts: Sequence[str]) -> Request:
@@ -114,11 +111,8 @@ class Envelope(Struct, frozen=True):
 def json_label(request: Request) -> dict[str, str]:
     """The header for a body, if the caller sent none. If `Accept` is versioned, both must be."""
     accept = request.headers.get("Accept", "")
-    return (
-        {}
-        if request.body
-        else {"Content-Type": accept if "compatible-with" in accept else "application/json"}
-    )
+    label = accept if "compatible-with" in accept else "application/json"
+    return {} if request.body else {"Content-Type": label}
 
 
 def unwrap(request: Request, parameters: dict[str, str]) -> Iterator[tuple[Envelope, Body]]:
@@ -147,10 +141,8 @@ def _searches(request: Request, parameters: dict[str, str], path: str) -> Iterat
         del lines[0]
     for position, (header, body) in enumerate(zip(lines[::2], lines[1::2], strict=False)):
         header = header.strip() or b"{}"
-        named = (
-            msgspec.json.decode(read_body(header).get("index", b"null"), type=str | list[str] | None) or index
-        )
-        indices = named if isinstance(named, str) else ",".join(named)
+        named = msgspec.json.decode(read_body(header).get("index", b"null"), type=str | list[str] | None)
+        indices = ",".join(as_list(named)) or index
         yield Envelope(request, parameters, indices, header, ("responses", position)), read_body(body)
 
 
@@ -159,17 +151,19 @@ def _starts_empty(content: bytes) -> bool:
     return content.startswith(b"\n") and content.count(b"\n") % 2 == 1
 
 
+def _filter_path(parameters: dict[str, str]) -> tuple[list[str], list[str]]:
+    """The patterns that the request's `filter_path` includes, and those that it excludes."""
+    filters = [each.strip() for each in parameters.get("filter_path", "").split(",") if each.strip()]
+    return [each for each in filters if each[0] != "-"], [each[1:] for each in filters if each[0] == "-"]
+
+
 def _passes(parameters: dict[str, str], path: str) -> bool:
     """Whether the value at a dotted path gets through the request's `filter_path`."""
-    filters = [each.strip() for each in parameters.get("filter_path", "").split(",") if each.strip()]
-    included = [each for each in filters if not each.startswith("-")]
-    excluded = [each[1:] for each in filters if each.startswith("-")]
-    steps = path.split(".")
-
-    def named(patterns: list[str]) -> bool:
-        return any(_leads_to(pattern.split("."), steps) for pattern in patterns)
-
-    return (not included or named(included)) and not named(excluded)
+    included, excluded = (
+        [_leads_to(each.split("."), path.split(".")) for each in patterns]
+        for patterns in _filter_path(parameters)
+    )
+    return (not included or any(included)) and not any(excluded)
 
 
 def _leads_to(pattern: list[str], steps: list[str]) -> bool:
@@ -190,3 +184,8 @@ def read_body(content: bytes) -> Body:
         return _decode_body(content)
     except msgspec.DecodeError:
         return _decode_body(_STRING_OR_COMMENT.sub(rb"\1", content.removeprefix(b"\xef\xbb\xbf")))
+
+
+def raw_members(part: Raw | None) -> Body:
+    """The members of a part of a body, which may be absent or null."""
+    return {} if part is None or bytes(part) == b"null" else _decode_body(part)

@@ -31,13 +31,12 @@ from dcproxy.toolkit.searches import (
 from dcproxy_plugins.backends.elasticsearch import tags
 from dcproxy_plugins.backends.elasticsearch.aggregations import (
     add_as_aggregation,
-    callers_aggregations,
     inside,
     showing_inside,
     taken_out,
     with_aggregations,
 )
-from dcproxy_plugins.backends.elasticsearch.envelope import Body, Envelope
+from dcproxy_plugins.backends.elasticsearch.envelope import Body, Envelope, raw_members
 from dcproxy_plugins.backends.elasticsearch.query_text import query_text
 from dcproxy_plugins.backends.elasticsearch.refinements import without_refinements
 from dcproxy_plugins.backends.elasticsearch.results import (
@@ -90,10 +89,9 @@ class ElasticsearchSearch(SearchRequest):
         self.page_end = sys.maxsize if "search_after" in body else self._from + self._size
         collapse = self._value("collapse")
         self._collapsed_by: str | None = collapse.get("field") if isinstance(collapse, dict) else None
-        self._extensions = (
-            msgspec.json.decode(body["ext"], type=dict[str, Raw] | None) or {} if "ext" in body else {}
-        )
+        self._extensions = raw_members(body.get("ext"))
         self.has_effects = not self._extensions.keys() <= KEPT_EXTENSIONS
+        self._may_widen = not self.has_effects and "search_after" not in self._given
         self.has_window = not (
             body.keys() - KEPT - LEFT_OUT or self._extensions.keys() - KEPT_EXTENSIONS - LEFT_OUT_EXTENSIONS
         )
@@ -173,7 +171,7 @@ class ElasticsearchSearch(SearchRequest):
         """
         envelope, body = self._envelope, dict[str, Any](self._body)
         only = filter_for(drill_down.keys, self._collapsed_by)
-        if drill_down.narrows_facets and (aggregations := callers_aggregations(body)):
+        if drill_down.narrows_facets and (aggregations := self._aggregations()):
             envelope = showing_inside(envelope)
             body = with_aggregations(body, inside(aggregations, only))
         if self._by_groups(drill_down) or not self._narrows(drill_down):
@@ -194,7 +192,7 @@ class ElasticsearchSearch(SearchRequest):
 
     def with_tags(self, request: Request, facet: TagFacet) -> Request:
         envelope, body = self._envelope.within(request), dict[str, Any](self._body)
-        aggregations: dict[str, Any] = callers_aggregations(body)
+        aggregations: dict[str, Any] = self._aggregations()
         if facet.only:
             only = tags.query_for(facet.only, facet.field)
             body["post_filter"] = self._and_post_filter(only)
@@ -262,26 +260,23 @@ class ElasticsearchSearch(SearchRequest):
         """Whether to fetch whole groups: a sort or a post-filter may show other hits than the window's."""
         window = drill_down.window
         refined = (window.ranked and self.is_refined) or (window.unsorted and "sort" in self._given)
-        return (
-            bool(self._collapsed_by)
-            and refined
-            and not self.has_effects
-            and "search_after" not in self._given
-        )
+        return bool(self._collapsed_by) and refined and self._may_widen
 
     def _narrows(self, drill_down: DrillDown) -> bool:
         """Whether to fetch the whole window and narrow it here, because a post_filter would change it.
 
         That needs the hits' ids and the window's order. A search with effects is never widened.
         """
-        if self.has_effects or "search_after" in self._given or not self._envelope.shows("hits.hits._id"):
+        if not self._may_widen or not self._envelope.shows("hits.hits._id"):
             return False
         if (drill_down.window.unsorted or drill_down.window.ranked) and self._sorted:
             return False
         query = self._value("query")
-        return not self._given.isdisjoint(_AFTER_THE_FILTER) or (
-            isinstance(query, dict) and "hybrid" in query
-        )
+        is_hybrid = isinstance(query, dict) and "hybrid" in query
+        return is_hybrid or not self._given.isdisjoint(_AFTER_THE_FILTER)
+
+    def _aggregations(self) -> Body:
+        return raw_members(self._body.get("aggs") or self._body.get("aggregations"))
 
     def _allowed(self, window: Window) -> int:
         return min([window.size, *self._size_limits])

@@ -5,6 +5,8 @@ from itertools import product
 from typing import Any
 from urllib.parse import quote
 
+from dcproxy.toolkit.searches import values_at
+
 KEPT = frozenset(
     (
         *("query", "knn", "retriever", "rank", "sub_searches", "post_filter", "min_score", "indices_boost"),
@@ -41,18 +43,15 @@ _USUAL_COUNT = 10_000
 
 def size_limits(retriever: Any, rank: Any, rescore: Any) -> Iterator[int]:
     """The backend refuses a `size` above any of these."""
-    for kind, content in _members(retriever):
+    limited = [each for each in _objects(rescore) if "learning_to_rank" in each]
+    for kind, content in retriever.items() if isinstance(retriever, dict) else ():
         if kind in _COMPOUND_RETRIEVERS:
-            yield _size(content.get("rank_window_size", _DEFAULT_RANK_WINDOW))
+            limited += _objects(content)
         elif kind == "rescorer":
-            yield from (
-                _size(each.get("window_size", _DEFAULT_RANK_WINDOW)) for each in _each(content.get("rescore"))
-            )
-    for _, content in _members(rank):
-        yield _size(content.get("rank_window_size", content.get("window_size", _DEFAULT_RANK_WINDOW)))
-    for each in _each(rescore):
-        if "learning_to_rank" in each:
-            yield _size(each.get("window_size", _DEFAULT_RANK_WINDOW))
+            limited += _objects(values_at(content, "rescore"))
+    limited += _objects(list(rank.values())) if isinstance(rank, dict) else []
+    for each in limited:
+        yield int(str(each.get("rank_window_size", each.get("window_size", _DEFAULT_RANK_WINDOW))))
 
 
 def counts_up_to(parameters: dict[str, str], in_body: Any) -> int | bool:
@@ -77,14 +76,5 @@ def source_filters(paths: list[str]) -> Iterator[str]:
             yield f"hits.hits._source.{first}{steps}{'*' if path.count('.') > _MAX_DOTS else ''}"
 
 
-def _size(value: Any) -> int:
-    return int(str(value))
-
-
-def _members(value: Any) -> list[tuple[str, dict[str, Any]]]:
-    members = value.items() if isinstance(value, dict) else ()
-    return [(name, inner) for name, inner in members if isinstance(inner, dict)]
-
-
-def _each(value: Any) -> list[dict[str, Any]]:
-    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]
+def _objects(value: Any) -> list[dict[str, Any]]:
+    return [each for each in values_at(value, "") if isinstance(each, dict)]

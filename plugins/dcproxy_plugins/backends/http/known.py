@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from dcproxy_plugins.backends.http import detection
+from dcproxy.toolkit.searches import USUAL
 from dcproxy_plugins.backends.http.options import HttpOptions
 from dcproxy_plugins.backends.http.source import Http
-from dcproxy_plugins.backends.probing import Fetch, probe
+from dcproxy_plugins.backends.probing import Fetch, largest_first, probe, without_empty
 
 
 class TypesenseOptions(HttpOptions):
@@ -27,13 +27,36 @@ class Typesense(Http):
 
     @classmethod
     async def detect(cls, fetch: Fetch) -> dict[str, Any] | None:
-        return await detection.detect_typesense(fetch)
+        if await probe(fetch, "/health", "ok") != [True]:
+            return None
+        for name, searched in (await _searched_fields(fetch)).items():
+            if searched:
+                parameters = {"query_by": ",".join(searched)}
+                return without_empty({"index": name, "parameters": parameters, "fields": _fields(searched)})
+        return {}
 
     async def indexes(self, fetch: Fetch) -> list[str]:
-        return await detection.typesense_collections(fetch)
+        return list(await _searched_fields(fetch))
 
     async def detect_fields(self, fetch: Fetch, index: str) -> dict[str, Any] | None:
-        return await detection.typesense_fields(fetch, index)
+        searched = (await _searched_fields(fetch)).get(index)
+        return _fields(searched) if searched else None
+
+
+async def _searched_fields(fetch: Fetch) -> dict[str, list[str]]:
+    """For each collection, largest first: its text fields with usual names, or else all its text fields."""
+    searched, sizes = {}, {}
+    for collection in await probe(fetch, "/collections"):
+        indexed = [each for each in collection.get("fields", ()) if each.get("index", True)]
+        names = [each["name"] for each in indexed if each["type"] in ("string", "string[]")]
+        usual = [name for name in (*USUAL.title, *USUAL.snippet) if name in names]
+        searched[collection["name"]] = usual or [name for name in names if "*" not in name]
+        sizes[collection["name"]] = collection.get("num_documents", 0)
+    return {name: searched[name] for name in largest_first(searched, sizes)}
+
+
+def _fields(searched: list[str]) -> dict[str, Any]:
+    return {} if searched[0] in (*USUAL.title, *USUAL.snippet) else {"snippet": searched}
 
 
 class SearxngOptions(HttpOptions):
