@@ -8,6 +8,7 @@ import random
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,6 +21,8 @@ from dcproxy.edits.file import written
 from dcproxy.evaluation.markdown import table
 from dcproxy.files.jsonlines import read_json_lines
 from tests.curate.support import Curate
+from tests.servers import wait_until
+from tests.servers.dcproxy import Dcproxy
 
 EDITS_BYTES = 3_900_000
 
@@ -37,7 +40,7 @@ def edits_text(kind, paths, size):
 
 
 def measure(data, share, folder):
-    """Each step's name and its seconds, with the CPU seconds of `curate` in brackets."""
+    """Each step's name and its time."""
     listings = [value for _, value in read_json_lines(data / "web-directory/directory.jsonl.gz")]
     listings = random.Random(0).sample(listings, round(share * len(listings)))
     (folder / "listings.jsonl").write_text("\n".join(map(json.dumps, listings)))
@@ -49,18 +52,39 @@ def measure(data, share, folder):
 
         def timed(route, **given):
             """The page asks for the overview after each step."""
-            start, cpu = time.monotonic(), cpu_seconds(curate)
-            curate.ask(route, **given)
-            curate.ask("overview")
-            return f"{time.monotonic() - start:.2f} ({cpu_seconds(curate) - cpu:.2f})"
+            with timer(curate) as seconds:
+                curate.ask(route, **given)
+                curate.ask("overview")
+            return seconds[0]
 
         yield "Rename", timed("act", action="rename", path=paths[0], name="Renamed")
         yield "New topic", timed("act", action="words", topic="Snakes", text="python")
         yield "Retrain", timed("retrain")
         for kind in "pin", "words":
             curate.edits.write_text(edits_text(kind, paths, share * EDITS_BYTES), "utf-8")
-            yield f"Take up a file of `{kind}`", timed("overview")
+            yield f"Take up a file of {kind} edits", timed("overview")
             yield "Rename in it", timed("act", action="rename", path=paths[0], name="Renamed")
+            yield "A proxy takes it up", served(folder, curate.edits)
+
+
+def served(folder, edits):
+    """From the moment when a running proxy's file is replaced. It looks ten times a second."""
+    (file := folder / "edits.yaml").write_text("")
+    settings = {"model": folder / "model", "edits": file, "listen": {"reload_seconds": 0.1}}
+    with Dcproxy(settings, "--search", "embedded") as proxy:
+        wait_until(lambda: proxy.fetch("GET", "/_dcproxy/ready")[0] == 200, 120)
+        with timer(proxy) as seconds:
+            file.write_bytes(edits.read_bytes())
+            wait_until(lambda: proxy.metric("reloads_total", what="edits", result="loaded"), 120)
+        return seconds[0]
+
+
+@contextmanager
+def timer(server):
+    """A list that gets the block's seconds, with the server's CPU seconds in brackets."""
+    start, cpu, seconds = time.monotonic(), cpu_seconds(server), []
+    yield seconds
+    seconds.append(f"{time.monotonic() - start:.2f} ({cpu_seconds(server) - cpu:.2f})")
 
 
 @click.command()

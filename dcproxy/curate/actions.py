@@ -7,8 +7,18 @@ from msgspec import Meta, Struct
 from dcproxy.contracts.answer import CategoryPath, Hit
 from dcproxy.curate.describing import documents, title_of
 from dcproxy.curate.outline import Outline, typed_names
-from dcproxy.edits.file import MAX_CHARACTERS, MAX_NAMES, Edit, Kind, composed, typed_words, written
-from dcproxy.edits.paths import NO_TOPIC, Key, key_of
+from dcproxy.edits.file import (
+    MAX_CHARACTERS,
+    MAX_NAMES,
+    Edit,
+    Key,
+    Kind,
+    composed,
+    key_of,
+    typed_words,
+    written,
+)
+from dcproxy.edits.paths import NO_TOPIC
 from dcproxy.edits.topics import MOST_PINS, Edits
 from dcproxy.edits.writing import Change
 from dcproxy.errors import InputError

@@ -9,8 +9,7 @@ from typing import Any
 from dcproxy.classify.engine import Engine
 from dcproxy.classify.rules import Rules
 from dcproxy.contracts.answer import CategoryPath, Hit, Node, node_id
-from dcproxy.edits.file import composed
-from dcproxy.edits.paths import key_of
+from dcproxy.edits.file import composed, key_of
 from dcproxy.edits.words import tokens_of
 
 _MOST_NODES = 3000

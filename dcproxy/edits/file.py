@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import yaml
 
@@ -21,6 +21,9 @@ MAX_BYTES = 4 << 20
 MAX_NAMES = 32
 MAX_CHARACTERS = 1000
 MAX_WORDS = 2000
+Key = tuple[str, ...]
+"""A path without its letter case and spacing."""
+_key_of_name = lru_cache(1 << 14)(lookup_key)
 Kind = Literal["rename", "merge", "hide", "dissolve", "words", "pin"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 LISTS = "hide", "dissolve"
@@ -40,8 +43,7 @@ _SURROGATE_PAIR = re.compile(r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a
 """A JSON writer escapes an emoji as two halves, which YAML does not join."""
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     kind: Kind
     subject: CategoryPath
     """The topic's path. For a pin, the hit's id alone."""
@@ -62,9 +64,8 @@ class EditList:
 
     def digest(self) -> bytes:
         """The same for files that differ only in comments and layout."""
-        return blake2b(
-            repr([(each.kind, each.subject, each.target) for each in self.edits]).encode()
-        ).digest()
+        content = [(each.kind, each.subject, each.target) for each in self.edits]
+        return blake2b(repr(content).encode()).digest()
 
 
 NO_EDITS = EditList()
@@ -110,9 +111,14 @@ def parse_edits(text: str, file: str) -> EditList:
     return EditList(tuple(edits.values()), file)
 
 
-def identity(kind: Kind, subject: CategoryPath) -> tuple[str, ...]:
+@lru_cache(1 << 14)
+def key_of(path: CategoryPath) -> Key:
+    return tuple(map(_key_of_name, path))
+
+
+def identity(kind: Kind, subject: CategoryPath) -> Key:
     """Equal for two edits that do the same kind of thing to the same topic or hit."""
-    return (kind, *(subject if kind == "pin" else map(lookup_key, subject)))
+    return (kind, *(subject if kind == "pin" else key_of(subject)))
 
 
 class _FastLoader(yaml.composer.Composer, yaml.CBaseLoader):
@@ -223,7 +229,7 @@ def _words(node: yaml.Node) -> tuple[str, ...]:
 def _new_name(node: yaml.Node, subject: CategoryPath) -> str:
     """People also write the whole new path."""
     *parent, name = _path(node)
-    if parent and list(map(lookup_key, parent)) != list(map(lookup_key, subject[:-1])):
+    if parent and key_of(tuple(parent)) != key_of(subject[:-1]):
         raise _error_at(node, "rename: give the new name alone, without `>`; `merge` moves a topic")
     return name
 

@@ -1,24 +1,16 @@
 """What the edits do to a path: merges move it, a hidden topic cuts it short, and then its names change."""
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
 
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.edits.file import Edit, EditList, written
+from dcproxy.edits.file import Edit, EditList, Key, key_of, written
 from dcproxy.errors import ConfigError
 from dcproxy.model.tree import Tree
-from dcproxy.text.names import lookup_key
 
-Key = tuple[str, ...]
-"""A path without its letter case and spacing."""
 NO_TOPIC = ("other",)
 _LONGEST_CHAIN = 20
-
-
-@lru_cache(1 << 14)
-def key_of(path: CategoryPath) -> Key:
-    return tuple(map(lookup_key, path))
 
 
 def prefixes(path: CategoryPath) -> list[CategoryPath]:

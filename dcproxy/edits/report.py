@@ -6,8 +6,8 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from dcproxy.contracts.answer import CategoryPath
-from dcproxy.edits.file import Edit, written
-from dcproxy.edits.paths import key_of, prefixes
+from dcproxy.edits.file import Edit, key_of, written
+from dcproxy.edits.paths import prefixes
 from dcproxy.edits.topics import Edits
 from dcproxy.model.tree import Tree
 

@@ -9,8 +9,8 @@ from itertools import islice, product
 from msgspec.structs import replace
 
 from dcproxy.contracts.answer import CategoryPath, Hit, Placement, node_id
-from dcproxy.edits.file import EditList
-from dcproxy.edits.paths import PathEdits, key_of, prefixes
+from dcproxy.edits.file import EditList, key_of
+from dcproxy.edits.paths import PathEdits, prefixes
 from dcproxy.edits.words import Rule, WordRules, is_under
 from dcproxy.model.tree import Tree
 

@@ -11,6 +11,7 @@ import yaml
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy.edits.file import (
     LISTS,
+    Key,
     Kind,
     compose,
     entries,
@@ -23,7 +24,6 @@ from dcproxy.edits.file import (
 from dcproxy.errors import ConfigError
 
 _Entry = tuple[yaml.Node, yaml.Node]
-_Key = tuple[str, ...]
 _LABEL = re.compile(r"  #: ([^\r\n]*)")
 _LABEL_CHARACTERS = 80
 _LINE_END = re.compile(r"\r\n|\r|\n|\Z")
@@ -39,7 +39,7 @@ class Change(NamedTuple):
     """Says what a pinned id stands for. It is saved as a comment, which goes when the edit does."""
 
     @property
-    def key(self) -> _Key:
+    def key(self) -> Key:
         return identity(self.kind, self.subject)
 
 
@@ -74,7 +74,7 @@ def label_on(line: str) -> str:
 
 
 @lru_cache(2)
-def _targets(text: str, file: str) -> dict[_Key, tuple[str, ...]]:
+def _targets(text: str, file: str) -> dict[Key, tuple[str, ...]]:
     return {identity(each.kind, each.subject): each.target for each in parse_edits(text, file).edits}
 
 
@@ -85,7 +85,7 @@ def _by_kind(changes: Iterable[Change]) -> list[list[Change]]:
     return list(groups.values())
 
 
-def _rewritten(text: str, changes: dict[_Key, Change], present: Container[_Key]) -> str:
+def _rewritten(text: str, changes: dict[Key, Change], present: Container[Key]) -> str:
     """A file may hold one edit several times. The first is the one to change, and the others go."""
     found = list(_matching(text, {key: each for key, each in changes.items() if key in present}))
     firsts = {change: entry for change, _, entry in reversed(found)}
@@ -97,7 +97,7 @@ def _rewritten(text: str, changes: dict[_Key, Change], present: Container[_Key])
     return text
 
 
-def _matching(text: str, changes: dict[_Key, Change]) -> Iterator[tuple[Change, yaml.Node, _Entry]]:
+def _matching(text: str, changes: dict[Key, Change]) -> Iterator[tuple[Change, yaml.Node, _Entry]]:
     kinds = {each.kind for each in changes.values()}
     for kind, _, section in sections(compose(text)) if kinds else ():
         for entry in entries(kind, section) if kind in kinds else ():
