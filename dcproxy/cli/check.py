@@ -24,7 +24,7 @@ from dcproxy.proxy.outcome import Refusal
 from dcproxy.proxy.search.plain import Found
 from dcproxy.proxy.search.tag_check import describe_tags
 from dcproxy.proxy.state import Proxy
-from dcproxy.tagging.opening import can_tag, open_tagging
+from dcproxy.tagging.opening import can_tag, open_writer
 from dcproxy.tagging.values import Tagger
 
 _SAMPLE_QUERIES = ("", "*", "the")
@@ -108,7 +108,7 @@ class _Checker(Caller):
         if field and index and can_tag(config, self.registry):
             profile = proxy.engines.profile(index)
             tagger = Tagger(profile.engine, profile.window.fields, config.proxy.limits.hit_characters)
-            with open_tagging(config, self.registry, index, self.headers, tagger) as (writer, _):
+            with open_writer(config, self.registry, index, self.headers, tagger) as writer:
                 try:
                     if searched := writer.searched(field):
                         writer.refuse("searched-tags", printable(searched))

@@ -60,7 +60,7 @@ def curate(
     """
     config, registry = configure()
     if (edits := config.edits) is None:
-        raise ConfigError("name the edits file: add `edits: edits.yaml` to --config, or give --edits")
+        raise ConfigError("name the edits file: give --edits, or add `edits: edits.yaml` to your settings")
     config = with_detected_search(config, registry, headers, say)
     examples = examples or edits.with_name("examples.jsonl")
     sources = tuple(each for each in sources if Path(each).resolve() != examples.resolve())

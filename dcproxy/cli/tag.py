@@ -12,16 +12,8 @@ from datetime import timedelta
 import click
 from click import FloatRange, IntRange
 
-from dcproxy.cli.flags import (
-    Pairs,
-    backend_flags,
-    config_flag,
-    configure,
-    flag,
-    header_flag,
-    index_flag,
-    setting,
-)
+from dcproxy.cli import flags
+from dcproxy.cli.flags import Pairs, configure, flag, setting
 from dcproxy.cli.recognising import with_detected_search
 from dcproxy.cli.terminal import say
 from dcproxy.console.printable import printable
@@ -31,8 +23,9 @@ from dcproxy.contracts.tags import MOST_SLICES, Scan
 from dcproxy.edits.topics import Edits
 from dcproxy.errors import BackendError
 from dcproxy.tagging.keeper import Keeper
-from dcproxy.tagging.opening import open_tagging
+from dcproxy.tagging.opening import open_writer
 from dcproxy.tagging.run import Tally
+from dcproxy.tagging.values import open_tagger
 
 _TOPICS_SHOWN = 10
 
@@ -54,11 +47,11 @@ def _address(given: str | None) -> tuple[str, int] | None:
 
 
 @click.command()
-@config_flag
+@flags.config_flag
 @setting("--model DIR", "model", "What `learn` or `build` wrote.")
-@backend_flags
-@index_flag
-@header_flag
+@flags.backend_flags
+@flags.index_flag
+@flags.header_flag
 @flag("--slice I/N", "Do part I, from 0, of N that may run at once.", "part", _slice, default="0/1")
 @flag("--recheck", "Read every document, not only those written since the last run.")
 @flag("--follow", "Keep running, and follow the documents, model and edits.")
@@ -94,6 +87,7 @@ def tag(
         raise click.UsageError("--metrics needs --follow")
     config, registry = configure()
     config = with_detected_search(config, registry, headers, _say)
+    index = index or config.search.options.get("index", "")
     keeper = Keeper(config, Scan(0, "", recheck, query, *part), _say, dry_run, rate)
     if follow:
         from prometheus_client import start_http_server
@@ -106,7 +100,8 @@ def tag(
         if metrics:
             start_http_server(metrics[1], metrics[0], follower.metrics)
         follower.follow(keeper, interval, _progress)
-    with open_tagging(config, registry, index, headers) as (writer, tagger):
+    tagger = open_tagger(config, registry, index)
+    with open_writer(config, registry, index, headers, tagger) as writer:
         tally = keeper.catch_up(writer, tagger, _progress())
     _report(tally, tagger.engine.edits, dry_run)
     if tally.failed:

@@ -18,9 +18,16 @@ from dcproxy.errors import ConfigError, InputError
 from dcproxy.files.opening import open_files
 
 
+def _addresses(given: Sequence[str]) -> list[URL]:
+    try:
+        return [server_url(text, "http://localhost:8080", "give them with --header") for text in given]
+    except ValueError as error:
+        raise ConfigError(f"--proxy: {error}") from None
+
+
 @click.command()
 @click.argument("logs", metavar="LOG...", nargs=-1, required=True)
-@flag("--proxy URL...", "A running proxy.", "proxies")
+@flag("--proxy URL...", "A running proxy.", "proxies", _addresses)
 @flag("--top N", "Send the N commonest queries.", type=click.IntRange(1), default=1000)
 @flag("--path PATH", "Where a search goes.", default=OWN_SEARCH)
 @flag("--body JSON", "POST this, with {query} inside a string.")
@@ -30,7 +37,7 @@ from dcproxy.files.opening import open_files
 @flag("--dry-run", "Print the queries with their counts, and send nothing.")
 def warm(
     logs: Sequence[str],
-    proxies: Sequence[str],
+    proxies: Sequence[URL],
     top: int,
     path: str,
     body: str | None,
@@ -52,15 +59,14 @@ def warm(
       dcproxy warm queries.txt --proxy http://localhost:8080
     """
     template = Template(path, body, list(headers.items()))
-    addresses = [_address(proxy) for proxy in proxies]
-    if not addresses and not dry_run:
+    if not proxies and not dry_run:
         raise ConfigError("name a running proxy, as in --proxy http://localhost:8080")
     counted = _commonest(logs, top)
     if dry_run:
         click.echo("\n".join(f"{count}\t{printable(query)}" for query, count in counted))
         return
     queries = [query for query, _ in counted]
-    for address in addresses:
+    for address in proxies:
         with tqdm(total=len(queries), unit=" searches", disable=None, leave=False) as bar:
             outcomes = asyncio.run(Warming(address, template, bar.update).run(queries, concurrency))
         for outcome, count in outcomes.most_common():
@@ -77,10 +83,3 @@ def _commonest(logs: Sequence[str], top: int) -> list[tuple[str, int]]:
             "the log holds no queries; dcproxy's own needs log.requests and log.queries set to true"
         )
     return counts.most_common(top)
-
-
-def _address(text: str) -> URL:
-    try:
-        return server_url(text, "http://localhost:8080", "give them with --header")
-    except ValueError as error:
-        raise ConfigError(f"--proxy: {error}") from None

@@ -15,7 +15,7 @@ from dcproxy.contracts.tags import MOST_SLICES, STAMP_PREFIX, Scan, Stored, TagW
 from dcproxy.edits.topics import MOST_PINS
 from dcproxy.proxy.search.tag_check import count_tags
 from dcproxy.proxy.state import Proxy
-from dcproxy.tagging.opening import open_tagging
+from dcproxy.tagging.opening import open_writer
 from dcproxy.tagging.values import Tagger
 from dcproxy.wire.hits import read_hits
 
@@ -45,7 +45,7 @@ def read_sample(
     """An even sample, read as `dcproxy tag` reads. Nothing is written."""
     profile, characters = proxy.engines.profile(index), proxy.config.proxy.limits.hit_characters
     tagger = Tagger(profile.engine, profile.window.fields, characters)
-    with open_tagging(proxy.config, registry, index, headers, tagger) as (reader, _):
+    with open_writer(proxy.config, registry, index, headers, tagger) as reader:
         stored, total = _one_slice(reader, size, throttled(progress))
     stored.sort(key=lambda each: xxh3_64_intdigest(each.id.encode(errors="replace")))
     documents = [Document(each.id, each.values) for each in stored[:size]]

@@ -12,7 +12,7 @@ from dcproxy.console.progress import Progress
 from dcproxy.errors import DcproxyError
 from dcproxy.files.changes import stamp
 from dcproxy.tagging.keeper import Keeper
-from dcproxy.tagging.opening import open_tagging
+from dcproxy.tagging.opening import open_writer
 from dcproxy.tagging.run import Tally
 from dcproxy.tagging.values import open_tagger
 
@@ -33,7 +33,7 @@ class Follower:
         self, config: Config, registry: Registry, index: str, headers: Mapping[str, str], say: Progress
     ) -> None:
         self._config, self._registry, self._headers, self._say = config, registry, headers, say
-        self._index = index or config.search.options.get("index", "")
+        self._index = index
         self._paths = list(filter(None, [config.route_for(self._index).model or config.model, config.edits]))
         self._files = stamp(self._paths)
         self._tagger = open_tagger(config, registry, self._index, copy=True)
@@ -79,10 +79,10 @@ class Follower:
                 if self._reload():
                     raise _Overtaken
 
-        with open_tagging(self._config, self._registry, self._index, self._headers, self._tagger) as opened:
-            if keeper.is_current(*opened):
+        with open_writer(self._config, self._registry, self._index, self._headers, self._tagger) as writer:
+            if keeper.is_current(writer, self._tagger):
                 return 0
-            tally = keeper.catch_up(*opened, progress)
+            tally = keeper.catch_up(writer, self._tagger, progress)
         self._stale.set(tally.failed)
         if tally.written:
             self._say(f"Tagged {tally.written:,} documents")

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from dcproxy.tagging.values import Tagger
 class Keeper:
     """Its marks say how far the index's writes have been read. Without any, it reads every document.
 
-    They are kept in the user's cache folder, for the next run.
+    They are kept in the user's cache folder, for the next run. It fills in the size and stamp of `scan`.
     """
 
     def __init__(
@@ -31,7 +32,8 @@ class Keeper:
         self._scan, self._say, self._dry, self._rate = scan, say, dry, rate
         self._file: Path | None = None
         self._marks: Marks = {}
-        self._said: set[str] = set()
+        self._warn = cache(lambda warning: say(f"Warning: {warning}"))
+        """Says each warning only once."""
 
     def is_current(self, writer: TagWriter, tagger: Tagger) -> bool:
         """Whether nothing was written since `catch_up` last began, with this tagger."""
@@ -89,11 +91,6 @@ class Keeper:
                 self._warn(f"tags will show only after the index's next refresh or commit: {refusal}")
 
         return refresh
-
-    def _warn(self, warning: str) -> None:
-        if warning not in self._said:
-            self._said.add(warning)
-            self._say(f"Warning: {warning}")
 
     def _file_for(self, writer: TagWriter, tagger: Tagger) -> Path:
         work = ascii((self._url, writer.target.index, writer.target.field, tagger.stamp, self._scan.query))

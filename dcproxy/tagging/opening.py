@@ -10,7 +10,7 @@ from dcproxy.config.root import Config
 from dcproxy.config.tags import TagSettings
 from dcproxy.contracts.tags import TagWriter, Target
 from dcproxy.errors import ConfigError
-from dcproxy.tagging.values import Tagger, open_tagger
+from dcproxy.tagging.values import Tagger
 from dcproxy.wire.connection import Connection, ConnectionOptions
 
 
@@ -21,15 +21,12 @@ class _Backend(Connection):
 
 
 @contextmanager
-def open_tagging(
-    config: Config, registry: Registry, index: str, headers: Mapping[str, str], tagger: Tagger | None = None
-) -> Iterator[tuple[TagWriter, Tagger]]:
-    """`index` may be empty, for `search.index`. Without a `tagger`, the configured one is opened."""
-    kind, index = _name(config), index or config.search.options.get("index", "")
-    if kind not in registry.tag_writers:
+def open_writer(
+    config: Config, registry: Registry, index: str, headers: Mapping[str, str], tagger: Tagger
+) -> Iterator[TagWriter]:
+    if (kind := _name(config)) not in registry.tag_writers:
         able = ", ".join(sorted(registry.tag_writers))
         raise ConfigError(f"search: {kind!r} cannot be tagged; these can: {able}")
-    tagger = tagger or open_tagger(config, registry, index)
     upstream, tags = config.upstream, config.tags or TagSettings()
     if not upstream.url:
         raise ConfigError("set upstream.url to the backend's address, or give --upstream")
@@ -42,7 +39,7 @@ def open_tagging(
     target = Target(index, field, tagger.text_paths, config.search.options, categories, tags.accept)
     location = f"{upstream.url}/{quote(index, safe=',*')}"
     with closing(_Backend(location, ConnectionOptions(headers=dict(headers), **options))) as backend:
-        yield registry.tag_writers.create(Choice(name=kind), backend, target), tagger
+        yield registry.tag_writers.create(Choice(name=kind), backend, target)
 
 
 def can_tag(config: Config, registry: Registry) -> bool:
