@@ -14,8 +14,8 @@ from dcproxy.building.sources import read_sources
 from dcproxy.cli.flags import Command, config_flag, configure, flag, source_flags
 from dcproxy.cli.terminal import say
 from dcproxy.crawl import crawler
+from dcproxy.crawl.limits import CrawlLimits, Network
 from dcproxy.crawl.store import FILE, writing
-from dcproxy.crawl.web import CrawlLimits, Network
 from dcproxy.errors import InputError
 
 

@@ -9,18 +9,10 @@ from contextlib import aclosing, suppress
 from w3lib.encoding import html_to_unicode
 
 from dcproxy.console.progress import throttled
+from dcproxy.crawl.limits import CrawlLimits, HostTrouble, Unfetched
 from dcproxy.crawl.robots import Robots
 from dcproxy.crawl.store import CrawlStore
-from dcproxy.crawl.web import (
-    MAX_REDIRECTS,
-    PAGE_TYPES,
-    CrawlLimits,
-    HostTrouble,
-    Unfetched,
-    Web,
-    check_host,
-    web_url,
-)
+from dcproxy.crawl.web import MAX_REDIRECTS, PAGE_TYPES, Web, check_host, web_url
 
 with warnings.catch_warnings(action="ignore"):  # It warns of a SOCKS library that only its downloads need.
     import trafilatura

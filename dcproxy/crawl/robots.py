@@ -8,7 +8,8 @@ from functools import lru_cache
 from protego import Protego
 from yarl import URL
 
-from dcproxy.crawl.web import LONGEST_PAUSE, MAX_REDIRECTS, HostTrouble, Unfetched, Web, check_host
+from dcproxy.crawl.limits import HostTrouble, Unfetched
+from dcproxy.crawl.web import LONGEST_PAUSE, MAX_REDIRECTS, Web, check_host
 
 MAX_BYTES = 512 << 10
 _DAY = 86_400

@@ -6,38 +6,19 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 from typing import Any
 from weakref import WeakValueDictionary
 
 import aiohttp
 from yarl import URL
 
+from dcproxy.crawl.limits import CrawlLimits, HostTrouble, Network, Unfetched
+
 MAX_REDIRECTS = 5
 LONGEST_PAUSE = 60
 PAGE_TYPES = ("text/html", "application/xhtml+xml", "text/plain")
 _NAT64 = IPv6Network("64:ff9b::/96")
-
-
-Network = IPv4Network | IPv6Network
-
-
-@dataclass(frozen=True)
-class CrawlLimits:
-    delay: float = 1
-    timeout: float = 20
-    max_bytes: int = 1 << 20
-    hosts: int = 32
-    allow: tuple[Network, ...] = ()
-    user_agent: str = "dcproxy"
-
-
-class Unfetched(Exception):
-    """A page has no text this time. Its message is one of a few, by which the summary counts."""
-
-
-class HostTrouble(Unfetched):
-    """The host is down or overloaded, so its other pages will probably fail too."""
 
 
 @dataclass
