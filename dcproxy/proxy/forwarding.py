@@ -76,23 +76,20 @@ async def _reply(
     """`given` are the options that were taken out of `message`, which lacks its body as yet."""
     config, menu, method = proxy.config, proxy.menu_source, message.method
     is_search = await _is_search(proxy, method, message.path, outcome)
-    has_topic = "category" in given
     # Any other request that may hold a topic takes a search's way too: it is filtered or refused.
-    if is_search or (
-        method != "OPTIONS" and (has_topic or (menu and menu.takes_filter(method, message.path)))
-    ):
+    may_filter = is_search or "category" in given or (menu and menu.takes_filter(method, message.path))
+    if may_filter and (is_search or method != "OPTIONS"):
         outcome.kind = "search" if is_search else "pass"
         if request.body_exists:
             limit = config.proxy.limits.request_bytes
             message.body = await receive(request, limit, config.listen.silence_seconds, lease)
             _take_from_body(message, given)
-        options = check_options(given if is_search or has_topic else {})
-        if isinstance(message.body, bytes) and (is_search or method in _READING):
-            message.delivery = "once" if proxy.source.moves_cursor(message.path) else "resend"
-        elif is_search:
-            message.delivery = "once"
-        if has_topic and not (is_search or options.category or method in _READING):
-            raise Refusal(400, "not-a-search", _ONLY_SEARCHES)  # An empty topic must not widen a deletion.
+        options = check_options(given if is_search or "category" in given else {})
+        if is_search or method in _READING:
+            resend = isinstance(message.body, bytes) and not proxy.source.moves_cursor(message.path)
+            message.delivery = "resend" if resend else "once"
+        elif "category" in given and not options.category:  # An empty topic must not widen a deletion.
+            raise Refusal(400, "not-a-search", _ONLY_SEARCHES)
         pipeline = Pipeline(proxy, message, options, outcome, lease)
         return await pipeline.run(None if is_search else Skip("not-a-search"))
     if config.tags and config.tags.on_write and isinstance(proxy, Proxy) and is_to_be_tagged(proxy, message):

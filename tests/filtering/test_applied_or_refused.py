@@ -84,6 +84,7 @@ def test_tags_filter_a_request_that_no_window_can(shop_on, proxy_for, case):
         ("opensearch", "POST", "/INDEX/_delete_by_query?refresh&dc.category=", ITEM, {}),
         ("opensearch", "POST", "/INDEX/_delete_by_query?refresh&dc.category=unknown", ITEM, {}),
         ("opensearch", "POST", "/INDEX/_update_by_query", ITEM, {"X-Dcproxy-Category": TOPIC}),
+        ("opensearch", "POST", "/INDEX/_delete_by_query?q=item", f"dc.category={TOPIC}".encode(), FORM),
         ("opensearch", "DELETE", f"/INDEX?dc.category={TOPIC}", None, {}),
         ("opensearch", "POST", f"/_search/scroll?dc.category={TOPIC}", {"scroll_id": "x"}, {}),
         (
@@ -267,6 +268,8 @@ JSON, GZIP = {"Content-Type": "application/json"}, {"Content-Encoding": "gzip"}
             b"query: {bool: {must_not: {term: {dcproxy.lvl0: Animals}}}}",
             {"Content-Type": "application/yaml"},
         ),
+        ("/INDEX/_delete_by_query", PADDED.strip().replace(b'"item"', b"1e999"), JSON),
+        ("/INDEX/_delete_by_query", PADDED.strip().replace(b"item", b"\\ud800 item"), JSON),
         ("/INDEX/_update_by_query", BUT_THE_TOPIC, {}),
         ("/INDEX/_count", BUT_THE_TOPIC, {}),
         ("/_reindex", {"source": {"index": "a", **BUT_THE_TOPIC}, "dest": {"index": "b"}}, {}),

@@ -45,7 +45,7 @@ _COUNTERS = {
     ),
     "redis_faults": ("Faults: timeout, connection, denied, full, error, corrupt or dropped.", "fault"),
     "live": ("Look-ups in a live directory: answered, late, limited, paused or failed.", "outcome"),
-    "reloads": ("A model or certificate that a worker loaded or refused.", "what", "result"),
+    "reloads": ("A model, edits or certificate that a worker loaded or refused.", "what", "result"),
     "worker_starts": ("Workers started, replacements included.",),
 }
 """The description and the labels of each."""

@@ -1,8 +1,10 @@
 """InstantSearch's hierarchical menu: which topics a search chooses, and the counts that it gets."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import partial
+from operator import itemgetter
 
 from msgspec import Struct
 
@@ -60,13 +62,14 @@ class Menu(Struct, frozen=True):
             entries = _within(entries, self.choice)
         # A chosen entry stays in the menu without hits too, so that a person can see it and take it back.
         kept = {path[:depth] for path in self.choice or () for depth in range(1, len(path) + 1)}
-        ranked = sorted((dict.fromkeys(sorted(kept), 0) | entries).items(), key=lambda entry: -entry[1])
-        counts = {}
+        ranked = sorted((dict.fromkeys(sorted(kept), 0) | entries).items(), key=itemgetter(1), reverse=True)
+        counts, levels = {}, defaultdict(list)
+        for entry in ranked:
+            levels[len(entry[0]) - 1].append(entry)
         for name, facet in self.asked.facets.items():
-            level = [(path, count) for path, count in ranked if len(path) == facet.level + 1]
             counts[name] = {
                 SEPARATOR.join(path): count
-                for rank, (path, count) in enumerate(level)
+                for rank, (path, count) in enumerate(levels[facet.level])
                 if path in kept or (count and (facet.size is None or rank < facet.size))
             }
             if self.asked.needs_values and not counts[name]:
@@ -128,7 +131,7 @@ def _choice(filters: list[list[str]]) -> Choice | None:
 def _entries(answer: Answer) -> dict[CategoryPath, int]:
     counts: dict[CategoryPath, int] = {_OTHER: answer.other.count}
     for path, count in _path_counts(answer.tree):
-        entry = tuple(name.replace(">", _ANGLE) for name in path)
+        entry = tuple(name.replace(">", _ANGLE) for name in path) if ">" in "".join(path) else path
         counts[entry] = counts.get(entry, 0) + count
     return counts
 
@@ -147,12 +150,13 @@ def _path_counts(nodes: list[Node], depth: int = 0) -> Iterator[tuple[CategoryPa
     for node in nodes:
         for length in range(depth + 1, len(node.path) + 1):
             yield node.path[:length], node.count
-        yield from _path_counts(node.children, len(node.path))
+        if node.children:
+            yield from _path_counts(node.children, len(node.path))
 
 
 def _within(counts: dict[CategoryPath, int], choice: Choice) -> dict[CategoryPath, int]:
     """An entry under a chosen one keeps its count. One above counts only the chosen ones under it."""
-    inside = {path: count for path, count in counts.items() if _under_any(path, choice)}
+    inside = {path: count for path, count in counts.items() for top in choice if path[: len(top)] == top}
     for path in counts.keys() & choice:
         for length in range(1, len(path)):
             inside[path[:length]] = inside.get(path[:length], 0) + counts[path]

@@ -11,7 +11,7 @@ from dcproxy.contracts.search import Request, SearchRequest, Skip, TagFacet
 from dcproxy.proxy.http.backend import Message
 from dcproxy.proxy.http.headers import ABOUT_THE_BYTES, is_signed
 from dcproxy.proxy.http.relay import check_on_the_way
-from dcproxy.proxy.outcome import Failure, unknown_category
+from dcproxy.proxy.outcome import Refusal, unknown_category
 from dcproxy.proxy.refusals import topic_refusal
 from dcproxy.proxy.search import plan_memo
 from dcproxy.proxy.search.exchange import Exchange
@@ -52,7 +52,9 @@ async def read_menus(exchange: Exchange) -> None:
 
     try:
         body, menus = await gateway.translate(take, size=_weight(message))
-    except (Skip, Failure):
+    except Refusal:
+        raise
+    except Exception:
         check_on_the_way(message, partial(refuse_unread_filter, short_names))
         raise
     filters = any(menu.choice is not None for menu in menus.values())

@@ -90,9 +90,10 @@ class WindowTopics:
         """Find out what each chosen id means. A Refusal if one of `dc.category` names nothing."""
         exchange, named = self._exchange, self.named
         for part in parts:
-            if chosen := part.plan.chosen:
-                named |= {topic: path for topic, path in chosen.items() if path and topic not in named}
-                named |= named_in(chosen, part.answer, part.plan.profile.engine.edits)
+            chosen, edits = part.plan.chosen, part.plan.profile.engine.edits
+            named |= {topic: path for topic, path in chosen.items() if path and topic not in named}
+            if chosen and (edits or not all(chosen.values())):
+                named |= named_in(chosen, part.answer, edits)
         for topic in exchange.options.topics if parts else ():
             if topic not in named:
                 named[topic] = await self._not_in_tree([part.plan for part in parts], topic)

@@ -22,13 +22,14 @@ from dcproxy.toolkit.searches import (
 )
 from dcproxy_plugins.backends.elasticsearch.envelope import read_body
 
-_FILTERS: tuple[Place, ...] = ("query", "bool", "filter"), ("knn", "filter")
+_FILTERS: dict[str, Place] = {"query": ("bool", "filter"), "knn": ("filter",)}
 _DEFAULT_BUCKETS = 10
 _WITH_QUERY = re.compile(
     r"/_(?:count|\w+_by_query|reindex|alias(?:es)?|explain|validate|field_caps|terms_enum|rank_eval|mvt|graph"
     r"|\w*search|eql|sql|ppl|query)(?:/|$)"
 )
-_FIELD_IN_TEXT = re.compile(r'(?<=_exists_:)[\w.]++|(?<![\w.])[\w.]++(?="?\s*:)')
+_FIELD_IN_TEXT = re.compile(r'(?<=_exists_:)[\w.]++|(?<![\w.])[\w.]++(?=\\?"?\s*[:}])')
+_QUERY_START = re.compile(rb"query|filter|source")
 _WITH_FIELD_NAMES = ("exists", "multi_match", "query_string", "simple_query_string")
 
 
@@ -48,7 +49,8 @@ class ElasticsearchMenu(MenuSource):
                     search = MenuSearch()
                     body, searches = _without_menu(body, search, level), [search]
         # The backend would take the attribute for an empty field, and so find nothing, or exclude nothing.
-        left = [parameters, *map(_parsed, body.split(b"\n") if "/_msearch" in request.path else [body])]
+        bodies = body.split(b"\n") if "/_msearch" in request.path else [body]
+        left = [parameters, *(_parsed(each) for each in bodies if b"lvl" in each)]
         if any(level(name) is not None for name in _fields_in(left)):
             return body, [MenuSearch(has_stray_filter=True)]
         return body, searches
@@ -87,21 +89,21 @@ def _without_menu(body: bytes, search: MenuSearch, level: Level) -> bytes:
         others = {name: each for name, each in aggregations.items() if name not in search.facets}
         search.has_other_facets |= bool(others)
         parts[key] = object_of(others)
-    edited = object_of(parts)
-    for place in _FILTERS:
-        if (filters := value_at(edited, place) or b"").startswith(b"["):
+    for key, place in _FILTERS.items():
+        if b"lvl" in parts.get(key, b"") and (filters := value_at(parts[key], place) or b"").startswith(b"["):
             found = [(each, _entries(msgspec.json.decode(each), level)) for each in items(filters)]
             search.filters += [entries for _, entries in found if entries]
-            edited = replace(edited, place, array_of(each for each, entries in found if not entries))
-    return edited if search.facets or search.filters else body
+            parts[key] = replace(parts[key], place, array_of(each for each, entries in found if not entries))
+    return object_of(parts) if search.facets or search.filters else body
 
 
 def _parsed(body: bytes) -> Any:
-    """A body in another format, such as YAML, is taken as text. The backend itself refuses broken JSON."""
+    """The backend takes YAML, and JSON that we cannot parse. There, all after a query's start is text."""
     try:
         return msgspec.json.decode(msgspec.json.encode(read_body(body)))
     except ValueError:
-        return None if body.lstrip().startswith((b"{", b"[")) else {"source": body.decode(errors="replace")}
+        start = _QUERY_START.search(body)
+        return start and {"source": body[start.start() :].decode(errors="replace")}
 
 
 def _fields_in(value: Any, key: str = "", above: str = "") -> Iterator[str]:

@@ -36,15 +36,15 @@ class MeilisearchMenu(MenuSource):
 
     def take_menu(self, request: Request, level: Level) -> tuple[bytes, list[MenuSearch]]:
         path, body, searches = request.path.rstrip("/"), request.body, [MenuSearch()]
-        if path == "/multi-search" and members(body).keys() == {"queries"}:  # Not a federated search.
-            bodies = items(members(body)["queries"])
+        if path == "/multi-search" and (parts := members(body)).keys() == {"queries"}:  # Not a federated one.
+            bodies = items(parts["queries"])
             searches = [MenuSearch(("results", at)) for at in range(len(bodies))]
             edited = (_without_menu(*pair, level) for pair in zip(bodies, searches, strict=True))
             body = b'{"queries":%b}' % array_of(edited)
         elif body and path.endswith(("/search", "/facet-search")):
             body = _without_menu(body, searches[0], level)
         # Where a pattern makes every attribute filterable, the backend would take ours for an empty one.
-        left = texts([read_parameters(request.query), msgspec.json.decode(body or b"{}")])
+        left = texts([read_parameters(request.query), msgspec.json.decode(body) if b"lvl" in body else None])
         filters = (text for place, text in left if place in ("filter", "queries.filter"))
         if any(level(name) is not None for text in filters for name in fields_in("meilisearch", text)):
             return body, [MenuSearch(has_stray_filter=True)]
