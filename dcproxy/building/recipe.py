@@ -38,11 +38,8 @@ class Recipe:
 
     def keeping(self, model: Model, words: bool = True, encoder: bool = True) -> Self:
         """With the word settings and the encoder that an earlier model was built with."""
-        return replace(
-            self,
-            words=model.word_settings if words else self.words,
-            encoder=Choice(**model.manifest.encoder) if encoder else self.encoder,
-        )
+        recipe = replace(self, words=model.word_settings) if words else self
+        return replace(recipe, encoder=Choice(**model.manifest.encoder)) if encoder else recipe
 
     def fingerprint(self, registry: Registry) -> str:
         """Changes with any setting, and with any plugin's revision or default option."""

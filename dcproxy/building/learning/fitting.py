@@ -63,10 +63,8 @@ class Fitter:
         """Sort the documents, with a model that the first of them have helped to fit."""
         hits = self.hits if hits is None else hits
         default = tuple(each for each in self.recipe.classifiers if each.name == _METHOD.classifier.name)
-        records, recipe = (
-            [*taxonomy, *as_documents(hits[:_MOST_CHECKED])],
-            replace(self.recipe, classifiers=default),
-        )
+        recipe = replace(self.recipe, classifiers=default)
+        records = [*taxonomy, *as_documents(hits[:_MOST_CHECKED])]
         build_model(records, self._folder, recipe, self.registry, encoder=self.blank.encoder)
         model = Model(self._folder, self.registry)
         model.encoder = self.blank.encoder

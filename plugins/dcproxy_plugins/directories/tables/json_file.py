@@ -123,11 +123,8 @@ def _with_parents(items: list[Any]) -> list[Any] | None:
         return None
     if all(isinstance(item.get("path"), list) for item in items):
         return items
-    named = ((item["id"], _first(item, NAMES), _words(item)) for item in items)
-    return [
-        {"id": key, "parent": parents.get(cell_text(key)), "name": name, "words": words}
-        for key, name, words in named
-    ]
+    rows = ({"id": item["id"], "name": _first(item, NAMES), "words": _words(item)} for item in items)
+    return [row | {"parent": parents.get(cell_text(row["id"]))} for row in rows]
 
 
 def _children(node: dict[str, Any]) -> list[Any]:

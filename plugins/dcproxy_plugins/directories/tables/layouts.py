@@ -116,11 +116,8 @@ def _titles_name_categories(table: Table, columns: Columns) -> bool:
 def _beside_addresses(table: Table, columns: Columns) -> Columns | None:
     """The columns if `path` is each page's own address, and another column has its category."""
     others = Header((name for name in table.names if name not in columns.path), table.options, table.name)
-    if (
-        table.options.path
-        or list(map(column_key, columns.path)) != ["path"]
-        or not others.like(NAMED_CATEGORY)
-    ):
+    is_guessed = not table.options.path and list(map(column_key, columns.path)) == ["path"]
+    if not (is_guessed and others.like(NAMED_CATEGORY)):
         return None
     found = others.columns()
     pairs = [(joined_text(row, columns.path), joined_text(row, found.path)) for _, row in table.sample]

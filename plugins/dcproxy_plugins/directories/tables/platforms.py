@@ -10,6 +10,7 @@ from dcproxy_plugins.directories.judging import share
 from dcproxy_plugins.directories.tables.column_names import CATEGORY, PATH, PRESTASHOP, SHOPIFY_HANDLE
 from dcproxy_plugins.directories.tables.table import Table
 
+WOOCOMMERCE_TYPE_COLUMN = "typ[ei]?|tip(?:o|us)?|tyyppi|rodzaj|tur|тип"
 WOOCOMMERCE_TYPE = re.compile(r"(simple|variable|variation|grouped|external)\b", re.I)
 SHOPIFY_CATEGORIES = (
     "productcategory",
@@ -82,10 +83,7 @@ def _escape_magento(table: Table, column: str) -> Iterator[Placed]:
 
 def _woocommerce(table: Table) -> _Platform | None:
     """`A > B, C`, with `\\,` for a comma in a name. The header is translated, but the types are not."""
-    found, kinds = (
-        table.header.like(CATEGORY),
-        table.header.like("typ[ei]?|tip(?:o|us)?|tyyppi|rodzaj|tur|тип"),
-    )
+    found, kinds = table.header.like(CATEGORY), table.header.like(WOOCOMMERCE_TYPE_COLUMN)
     if not (found and kinds) or share(map(WOOCOMMERCE_TYPE.match, _filled(table, kinds[0]))) <= 0.5:
         return None
     is_api = not _filled(table, found[0])  # It gives a list of objects, which has no text.

@@ -33,11 +33,8 @@ def find_taxonomy(table: Table) -> Taxonomy | None:
         return None
     chosen = header.named((parent,)) if parent else ()
     names = header.category_names(levels := () if chosen else header.level_codes())
-    if (
-        levels
-        and len(names) == 1
-        and (found := by_level_codes(table.rows(), header.taxonomy(names, code=levels)))
-    ):
+    columns = header.taxonomy(names, code=levels) if levels and len(names) == 1 else None
+    if columns and (found := by_level_codes(table.rows(), columns)):
         return found
     names = header.category_names(chosen or header.like("path")) or header.like("path")
     hinted, category = chosen or header.like(usual.PARENT_HINT), header.like(usual.NAMED_CATEGORY)
@@ -84,11 +81,8 @@ class _TaxonomyFinder:
 
     def __init__(self, table: Table, names: tuple[str, ...], chosen: tuple[str, ...]) -> None:
         self._place, self._header, self._rows = table.name, table.header, table.held
-        self._texts = {
-            name: whole_numbers([cell_text(row.get(name)) for _, row in self._rows])
-            for name in table.names
-            if name
-        }
+        cells = {name: [cell_text(row.get(name)) for _, row in self._rows] for name in table.names if name}
+        self._texts = {name: whole_numbers(texts) for name, texts in cells.items()}
         self._names, self._chosen, self._tried = names, chosen, chosen or tuple(self._texts)
         self._signs: list[tuple[str, str]] = []
         """Each column that hints at a hierarchy but gave none, with what it shows."""
@@ -148,13 +142,10 @@ class _TaxonomyFinder:
         are_small = all(up.isdecimal() and len(up) < 9 and int(up) <= 2 * len(known) for up in parents)
         # Flags, ranks and the ids of other tables are small numbers too. A flag gives one parent, ranks give
         # each parent one child, and another table's ids make the first row its own parent.
-        if (
-            3 * len(links) < len(pairs)
-            or 2 * loose > len(links)
-            or (are_small and len(parents) in (1, len(links)))
-        ):
+        is_flag_or_rank = are_small and len(parents) in (1, len(links))
+        if 3 * len(links) < len(pairs) or 2 * loose > len(links) or is_flag_or_rank:
             return False
-        # A cycle has only rows that are parents.
+        # Only a row that is a parent can be in a cycle, so the others need not be searched.
         if Hierarchy(dict.fromkeys(parents, ""), links, "").loops:
             return False
         if is_doubtful := 10 * loose > len(links) or (are_small and any(own == up for own, up in pairs)):
