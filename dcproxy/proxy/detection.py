@@ -10,7 +10,6 @@ from dcproxy.config.proxy import Limits, UpstreamSettings
 from dcproxy.contracts.search import Fields, Request, Response, SearchSource
 from dcproxy.errors import BackendError
 from dcproxy.proxy.http.backend import Backend, Message, Upstream
-from dcproxy.proxy.http.headers import on_behalf
 from dcproxy.proxy.outcome import Refusal
 
 _TIMEOUT_SECONDS = 15
@@ -22,16 +21,15 @@ class Prober:
     def __init__(self, backend: Backend, headers: CIMultiDict[str], limits: Limits) -> None:
         self._backend = backend
         self._headers = headers
-        self._limits = limits
+        self._limit = limits.response_bytes
         self.refused = False
         """Whether the server has turned a request down for its credentials."""
         self.wants_password = False
         """Whether it has asked for basic authentication."""
 
     async def __call__(self, request: Request) -> Response:
-        headers = on_behalf(self._headers, request.headers)
-        message = Message(request.method, request.path, request.query, headers, request.body)
-        reply = await self._backend.send(message, self._limits.response_bytes)
+        reply = await self._backend.send(Message.on_behalf(self._headers, request))
+        await reply.fill(self._limit)
         reply.close()
         self.refused |= reply.status in (401, 403)
         challenges = reply.headers.getall("WWW-Authenticate", ())

@@ -49,7 +49,7 @@ def add_own_routes(app: web.Application) -> None:
     app.router.add_post(f"{PREFIX}/classify", _observed(_classify))
 
 
-def _json(value: Any, status: int = 200, headers: Iterable[tuple[str, str]] = ()) -> web.Response:
+def json_response(value: Any, status: int = 200, headers: Iterable[tuple[str, str]] = ()) -> web.Response:
     body, headers = msgspec.json.encode(value), [*_PRIVATE.items(), *headers]
     return web.Response(
         status=status, body=body, content_type="application/json", headers=CIMultiDict(headers)
@@ -59,21 +59,25 @@ def _json(value: Any, status: int = 200, headers: Iterable[tuple[str, str]] = ()
 async def answer_while_starting(request: web.Request) -> web.Response:
     """What stands in for the routes above until the model is open."""
     if request.path == f"{PREFIX}/health":
-        return _json({"status": "ok"})
+        return json_response({"status": "ok"})
     if request.path == f"{PREFIX}/ready":
-        return _json({"status": "starting", "model": ""}, 503)
-    return _json({"error": "the proxy is starting; try again shortly"}, 503, [("Retry-After", "2")])
+        return json_response({"status": "starting", "model": ""}, 503)
+    return json_response({"error": "the proxy is starting; try again shortly"}, 503, [("Retry-After", "2")])
 
 
 async def _health(request: web.Request) -> web.Response:
-    return _json({"status": "ok"}) if request.app[PROXY].healthy() else _json({"status": "frozen"}, 503)
+    return (
+        json_response({"status": "ok"})
+        if request.app[PROXY].healthy()
+        else json_response({"status": "frozen"}, 503)
+    )
 
 
 async def _ready(request: web.Request) -> web.Response:
     """The backend plays no part: all instances share it, so its outage must not take them all away."""
     proxy = request.app[PROXY]
     state = {"status": "ready" if proxy.ready else "draining", "model": proxy.engines.default.model.hash}
-    return _json(state, 200 if proxy.ready else 503)
+    return json_response(state, 200 if proxy.ready else 503)
 
 
 async def _about(request: web.Request) -> web.Response:
@@ -93,18 +97,18 @@ async def _about(request: web.Request) -> web.Response:
         "presets": get_args(Preset),
         "preset": engine.method.preset,
     }
-    return _json(about)
+    return json_response(about)
 
 
 async def _openapi(_: web.Request) -> web.Response:
-    return _json(msgspec.Raw(resources.files("dcproxy.proxy").joinpath("openapi.json").read_bytes()))
+    return json_response(msgspec.Raw(resources.files("dcproxy.proxy").joinpath("openapi.json").read_bytes()))
 
 
 async def refuse_unknown(request: web.Request) -> web.Response:
     routes = [route for route in request.app.router.routes() if route.get_info().get("path") == request.path]
     if allowed := ", ".join(route.method for route in routes if route.method != "*"):
-        return _json({"error": f"this route takes {allowed}"}, 405, [("Allow", allowed)])
-    return _json({"error": f"no such route; see {PREFIX}/openapi.json"}, 404)
+        return json_response({"error": f"this route takes {allowed}"}, 405, [("Allow", allowed)])
+    return json_response({"error": f"no such route; see {PREFIX}/openapi.json"}, 404)
 
 
 def _observed(handle: Callable[[Proxy, web.Request, Outcome], Awaitable[Any]]) -> Handler:
@@ -113,7 +117,7 @@ def _observed(handle: Callable[[Proxy, web.Request, Outcome], Awaitable[Any]]) -
         outcome = Outcome("own", request.method, request.path, CALLER_GONE)
         try:
             try:
-                response = _json(await handle(proxy, request, outcome))
+                response = json_response(await handle(proxy, request, outcome))
                 outcome.succeed()
             except Exception as error:
                 response = _refuse(error, refusal_for(error, proxy.config.proxy.limits, outcome))
@@ -128,9 +132,20 @@ def _observed(handle: Callable[[Proxy, web.Request, Outcome], Awaitable[Any]]) -
 
 def _refuse(error: Exception, refusal: Refusal) -> web.Response:
     if not isinstance(error, BackendRefusal):
-        return _json({"error": str(refusal)}, refusal.status)
+        return json_response({"error": str(refusal)}, refusal.status)
     challenges = [("WWW-Authenticate", each) for each in error.headers.getall("WWW-Authenticate", ())]
-    return _json({"error": f"{refusal}: {error.quote}"}, refusal.status, challenges)
+    return json_response({"error": f"{refusal}: {error.quote}"}, refusal.status, challenges)
+
+
+def backends_headers(request: web.Request) -> CIMultiDict[str]:
+    """The caller's headers, for asking the backend on its behalf."""
+    config = request.app[PROXY].config
+    headers = forwarded(request, config.upstream.preserve_host)
+    take_from_headers(headers, {})
+    headers["Accept"] = "application/json"
+    if headers.get("Origin") in config.proxy.cors_origins:
+        del headers["Origin"]  # A backend with a list of its own would refuse an origin that is not on it.
+    return headers
 
 
 def _options(request: web.Request) -> RequestOptions:
@@ -159,11 +174,7 @@ async def _search(proxy: Proxy, request: web.Request, outcome: Outcome) -> Any:
     if not 0 < len(query) <= MAX_QUERY_CHARACTERS:
         raise InputError(f"give the words to search for as q, in at most {MAX_QUERY_CHARACTERS} characters")
     outcome.query = query
-    headers = forwarded(request, proxy.config.upstream.preserve_host)
-    take_from_headers(headers, {})
-    headers["Accept"] = "application/json"
-    if headers.get("Origin") in proxy.config.proxy.cors_origins:
-        del headers["Origin"]  # A backend with a list of its own would refuse an origin that is not on it.
+    headers = backends_headers(request)
     index, options = request.query.get("index", ""), _options(request)
     count, preset = _spread(request), _preset(request)
     found = await plain_search(proxy, query, index, headers, request.query, options, outcome, preset)

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Iterable
 from functools import partial
 from pathlib import Path
 from time import monotonic
-from typing import Literal
+from typing import Literal, Self
 
 import aiohttp
 from aiohttp import hdrs
@@ -21,13 +21,14 @@ from dcproxy.contracts.search import EmbeddedSource, Request
 from dcproxy.errors import ConfigError
 from dcproxy.proxy.http.buffers import SMALL_BYTES, Lease, read_up_to
 from dcproxy.proxy.http.descriptors import descriptor_limit
-from dcproxy.proxy.http.headers import end_to_end
+from dcproxy.proxy.http.headers import end_to_end, on_behalf
 from dcproxy.proxy.outcome import Refusal
 
 _AUTOMATIC = "Accept", "Accept-Encoding", "User-Agent", "Content-Type"
 _CLOSED_MEANWHILE = aiohttp.ServerDisconnectedError, aiohttp.ClientOSError
 
 Body = bytes | AsyncIterator[bytes]
+Delivery = Literal["plain", "resend", "once"]
 
 
 class Message(Struct):
@@ -38,11 +39,17 @@ class Message(Struct):
     query: str
     headers: CIMultiDict[str]
     body: Body = b""
-    delivery: Literal["plain", "resend", "once"] = "plain"
+    delivery: Delivery = "plain"
     """What to do about a pooled connection that the backend has closed meanwhile.
 
     `resend`: send the request again on a new one. `once`: take a new one from the start. `plain`: nothing.
     """
+
+    @classmethod
+    def on_behalf(cls, callers: CIMultiDict[str], request: Request, delivery: Delivery = "plain") -> Self:
+        """A search source's request, with the caller's headers and credentials under its own."""
+        headers = on_behalf(callers, request.headers)
+        return cls(request.method, request.path, request.query, headers, request.body, delivery)
 
 
 class Reply(Struct):
@@ -98,8 +105,8 @@ class Upstream:
         self._tls = client_context("upstream", *files) if url.scheme == "https" else True
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
 
-    async def send(self, message: Message, hold: int = 0) -> Reply:
-        """The reply, or a Refusal. A small reply is read at once, and so is one of up to `hold` bytes."""
+    async def send(self, message: Message) -> Reply:
+        """The reply, or a Refusal. A small reply is read at once."""
         pooled, end = message.delivery != "once", monotonic() + self._settings.connect_timeout_seconds
         while True:
             try:
@@ -119,8 +126,8 @@ class Upstream:
         if content.is_eof() if sized else content.at_eof():  # It came with the headers.
             return Reply(response.status, response.reason, headers, content.read_nowait())
         reply = Reply(response.status, response.reason, headers, b"", response)
-        if hold or sized:
-            await reply.fill(hold or SMALL_BYTES)
+        if sized:
+            await reply.fill(SMALL_BYTES)
         return reply
 
     async def close(self) -> None:
@@ -165,7 +172,7 @@ class Embedded:
     def __init__(self, source: EmbeddedSource) -> None:
         self._source = source
 
-    async def send(self, message: Message, hold: int = 0) -> Reply:
+    async def send(self, message: Message) -> Reply:
         if not isinstance(message.body, bytes):
             raise Refusal(413, "too-large", "the request's body is too large")
         request = Request(message.method, message.path, message.query, message.body, message.headers)

@@ -42,9 +42,8 @@ def run(
         listener = stack.enter_context(bind(listen.host, listen.port, "--port or listen.port"))
         metrics_listener = None
         if metrics.port:
-            metrics_listener = stack.enter_context(
-                bind(metrics.host or listen.host, metrics.port, "metrics.port")
-            )
+            host = metrics.host or listen.host
+            metrics_listener = stack.enter_context(bind(host, metrics.port, "metrics.port"))
         folder = stack.enter_context(metrics_folder())
         phrases, board = config.cache.phrases, None
         if listen.workers > 1 and phrases.enabled and phrases.memory_mb:
@@ -59,16 +58,9 @@ def run(
 
         def announce() -> None:
             service.reap()
-            fields = {
-                "url": url,
-                "upstream": config.upstream.url,
-                "workers": listen.workers,
-                "detail": warning,
-            }
-            level = logging.WARNING if warning else logging.INFO
-            logger.log(
-                level, "listening", extra={"fields": {key: value for key, value in fields.items() if value}}
-            )
+            told = {"url": url, "upstream": config.upstream.url, "workers": listen.workers, "detail": warning}
+            fields = {key: value for key, value in told.items() if value}
+            logger.log(logging.WARNING if warning else logging.INFO, "listening", extra={"fields": fields})
             if on_listening:
                 on_listening(url)
 

@@ -12,8 +12,8 @@ from aiohttp.typedefs import Handler
 
 from dcproxy.errors import ConfigError
 from dcproxy.proxy.detection import Prober
-from dcproxy.proxy.http.headers import forwarded
 from dcproxy.proxy.outcome import Refusal
+from dcproxy.proxy.own_routes import backends_headers, json_response
 from dcproxy.proxy.state import PROXY
 
 _TYPES = {
@@ -70,8 +70,7 @@ async def _backend_facts(request: web.Request) -> web.Response:
     """
     proxy = request.app[PROXY]
     index = request.query.get("index") or proxy.source.options.index
-    headers = forwarded(request, proxy.config.upstream.preserve_host)
-    headers["Accept"] = "application/json"
+    headers = backends_headers(request)
     listing, searching = (Prober(proxy.backend, headers, proxy.config.proxy.limits) for _ in range(2))
     names: list[str] = []
     with suppress(Refusal, ConfigError, TimeoutError):  # The search itself will report what is wrong.
@@ -87,6 +86,4 @@ async def _backend_facts(request: web.Request) -> web.Response:
         "maxWindow": proxy.config.proxy.limits.window,
         "samples": proxy.source.name == "embedded" and not getattr(proxy.source.options, "documents", None),
     }
-    return web.json_response(
-        facts, headers={"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
-    )
+    return json_response(facts)

@@ -16,7 +16,7 @@ from dcproxy.contracts.search import Request, Skip
 from dcproxy.proxy.http.backend import Message, Reply
 from dcproxy.proxy.http.bodies import decompress
 from dcproxy.proxy.http.buffers import SMALL_BYTES, Lease
-from dcproxy.proxy.http.headers import on_behalf, retry_after
+from dcproxy.proxy.http.headers import retry_after
 from dcproxy.proxy.http.results import readable, result_at, unpacked_size
 from dcproxy.proxy.options import RequestOptions
 from dcproxy.proxy.outcome import BackendRefusal, Failure, Outcome
@@ -85,12 +85,9 @@ class Exchange:
         """Send the caller's own request. If a window took its turn at a rate limit, it gets another."""
         backend, start, message = self.gateway.backend, perf_counter(), self.message
         if edited:
-            headers = on_behalf(message.headers, edited.headers)
-            if accepted := message.headers.get(ACCEPT_ENCODING):  # The response goes to the caller.
-                headers[ACCEPT_ENCODING] = accepted
-            message = Message(
-                edited.method, edited.path, edited.query, headers, edited.body, message.delivery
-            )
+            message = Message.on_behalf(message.headers, edited, message.delivery)
+            if accepted := self.message.headers.get(ACCEPT_ENCODING):  # The response goes to the caller.
+                message.headers[ACCEPT_ENCODING] = accepted
         self.reply = reply = await backend.send(message)
         if reply.status == 429 and plans:
             proxy, pause = self.proxy, retry_after(reply.headers)
@@ -150,11 +147,8 @@ async def fetch_result(
     once: bool = False,
 ) -> tuple[Reply, bytes]:
     """The reply to a search source's request, sent with the caller's credentials, and the result in it."""
-    limits, sent = proxy.config.proxy.limits, on_behalf(headers, request.headers)
-    message = Message(
-        request.method, request.path, request.query, sent, request.body, "once" if once else "resend"
-    )
-    reply = await proxy.backend.send(message)
+    limits = proxy.config.proxy.limits
+    reply = await proxy.backend.send(Message.on_behalf(headers, request, "once" if once else "resend"))
     try:
         await reply.fill(limits.response_bytes, lease)
     finally:

@@ -57,13 +57,25 @@ async def plain_search(
     `waits`: as long as the backend takes, rather than until the window's deadline.
     """
     start, index = perf_counter(), index or proxy.source.options.index
-    request, plan = await proxy.translate(_read, proxy, query, index, headers, parameters, options)
+
+    def read() -> tuple[Request, WindowPlan]:
+        """What a client would send, and its plan. `headers` gain the request's own."""
+        source, fields = copy(proxy.source), proxy.engines.profile(index).window.fields
+        source.options = source.options.model_copy(update={"fields": fields})  # Those of the index's route.
+        request = checked(source.with_credentials(source.plain_request(query, index), parameters))
+        headers.update(request.headers)
+        plan = plan_of(proxy, source.read(replace(request, headers=headers))[0], headers, options)
+        if plan.profile.mode == "never":
+            raise Refusal(403, "disabled", "classification is switched off for this index")
+        # The chosen hits are picked from the window here, so no drill-down is planned.
+        plan = replace(plan, query=query, filters=False)
+        return request, replace(by_window(proxy, plan, headers, options), refined=None)
+
+    request, plan = await proxy.translate(read)
     proxy.queue.check(plan.search.index, proxy.threads_for(plan.window.size))
     proxy.live.ask(query)
     with Lease(proxy.buffers) as lease:
-        exchange = Exchange(
-            proxy, Message(request.method, request.path, "", headers), options, outcome, lease
-        )
+        exchange = Exchange(proxy, Message("GET", request.path, "", headers), options, outcome, lease)
         exchange.waits = waits
         try:
             plan, result, window = await _window(exchange, plan, request)
@@ -87,27 +99,6 @@ async def plain_search(
     answer, timings = answer_json(exchange, part), {**outcome.timings, "total": perf_counter() - start}
     milliseconds = {str(stage): round(seconds * 1000, 1) for stage, seconds in timings.items()}
     return Found(query, index, preset, hits, msgspec.Raw(answer), milliseconds, outcome.cached, topics)
-
-
-def _read(
-    proxy: Proxy,
-    query: str,
-    index: str,
-    headers: CIMultiDict[str],
-    parameters: Mapping[str, str],
-    options: RequestOptions,
-) -> tuple[Request, WindowPlan]:
-    """What a client would send, and its plan. `headers` gain the request's own."""
-    source = copy(proxy.source)  # The words are looked for in the fields of the index's route.
-    source.options = source.options.model_copy(update={"fields": proxy.engines.profile(index).window.fields})
-    request = checked(source.with_credentials(source.plain_request(query, index), parameters))
-    headers.update(request.headers)
-    plan = plan_of(proxy, source.read(replace(request, headers=headers))[0], headers, options)
-    if plan.profile.mode == "never":
-        raise Refusal(403, "disabled", "classification is switched off for this index")
-    # The chosen hits are picked from the window here, so no drill-down is planned.
-    plan = replace(plan, query=query, filters=False)
-    return request, replace(by_window(proxy, plan, headers, options), refined=None)
 
 
 async def _window(exchange: Exchange, plan: WindowPlan, plain: Request) -> tuple[WindowPlan, bytes, Hits]:
