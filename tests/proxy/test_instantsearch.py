@@ -176,3 +176,9 @@ def test_a_reply_that_is_not_json_is_passed_on(proxy_with, elastic):
     lines = "".join(json.dumps(line) + "\n" for line in ({}, menu | {"query": games}, {}, menu | {"size": 0}))
     reply = proxy_with().send("POST", "/docs/_msearch", lines.encode(), {"Content-Type": "application/json"})
     assert (reply.status, reply.body) == (200, b"<h1>Sign in</h1>")
+
+
+def test_a_query_that_unpacks_without_end_is_refused(proxy_with, elastic):
+    headers = {"Content-Type": "application/json", "Content-Encoding": "gzip"}
+    reply = proxy_with().send("POST", "/docs/_count", gzip.compress(b" " * (130 << 20), 1), headers)
+    assert (reply.status, reply.state, elastic.seen) == (413, "skipped; reason=too-large", [])

@@ -14,6 +14,8 @@ from dcproxy.proxy.http.buffers import SMALL_BYTES, Lease, read_up_to
 from dcproxy.proxy.outcome import Outcome, Refusal
 
 _OVERLAP = 64
+_MOST_UNPACKED = 128 << 20
+"""A little more than search servers take by default."""
 
 
 class _Streamed(web.StreamResponse):
@@ -72,13 +74,15 @@ def check_on_the_way(message: Message, check: Callable[[bytes, bytes], None]) ->
 async def _checked(
     body: Body, is_packed: bool, check: Callable[[bytes, bytes], None]
 ) -> AsyncIterator[bytes]:
-    start, tail, unpacker = b"", b"", zlib.decompressobj(32 + zlib.MAX_WBITS)
+    start, tail, size, unpacker = b"", b"", 0, zlib.decompressobj(32 + zlib.MAX_WBITS)
     async for chunk in _chunks(body) if isinstance(body, bytes) else body:
         with suppress(zlib.error):  # The backend will refuse it.
             piece = unpacker.decompress(chunk, SMALL_BYTES) if is_packed else chunk
             while piece:
                 start = (start + piece[:_OVERLAP])[:_OVERLAP]
                 check(start, tail + piece)
+                if is_packed and (size := size + len(piece)) > _MOST_UNPACKED:
+                    raise Refusal(413, "too-large", f"the body unpacks to over {_MOST_UNPACKED} bytes")
                 tail = (tail + piece)[-_OVERLAP:]
                 piece = unpacker.decompress(unpacker.unconsumed_tail, SMALL_BYTES) if is_packed else b""
                 await asyncio.sleep(0)  # One chunk may unpack to many pieces.
