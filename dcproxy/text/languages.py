@@ -61,7 +61,8 @@ class WordTable:
 def read_languages(tokens: Tokens, fields: int = 1) -> tuple[Ints, Bytes]:
     """Each document's place in `LANGUAGES`, and each word's kind. A document is `fields` texts."""
     initials, bounds = tokens.letters.take(tokens.starts), tokens.bounds[::fields]
-    return _read(tokens.keys, *_table().find(tokens.keys), tokens.flags, initials, bounds)
+    listed, function, typical = _table().find(tokens.keys)
+    return _read(tokens.keys, listed, function, typical, tokens.flags, initials, bounds)
 
 
 @cache

@@ -56,8 +56,8 @@ def _settle(likeness: FloatRows, merged: Ints, least: float) -> Ints:
     for turn in range(_ROUNDS):
         for hit in range(size):
             before[hit], members[hit], firsts[hit] = groups[hit] if turn else merged[hit], 0, -1
-        for group in before:
-            members[group] += 1
+        for hit in range(size):
+            members[before[hit]] += 1
         for hit in range(size):
             for other in range(size):
                 pulls[before[other]] += (likeness[hit, other] - least) * (other != hit)

@@ -132,8 +132,8 @@ def count_phrases(
                 if row_of[run] <= group_start:  # Rows count from 1.
                     row_of[run] = rows = rows + 1
                     phrases[rows], latest[rows], lead[rows] = blank[0], -1, 0
-                    for slot in range(_SPELLINGS):
-                        votes[rows, slot] = 0
+                    for each in range(_SPELLINGS):
+                        votes[rows, each] = 0
                 row = row_of[run]
                 phrase = phrases[row]
                 if latest[row] != hit:
