@@ -15,7 +15,7 @@ from dcproxy_plugins.classifiers.linear.table import Features, scaled, scaled_ve
 
 # The weight of the path beside a full description, and of a few synonyms beside the path.
 _PATH_WEIGHT, _SYNONYM_WEIGHT = 0.5, 0.7
-_RELATED_WEIGHT = 2.0
+_OWN_NAME_WEIGHT, _RELATED_WEIGHT = 0.22, 2.0
 _NAMES_AT_ONCE = 1000
 _MOST_LANDMARKS = 1024
 _ALTERNATIVES = re.compile(r"[&,/;]| and | or ")
@@ -50,6 +50,9 @@ class Profiles:
         by_path = scaled(unit_rows(on_paths @ names.terms), path_weight)
         self.terms = unit_rows(scaled(descriptions.terms, description_weight) + by_path)
         """(categories, features)"""
+        held = (descriptions.terms > 0).astype(np.float32)
+        self.typical_terms = unit_rows(held) + _OWN_NAME_WEIGHT * names.terms
+        """(categories, features) The description's terms, which all count the same, and the own name's."""
         self.wording = names.wording + descriptions.wording
         vectors = names.vectors()
         if named.any() and options.related_words:

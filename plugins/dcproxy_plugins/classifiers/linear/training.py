@@ -20,8 +20,10 @@ from dcproxy_plugins.classifiers.linear.signals import Signals, Trained
 from dcproxy_plugins.classifiers.linear.table import scaled
 from dcproxy_plugins.classifiers.linear.weights import Weights
 
-# The scale of all scores: those of a profile's terms and vector, and their calibration.
-_PROFILE_TERMS, _PROFILE_VECTOR, _PROFILE_CALIBRATION = 23, 48, Calibration(1, 14, 0)
+# The scale of all scores. A hit seldom holds the one word of a name, so there the vector counts most.
+# It often holds one of a description's many, and that tells more than the vector does.
+_NAME_TERMS, _NAME_VECTOR, _DESCRIPTION_TERMS, _DESCRIPTION_VECTOR = 23, 48, 62, 36
+_PROFILE_CALIBRATION = Calibration(1, 14, 0)
 # Of a taxonomy's names, a leaf's is the likelier home: back-off reaches the inner ones anyway.
 _INNER_NAME_PENALTY = 2
 # Names and listings score higher than descriptions do for as good a match, so they start lower by this much.
@@ -41,21 +43,23 @@ def train(model: Model, listings: Iterable[Listing], options: LinearOptions) -> 
     del names, descriptions  # What a step no longer needs is freed, since memory limits a directory's size.
     signals, (fitted, calibration) = _learn(model, profiles, texts, options)
     del texts
-    listed, unlisted = model.known_by.listings, model.known_by.description + model.known_by.name
-    by_profile = keep_best(scaled(profiles.terms, unlisted).T.tocsr(), options.profiles.categories_per_term)
+    listed, described, named = model.known_by
+    by_profile = scaled(profiles.terms, _NAME_TERMS * named)
+    by_profile += scaled(profiles.typical_terms, _DESCRIPTION_TERMS * described)
+    by_profile = keep_best(by_profile.T.tocsr(), options.profiles.categories_per_term)
     shares = sparse.diags_array(listed, format="csr")
     vectors = listed[:, None] * signals.vectors(fitted)
-    vectors += _PROFILE_VECTOR * unlisted[:, None] * profiles.vectors
-    penalties = _INNER_NAME_PENALTY * profiles.inner * np.where(profiles.bare, 1, model.known_by.name)
+    vectors += (_NAME_VECTOR * named + _DESCRIPTION_VECTOR * described)[:, None] * profiles.vectors
+    penalties = _INNER_NAME_PENALTY * profiles.inner * np.where(profiles.bare, 1, named)
     calibrations = np.outer(listed, calibration) + np.outer(1 - listed, _PROFILE_CALIBRATION)
-    handicaps = _NAME_HANDICAP * model.known_by.name + _LISTING_HANDICAP * listed
+    handicaps = _NAME_HANDICAP * named + _LISTING_HANDICAP * listed
     calibrations[:, 1] -= handicaps * (1 - calibrations[:, 2])  # Against "none", the handicap cancels out.
     branch = signals.branch(fitted) @ shares  # The largest table is made first, while there is most room.
     weights = Weights(
-        signals.own(fitted) @ shares + _PROFILE_TERMS * by_profile,
+        signals.own(fitted) @ shares + by_profile,
         branch,
         signals.wording(fitted) @ shares,
-        signals.own(mixture.UNFITTED) @ shares + _PROFILE_TERMS * by_profile
+        signals.own(mixture.UNFITTED) @ shares + by_profile
         if listed.any()
         else sparse.csr_array(by_profile.shape, dtype=np.float32),
         qualifiers,
