@@ -17,7 +17,7 @@ MOST_SECONDS = {"container": 3, "search": 1.5}
 def measure(workspace):
     """The container is imitated: the Dockerfile's steps and variables, and no folder for a cache."""
     variables = {
-        "DCPROXY_STARTER": str(workspace.model("ambient")),
+        "DCPROXY_STARTER": str(workspace.folder("starter") / "model"),
         "DCPROXY_KERNELS": str(workspace.folder("kernels")),
         "XDG_CACHE_HOME": f"{os.devnull}/cache",
     }

@@ -11,12 +11,12 @@ import msgspec
 
 from benchmarks.generate import CATEGORIES, VOCABULARY, Directory, Size
 from benchmarks.speed.carrot2 import ClusteringSolr, Library
+from dcproxy.building.loading import open_model
 from dcproxy.classify.engine import Engine
 from dcproxy.config.method import MethodSettings
 from dcproxy.config.registry import Registry
 from dcproxy.errors import ModelError
 from dcproxy.files.jsonlines import read_json_lines
-from dcproxy.model.model import Model
 from dcproxy.wire.searches import read_search
 
 REAL = "ambient", "web-directory"
@@ -44,8 +44,8 @@ def progress(message):
 
 def open_engine(folder, preset="default"):
     """An engine without a store, so that it keeps no pruned model and no count row."""
-    model = Model(folder, starter=folder.parent.name == "ambient")
-    return Engine(model, MethodSettings(preset=preset), Registry())
+    registry = Registry()
+    return Engine(open_model(folder, registry), MethodSettings(preset=preset), registry)
 
 
 class Workspace:
@@ -60,7 +60,9 @@ class Workspace:
         return [read_search(value) for _, value in islice(read_json_lines(file), most)]
 
     def model(self, name):
-        """The model's folder. `ambient` has no directory of its own, and takes the starter directory."""
+        """The model's folder. It is None for `ambient`, which is sorted with nothing set up."""
+        if name == "ambient":
+            return None
         folder = self.folder(name) / "model"
         try:
             open_engine(folder)
@@ -95,7 +97,7 @@ class Workspace:
     def _directory(self, name):
         if name in GENERATED:
             return self._generated(name, "directory")
-        return "starter" if name == "ambient" else self.data / name / "directory.jsonl.gz"
+        return self.data / name / "directory.jsonl.gz"
 
     def folder(self, name):
         folder = self._work / (f"{name}-{self._listings_per_category:g}" if name in GENERATED else name)
