@@ -1,6 +1,7 @@
 import pytest
 
 from dcproxy.contracts.search import Request
+from dcproxy_plugins.backends.solr.collection import Collection
 from dcproxy_plugins.backends.solr.writes import SolrWrites
 from tests.indexes import FIELD, product
 
@@ -238,3 +239,22 @@ def test_an_object_sent_to_json_docs_is_no_atomic_update():
     body = b'{"id": "1", "title": "Jaguar", "ops": {"add": 3}}'
     [document] = SolrWrites().read_write(Request("POST", "/solr/a/update/json/docs", "", body)).documents
     assert (document.partial, document.values["ops"]) == (False, {"add": 3})
+
+
+def test_a_field_that_another_slice_added_is_waited_for(index, monkeypatch):
+    call, stale = Collection.call, []
+
+    def second_and_behind(self, method, path, *arguments, **content):
+        if (method, path) == ("POST", "schema"):
+            call(self, method, path, *arguments, **content)
+            stale.append({"fields": []})
+        return (
+            stale.pop()
+            if path == "schema/fields" and stale
+            else call(self, method, path, *arguments, **content)
+        )
+
+    monkeypatch.setattr(Collection, "call", second_and_behind)
+    index.create(PRODUCTS)
+    index.tag()
+    index.assert_whole_and_tagged(PRODUCTS)

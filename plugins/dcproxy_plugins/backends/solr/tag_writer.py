@@ -16,7 +16,7 @@ from dcproxy_plugins.backends.solr.schema import Schema, holds_tags, unknown_pro
 
 _BAD_REQUEST, _CONFLICT = 400, 409
 # For a moment after a field is added, a shard of SolrCloud may still have the old schema.
-_SCHEMA_WAITS = 10
+_SCHEMA_WAITS, _SCHEMA_WAIT_SECONDS = 10, 0.5
 _STRING_TYPE = "dcproxy_string"
 _COMMIT = "update?softCommit=true&commit=true&wt=json"
 Tagged = list[tuple[Stored, list[str]]]
@@ -101,9 +101,8 @@ class SolrWriter(TagWriter):
         try:
             collection.call("POST", "schema", {}, json=commands)
         except Refused as refusal:
-            fields = collection.call("GET", "schema/fields", {})["fields"]
             # Another slice may have been first, or a collection that shares this schema.
-            if all(each["name"] != field["name"] for each in fields):
+            if not _gets_field(collection, self.target.field):
                 raise BackendError(f"{refusal}. Add this field to the schema yourself: {field}") from None
         collection.schema.fields[self.target.field] = field
 
@@ -185,7 +184,7 @@ class SolrWriter(TagWriter):
             if refusal.status not in (_BAD_REQUEST, _CONFLICT):
                 raise
             if waits and "undefined field" in str(refusal):
-                time.sleep(0.5)
+                time.sleep(_SCHEMA_WAIT_SECONDS)
                 return self._update(shard, tagged, waits - 1)
             if half := len(tagged) // 2:
                 return self._update(shard, tagged[:half], 0) | self._update(shard, tagged[half:], 0)
@@ -214,6 +213,15 @@ class SolrWriter(TagWriter):
         asked = {"ids": escaped, "fl": self._wanted(shard.collection)}
         found = shard.collection.call("POST", "get", shard.only, data=asked)
         return [_stored(shard, each) for each in found["response"]["docs"]]
+
+
+def _gets_field(collection: Collection, name: str) -> bool:
+    """Whether the schema has this field, now or in a moment."""
+    for _ in range(_SCHEMA_WAITS):
+        if any(each["name"] == name for each in collection.call("GET", "schema/fields", {})["fields"]):
+            return True
+        time.sleep(_SCHEMA_WAIT_SECONDS)
+    return False
 
 
 def _stored(shard: Shard, document: dict[str, Any]) -> Stored:
