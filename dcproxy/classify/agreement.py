@@ -1,7 +1,6 @@
 """Under `topics: mixed`, a category without listings is shown as far as similar hits agree on it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -10,21 +9,20 @@ from dcproxy.classify.posterior import Evidence
 from dcproxy.classify.support import pool
 from dcproxy.contracts.given import Ids, Scores
 from dcproxy.contracts.method import Shortlists
+from dcproxy.kernels.compiler import DoubleRows, Flags, FloatRows, Floats, IntRows, Ints, kernel
 from dcproxy.kernels.ranking import renumber, sparse_rows
-from dcproxy.text.odds import Features, probability
 from dcproxy.text.wording import Wording
 
-# The log odds that a hit belongs under a category, fitted to model-labelled trees.
-BELONGS = {
-    "constant": -0.75,
-    "own": 0.95,  # √P(category), by the hit's own text.
-    "pooled": 2.7,  # The same by the mean scores of the hit and its neighbours.
-    "brief": -6.4,  # 1 / (its words + 1): in a short text one ambiguous word can carry a category.
-    "strength": 0.9,  # Its own odds against "none of these", whatever the rivals.
-    "foreign_strength": 1.35,  # The same again for a hit that was scored without vectors.
-    "depth": -0.1,
-    "off_subject": -1.9,  # Most of the list stands under another top-level category.
-}
+# What each feature adds to the log odds that a hit belongs under a category, fitted to model-labelled trees.
+_CONSTANT = -0.75
+_OWN = 0.95  # √P(category), by the hit's own text.
+_POOLED = 2.7  # The same by the mean scores of the hit and its neighbours.
+_BRIEF = -6.4  # 1 / (its words + 1): in a short text one ambiguous word can carry a category.
+_STRENGTH = 0.9  # Its own odds against "none of these", whatever the rivals.
+_FOREIGN_STRENGTH = 1.35  # The same again for a hit that was scored without vectors.
+_DEPTH = -0.1
+_OFF_SUBJECT = -1.9  # Most of the list stands under another top-level category.
+
 SHORT_LIST = 10
 """A shorter list has too few hits to back each other up, or to show its subject."""
 # A group's mean may fall this far short of what one hit needs, and a hit that follows its group that far.
@@ -53,7 +51,7 @@ class Agreement:
 
     def deepest(self, belonging: Scores, least: float) -> tuple[Ids, Scores]:
         """For each row, the deepest category that is likelier than `least`, and its probability."""
-        places = self._deepest(belonging, least)
+        places = _deepest(belonging, self.paths, least)
         return self.categories[places], belonging[np.arange(len(places)), places]
 
     def place(self, groups: Ids, least: float) -> tuple[Ids, Scores]:
@@ -64,7 +62,8 @@ class Agreement:
         """
         hits, sizes = np.arange(len(groups)), np.bincount(groups)
         means = (groups == np.arange(len(sizes))[:, None]) @ self.belonging / sizes[:, None]
-        own, shared = self._deepest(self.belonging, least), self._deepest(means, least - _GROUP_SLACK)[groups]
+        own = _deepest(self.belonging, self.paths, least)
+        shared = _deepest(means, self.paths, least - _GROUP_SLACK)[groups]
         wider = (self.paths[shared, 1:].sum(axis=1) == 0) & (self.paths[own, 0] == shared)
         places = np.where((self.belonging[hits, shared] >= least - _FOLLOWER_SLACK) & ~wider, shared, own)
         if len(hits) >= SHORT_LIST:
@@ -72,64 +71,84 @@ class Agreement:
             places = (paths * (np.bincount(paths.ravel())[paths] > 1)).max(axis=1)
         return self.categories[places], self.belonging[hits, places]
 
-    @cached_property
-    def _on_paths(self) -> Scores:
-        """(categories, categories) 1 where the row is on the column's path, the root aside."""
-        on_paths = np.zeros((len(self.paths), len(self.paths)), np.float32)
-        on_paths[self.paths, np.arange(len(self.paths))[:, None]] = self.paths > 0
-        return on_paths
-
-    def _deepest(self, belonging: Scores, least: float) -> Ids:
-        """The place of the category that gains most above `least` along its path."""
-        gains = np.where(belonging >= least, belonging - np.float32(least), np.float32(-self.paths.shape[1]))
-        places: Ids = (gains @ self._on_paths).argmax(axis=1)
-        return places
-
 
 def agree(
     evidence: Evidence, own: Shortlists, likeness: Scores, wording: Wording, ancestry: Ids
 ) -> Agreement:
     """`likeness` is (hits, hits)."""
-    hits = np.arange(len(likeness))
-    closeness = ((likeness - _UNLIKE) / (_ALIKE - _UNLIKE)).clip(0)
+    hits, count = np.arange(len(likeness)), min(_NEIGHBOURS + 1, len(likeness))
+    closeness = (likeness - _UNLIKE) / (_ALIKE - _UNLIKE)
     closeness[hits, hits] = np.inf
-    count = min(_NEIGHBOURS + 1, len(hits))
     nearest = np.argpartition(-closeness, count - 1, axis=1)[:, :count]
-    weights = np.where(nearest == hits[:, None], _OWN_WEIGHT, closeness[hits[:, None], nearest].clip(max=1))
+    weights = np.where(nearest == hits[:, None], _OWN_WEIGHT, closeness[hits[:, None], nearest].clip(0, 1))
     neighbours = sparse_rows(weights.ravel(), nearest.ravel(), np.arange(len(hits) + 1) * count, len(hits))
-    totals = weights.sum(axis=1, keepdims=True)
-    pooled = pool(evidence, neighbours, len(ancestry), _POOLING_BONUS * (1 - _OWN_WEIGHT / totals))
-    shared = pooled.probabilities()
+    totals = weights.sum(axis=1)
+    bonuses = _POOLING_BONUS * (1 - _OWN_WEIGHT / totals)[:, None]
+    shared = pool(evidence, neighbours, len(ancestry), bonuses).probabilities()
 
     best = ancestry[back_off(shared, ancestry, _LEAST_CONSIDERED)[0]]
     categories, places = renumber(best, len(ancestry))
-    paths, size = places[ancestry[categories]], len(categories)
-    by_text = _subtrees(own, places[ancestry[own.categories]], size)
-    together = _subtrees(shared, places[ancestry[shared.categories]], size)
-    shares = np.bincount(places[best[:, 0]], minlength=size) / len(hits)
+    paths = places[ancestry[categories]]
+    shares = np.bincount(places[best[:, 0]], minlength=len(categories)) / len(hits)
     commonest = shares[1:].max(initial=0)
-    words = np.bincount(wording.texts >> 1, wording.meaningful, len(hits))[:, None]
-    none = (1 - own.scores.sum(axis=1, keepdims=True)).clip(1e-12).astype(np.float32)
-    strength = np.tanh(np.log((by_text / none).clip(1e-5)) / 10)
-    features: Features = {
-        "own": np.sqrt(by_text),
-        "pooled": np.sqrt(together),
-        "brief": 1 / (words + 1),
-        "strength": strength,
-        "foreign_strength": strength * ~wording.covered[:, None],
-        "depth": (paths > 0).sum(axis=1),
-        "off_subject": (commonest - shares[paths[:, 0]]) * commonest,
-    }
+    words = np.bincount(wording.texts >> 1, wording.meaningful, len(hits))
+    of_hits = _CONSTANT + _BRIEF / (words + 1)
     # One word is no evidence, unless a neighbour backs it.
-    backed = words + totals - _OWN_WEIGHT >= 2
-    belonging = probability(BELONGS, features) * ((together > _LEAST_POOLED) & backed)
-    belonging[:, 0] = 0
+    of_hits[words + totals - _OWN_WEIGHT < 2] = -np.inf
+    off_subject = (commonest - shares[paths[:, 0]]) * commonest
+    of_categories = _DEPTH * (paths > 0).sum(axis=1) + _OFF_SUBJECT * off_subject
+    choices = own.categories, own.scores, shared.categories, shared.scores
+    belonging = _belonging(*choices, ancestry, places, of_hits, of_categories, wording.covered)
     return Agreement(categories, paths, belonging)
 
 
-def _subtrees(choices: Shortlists, paths: Ids, size: int) -> Scores:
-    """(hits, size) The probability of each subtree. `paths` is (hits, places, depths)."""
-    cells = np.arange(len(paths))[:, None, None] * size + paths
-    shares = choices.scores.repeat(paths.shape[2], axis=1)
-    sums = np.bincount(cells.ravel(), shares.ravel(), len(paths) * size)
-    return np.asarray(sums, np.float32).reshape(-1, size)
+@kernel
+def _belonging(
+    own_categories: IntRows,
+    own_scores: DoubleRows,
+    pooled_categories: IntRows,
+    pooled_scores: DoubleRows,
+    ancestry: IntRows,
+    places: Ints,
+    of_hits: Floats,
+    of_categories: Floats,
+    covered: Flags,
+) -> FloatRows:
+    """(hits, categories) `of_hits` and `of_categories` are the log odds that depend on one of them alone."""
+    size = len(of_categories)
+    belonging, own, pooled = np.zeros((len(of_hits), size), np.float32), np.zeros(size), np.zeros(size)
+    for hit in range(len(of_hits)):
+        none = 1.0
+        for choice in range(own_categories.shape[1]):
+            none -= own_scores[hit, choice]
+            for step in ancestry[own_categories[hit, choice]]:
+                own[places[step]] += own_scores[hit, choice]
+        for choice in range(pooled_categories.shape[1]):
+            for step in ancestry[pooled_categories[hit, choice]]:
+                pooled[places[step]] += pooled_scores[hit, choice]
+        for place in range(1, size):
+            if pooled[place] > _LEAST_POOLED:
+                strength = np.tanh(np.log(max(own[place] / max(none, 1e-12), 1e-5)) / 10)
+                odds = of_hits[hit] + of_categories[place]
+                odds += _OWN * np.sqrt(own[place]) + _POOLED * np.sqrt(pooled[place])
+                odds += (_STRENGTH + _FOREIGN_STRENGTH * (not covered[hit])) * strength
+                belonging[hit, place] = 1 / (1 + np.exp(-odds))
+            own[place] = pooled[place] = 0
+    return belonging
+
+
+@kernel
+def _deepest(belonging: FloatRows, paths: IntRows, least: float) -> Ints:
+    """For each row, the place of the category that gains most above `least` at every step of its path."""
+    places = np.zeros(len(belonging), np.int32)
+    for row in range(len(belonging)):
+        most = 0.0
+        for place in range(1, len(paths)):
+            if belonging[row, place] >= least:
+                gain = 0.0
+                for step in paths[place]:
+                    if step:
+                        gain += belonging[row, step] - least if belonging[row, step] >= least else -np.inf
+                if gain > most:
+                    most, places[row] = gain, place
+    return places

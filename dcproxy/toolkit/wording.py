@@ -16,7 +16,6 @@ from dcproxy.text.grammar import (
 from dcproxy.text.languages import COMMON_WORD, ENGLISH, FUNCTION_WORD, LANGUAGES, WordTable, vague_roots
 from dcproxy.text.likeness import read_likeness
 from dcproxy.text.names import stem
-from dcproxy.text.odds import Features, log_odds, probability
 from dcproxy.text.tokens import CAPITAL, GLUED, NUMBER, OPENS, UNSPACED, tokenise
 from dcproxy.text.wording import Wording, read_wording
 
@@ -39,14 +38,11 @@ __all__ = [
     "PROPER_NOUN",
     "UNSPACED",
     "Bytes",
-    "Features",
     "Hashes",
     "WordTable",
     "Wording",
     "english_classes",
-    "log_odds",
     "noun_form",
-    "probability",
     "read_likeness",
     "read_wording",
     "stem",

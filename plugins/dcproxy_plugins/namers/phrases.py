@@ -11,7 +11,7 @@ from dcproxy.contracts.given import Ids, Mask, Reading, Scores, Vectors
 from dcproxy.contracts.method import Namer
 from dcproxy.contracts.plugin import Options
 from dcproxy.toolkit.method import unit, unit_without
-from dcproxy.toolkit.wording import Wording, probability, read_likeness, read_wording, stem
+from dcproxy.toolkit.wording import Wording, read_likeness, read_wording, stem
 from dcproxy_plugins.namers.candidates import Candidates, find_candidates, rate
 from dcproxy_plugins.namers.spelling import Speller
 from dcproxy_plugins.namers.weights import BELONGS
@@ -172,4 +172,7 @@ def _rate(reading: Reading, found: Candidates, members: Mask, vectors: Vectors) 
         features["apt"] = (np.vecdot(phrases, centres) - _USUAL_COSINE) * judged
         lengths = np.sqrt(squares / (found.phrases["last"] - found.phrases["first"] + 1))
         features["specific"] = np.minimum(np.log(np.maximum(lengths, 1) / _USUAL_LENGTH), 0.7) * judged
-    return rate(features), probability(BELONGS, of_hits)
+    odds = np.full(holds.shape, BELONGS["constant"], np.float32)
+    for name, values in of_hits.items():
+        odds += np.multiply(values, BELONGS[name], dtype=np.float32)
+    return rate(features), 0.5 + 0.5 * np.tanh(odds / 2)
