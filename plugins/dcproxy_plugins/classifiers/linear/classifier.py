@@ -21,9 +21,9 @@ from dcproxy_plugins.classifiers.linear.table import Features, all_scores, score
 from dcproxy_plugins.classifiers.linear.weights import Weights, log_odds, nearest, relative_log_odds
 from dcproxy_plugins.classifiers.linear.wording import WordingFeatures
 
-# A description that holds the query's word would attract every sense of it, so these shares of the
-# query's terms and of its direction are left out. A name often matches nothing else, so it loses less.
-_QUERY_TERMS_FOR_DESCRIPTIONS, _QUERY_VECTOR_FOR_DESCRIPTIONS, _QUERY_VECTOR_FOR_NAMES = 0.5, 0.8, 0.4
+# A description that holds the query's word would attract every sense of it, so this share of the query's
+# terms is left out. A name often matches nothing else. Both do without this share of the query's direction.
+_QUERY_TERMS, _QUERY_VECTOR = 0.7, 0.4
 _LEAST_LIKENESS = 0.18
 # A qualifier that the query holds is in every hit, so it says even less.
 _QUALIFIER_PENALTY, _QUERY_QUALIFIER_PENALTY = 3, 20
@@ -201,18 +201,16 @@ class Linear(Classifier):
     def _views(self, reading: Reading) -> list[_View]:
         """One view for each kind of evidence that the directory has."""
         terms, known_by, views = reading.terms, self.model.known_by, []
+        if self._described or self._named:
+            vectors = unit_without(terms.vectors, reading.query_vector, _QUERY_VECTOR)
         if self._described:
-            emphasis = 1 - _QUERY_TERMS_FOR_DESCRIPTIONS * reading.in_query
-            vectors = unit_without(terms.vectors, reading.query_vector, _QUERY_VECTOR_FOR_DESCRIPTIONS)
-            views.append(
-                _View(known_by.description, self._features.rows(terms.keys, terms.weights, emphasis), vectors)
-            )
+            rows = self._features.rows(terms.keys, terms.weights, 1 - _QUERY_TERMS * reading.in_query)
+            views.append(_View(known_by.description, rows, vectors))
         if self._listed or self._named:
             rows = self._features.rows(terms.keys, terms.weights)
         if self._listed:
             views.append(_View(known_by.listings, rows, unit(terms.vectors)))
         if self._named:
-            vectors = unit_without(terms.vectors, reading.query_vector, _QUERY_VECTOR_FOR_NAMES)
             views.append(_View(known_by.name, rows, vectors if reading.alone else _with_neighbours(vectors)))
         return views
 
