@@ -11,6 +11,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
+import Stemmer
 
 from dcproxy.contracts.given import Ids, Keys
 from dcproxy.text.languages import WordTable
@@ -38,7 +39,7 @@ _NOT_NOUNS = {
     "el": (r"(ω|ώ|μαι|ικός)$", ""),
     "es": (_ROMANCE, r"\1es"),
     "et": (r"(ma|lik)$", ""),
-    "fi": (r"([aä])$|(ll|[aä]|nt)inen$|sti$", r"\1\1"),
+    "fi": (r"([aä])$|[^m]inen$|sti$|..[aäe]v[aä]$|..t[oö]n$", r"\1\1"),
     "fr": (r"(er|[oi]r|re|ment)$", r"\1s"),
     "hu": (r"(ik|[^aeiou]i)$", ""),
     "it": (r"([aei]re|rre|mente)$", ""),
@@ -57,6 +58,20 @@ _NOT_NOUNS = {
     "uk": (r"(ти|тися|ий)$", ""),
 }
 DICTIONARY_LANGUAGES = frozenset(_NOT_NOUNS)
+# Where a few endings cover nearly all nouns, a word that takes none is an adverb or a preposition.
+_NOUN_ENDINGS = {
+    "bg": "ът ят та то",
+    "cs": "em ou y i ím a",
+    "da": "en et n t",
+    "pl": "em ą ami a u",
+    "ru": "ом ем ой ей ью ами ями а ени",
+    "sk": "om ou a",
+    "sl": "om em o a",
+    "sv": "en et n t",
+    "tr": "ler lar",
+    "uk": "ом ем єм ою ею єю ю ами ями а",
+}
+_VOWEL_CHANGES = str.maketrans("óůі", "ooо")
 _DICTIONARY_CODES = {"no": "nb"}
 _LOADING = threading.Lock()
 
@@ -86,10 +101,12 @@ def _lexicon() -> WordTable:
 def noun_form(word: str, language: str) -> str | None:
     """The dictionary form of a noun in one of `DICTIONARY_LANGUAGES`.
 
-    It is empty for a verb or an adjective, and None for a word that the dictionary lacks.
+    It is empty for any other part of speech, and None for a word that the dictionary lacks.
     """
     if (form := _dictionary_form(word, language)) is None:
         return None
+    if form == word and language in _NOUN_ENDINGS and not _inflects(form, language):
+        return ""
     endings, inflection = _NOT_NOUNS[language]
     inflected = re.sub(endings, inflection, form)
     if inflected == form and not re.search(endings, form):
@@ -97,11 +114,26 @@ def noun_form(word: str, language: str) -> str | None:
     return form if inflection and _dictionary_form(inflected, language) == form != inflected else ""
 
 
+def seems_inflected(word: str, language: str) -> bool:
+    """Whether a word that the dictionary lacks, such as a surname, has a case's ending."""
+    try:
+        return bool(Stemmer.Stemmer(language, 0).stemWord(word.lower()) != word.lower())
+    except KeyError:  # The language has no stemmer.
+        return False
+
+
 def load_grammar(language: str) -> None:
     """Read the lexicon, and the language's dictionary if it has one, so that no search waits for them."""
     _lexicon()
     if language in DICTIONARY_LANGUAGES:
         _dictionary_form("", language)
+
+
+def _inflects(form: str, language: str) -> bool:
+    """An ending may replace the last letter, or drive out or change the vowel before it: pes, psa."""
+    stems = dict.fromkeys([form, form[:-1], form[:-2] + form[-1], form.translate(_VOWEL_CHANGES)])
+    others = (stem + ending for stem in stems for ending in _NOUN_ENDINGS[language].split())
+    return any(other != form and _dictionary_form(other, language) == form for other in others)
 
 
 def _dictionary_form(word: str, language: str) -> str | None:

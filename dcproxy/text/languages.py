@@ -4,7 +4,7 @@ Knowing the language matters because one language's function word is another's t
 """
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -71,6 +71,11 @@ def vague_roots() -> dict[str, Keys]:
     lines = Path(__file__).with_name("vague.txt").read_text("utf-8").splitlines()
     pairs = (line.split(" ", 1) for line in lines if not line.startswith("#"))
     return {code: np.sort(tokenise([words], cut=False).roots) for code, words in pairs}
+
+
+@lru_cache(1 << 15)
+def is_vague(word: str, language: str) -> bool:
+    return language in vague_roots() and bool(np.isin(tokenise([word]).roots, vague_roots()[language]).all())
 
 
 @cache

@@ -12,8 +12,17 @@ from dcproxy.text.grammar import (
     PROPER_NOUN,
     english_classes,
     noun_form,
+    seems_inflected,
 )
-from dcproxy.text.languages import COMMON_WORD, ENGLISH, FUNCTION_WORD, LANGUAGES, WordTable, vague_roots
+from dcproxy.text.languages import (
+    COMMON_WORD,
+    ENGLISH,
+    FUNCTION_WORD,
+    LANGUAGES,
+    WordTable,
+    is_vague,
+    vague_roots,
+)
 from dcproxy.text.likeness import read_likeness
 from dcproxy.text.names import stem
 from dcproxy.text.tokens import CAPITAL, GLUED, NUMBER, OPENS, UNSPACED, tokenise
@@ -42,9 +51,11 @@ __all__ = [
     "WordTable",
     "Wording",
     "english_classes",
+    "is_vague",
     "noun_form",
     "read_likeness",
     "read_wording",
+    "seems_inflected",
     "stem",
     "tokenise",
     "vague_roots",

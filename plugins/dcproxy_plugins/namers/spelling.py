@@ -13,7 +13,9 @@ from dcproxy.toolkit.wording import (
     LOWER_CASE_WORD,
     PROPER_NOUN,
     Wording,
+    is_vague,
     noun_form,
+    seems_inflected,
 )
 from dcproxy_plugins.namers.words import Word, Words
 
@@ -82,24 +84,26 @@ class Speller:
     def _in_dictionary_form(self, words: list[Word], written: str, proper: bool) -> str:
         """One noun takes its dictionary form. A longer phrase must have it already."""
         language = LANGUAGES[words[0].language]
-        if proper and language in _FEW_CASES:
+        few_cases = language in _FEW_CASES
+        if proper and few_cases:
             return written
         parts = [self._text[word.start : word.end] for word in words]
         # The Romance languages put the noun first, and the others last.
         head = parts[0] if language in _FEW_CASES - {"de", "nl"} else parts[-1]
         form = noun_form(head if language == "de" else head.lower(), language)
         if form is None:
-            return written if language in _FEW_CASES or proper or head.isupper() else ""
+            uninflected = head.isupper() or (proper and not seems_inflected(head, language))
+            return written if few_cases or uninflected else ""
+        if head.isupper() and len(written) <= _LONGEST_ACRONYM and (form or not few_cases):
+            return head
         if not form:
             return ""
         if len(words) > 1:
             declined = language == "de" and parts[0].endswith(("en", "em")) and not words[1].glued
-            return (
-                written if not declined and (language in _FEW_CASES or form.lower() == head.lower()) else ""
-            )
-        if head.isupper() and len(head) <= _LONGEST_ACRONYM:
-            return head
-        return head if language in _FEW_CASES and not head.lower().startswith(form.lower()) else form
+            return written if not declined and (few_cases or form.lower() == head.lower()) else ""
+        if is_vague(form, language):
+            return ""
+        return head if few_cases and not head.lower().startswith(form.lower()) else form
 
     def _in_sentence_case(self, words: list[Word], proper: bool) -> str:
         """Ordinary words lose their capitals, unless the phrase is a proper name. Acronyms keep theirs."""

@@ -216,6 +216,9 @@ def around(phrase, ends=("tyres", "glue", "moss", "zinc")):
         ),
         ([f"Die {each} bei den Hunden" for each in ("Zucht", "Haltung", "Räude")], "Hund"),
         ([f"Kun hän on kirjastossa ja {each}" for each in ("lukee", "nukkuu", "laulaa")], "Kirjasto"),
+        ([f"Он был в СССР и {each}" for each in ("читал", "спал", "пел")], "СССР"),
+        ([f"Это уже наша больница, а не {each}" for each in ("дом", "парк", "цирк")], "Больница"),
+        ([f"Kun hän ja Alonso {each}" for each in ("lukee", "nukkuu", "laulaa")], "Alonso"),
         ([f"L'école et la {each}" for each in ("ville", "cantine", "loi")], "École"),
     ],
 )
@@ -229,6 +232,10 @@ def test_a_name_is_a_whole_noun_phrase_in_its_dictionary_form(names, titles, nam
         [f"tyres in North {each}" for each in ["Korea"]] + ["glue of North Dakota", "North Carolina moss"],
         [f"Am Samstag ist der {each}" for each in ("Markt", "Zirkus", "Umzug")],
         [f"Kun hän voi hakea ja {each}" for each in ("lukee", "nukkuu", "laulaa")],
+        [f"Kun hän on geneettinen ja {each}" for each in ("lukee", "nukkuu", "laulaa")],
+        [f"Kun hän on Trentonin ja {each}" for each in ("lukee", "nukkuu", "laulaa")],
+        [f"Kun hän on kilometrillä ja {each}" for each in ("lukee", "nukkuu", "laulaa")],
+        [f"Он уже вскоре, но не {each}" for each in ("читал", "спал", "пел")],
         *map(
             around,
             [
