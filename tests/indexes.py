@@ -8,8 +8,8 @@ from itertools import count
 
 from click.testing import CliRunner
 
-from dcproxy.classify.answer import node_id
 from dcproxy.cli import main
+from dcproxy.contracts.answer import node_id
 from tests.directories import LISTINGS
 
 FIELD = "_dcproxy_topics"

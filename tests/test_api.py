@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 import dcproxy
-from dcproxy.classify.answer import node_id
+from dcproxy.contracts.answer import node_id
 from tests.directories import CARS, CATS, LISTINGS, make_model
 
 HITS = [

@@ -9,8 +9,6 @@ from dcproxy.classify.rollup import roll_up
 from dcproxy.contracts.answer import Answer, CategoryPath, Hit, Node, Other, Placement, node_id
 from dcproxy.model.tree import Tree
 
-__all__ = ["assemble", "node_id"]
-
 
 def as_placements(tree: Tree, hits: Sequence[Hit], placed: Placed) -> list[Placement]:
     """From here on a hit's topic is a path of names."""

@@ -3,9 +3,9 @@ from collections import Counter
 
 import pytest
 
-from dcproxy.classify.answer import assemble, node_id
+from dcproxy.classify.answer import assemble
 from dcproxy.classify.rollup import roll_up
-from dcproxy.contracts.answer import Placement
+from dcproxy.contracts.answer import Placement, node_id
 
 
 def answer_for(paths, max_groups=20):

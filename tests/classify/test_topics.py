@@ -7,11 +7,10 @@ from importlib.resources import files
 import pytest
 
 from dcproxy.building.loading import open_model
-from dcproxy.classify.answer import node_id
 from dcproxy.classify.engine import Engine
 from dcproxy.config.method import MethodSettings
 from dcproxy.config.registry import Registry
-from dcproxy.contracts.answer import Hit, Search
+from dcproxy.contracts.answer import Hit, Search, node_id
 from dcproxy.contracts.directory import Listing
 from dcproxy.errors import InputError, PluginError
 from dcproxy_plugins.groupers.average_link import AverageLink

@@ -7,8 +7,8 @@ import pytest
 from aiohttp import web
 from click.testing import CliRunner
 
-from dcproxy.classify.answer import node_id
 from dcproxy.cli import main
+from dcproxy.contracts.answer import node_id
 from tests.directories import CARS, CATS, make_model
 from tests.proxies import MockBackend, RunningProxy
 from tests.proxy.live.directories import GUITARS, HITS, LIVE, RACING, answering, settings
