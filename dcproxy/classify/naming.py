@@ -32,7 +32,10 @@ _LEAST_OPEN = 0.15
 # stand over a phrase, and that much to replace one.
 _SURER_AS_PARENT, _SURER_THAN_PHRASE = 0.07, 0.22
 # These top-level categories of the starter hold others together, but are too wide to describe a hit.
-_HEADINGS = ("News and media", "Places", "Reference", "Society")
+_HEADINGS = (
+    *("News and media", "Places", "Reference", "Society"),
+    *("Programming languages", "Programming techniques and libraries"),
+)
 
 
 class _Topic(NamedTuple):
@@ -61,7 +64,9 @@ class Naming:
         categories, confidences = placed.categories.copy(), placed.confidences.copy()
         phrases = [""] * len(categories)
         for topic in self._worth_showing(tree, placed, topics):
-            parent, phrase = topic.parent * (topic.parent != subject), topic.phrase
+            parent, phrase = topic.parent, topic.phrase
+            if parent == subject or (parent in too_wide and _repeats((*tree.path(parent), phrase))):
+                parent = ROOT
             path = (*tree.path(parent), phrase)
             same = tree.find(path) if self._method.topics == "mixed" else None
             if same in too_wide or (same is not None and not self._rules.allows(path)):

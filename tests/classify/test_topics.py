@@ -334,3 +334,18 @@ def test_a_query_typed_in_part_or_amiss_gets_the_tree_of_the_whole_word(starter,
     paths = [hit.path for hit in answer(starter, search(typed, titles)).hits]
     assert paths == [hit.path for hit in answer(starter, search("chocolate", titles)).hits]
     assert all(paths)
+
+
+def test_no_hit_stops_at_a_heading_of_a_subject(starter):
+    titles = [
+        *("Git rebase conflict on a branch", "Undo a git commit", "Git merge of two branches"),
+        *("MySQL join is slow", "MySQL index on a varchar column", "Back up a MySQL table"),
+        *("Docker image will not build", "Docker container volumes"),
+        *("React hooks and state", "React component props"),
+        "Which programming language has the simplest syntax?",
+        "Syntax of variables and functions in a programming language",
+        *("A library of utility functions", "Helper library with utility functions", "Small utility library"),
+    ]
+    paths = [hit.path for hit in answer(starter, search("", titles)).hits]
+    assert paths[3][0] == "Databases"
+    assert not {("Programming languages",), ("Programming techniques and libraries",)} & set(paths)

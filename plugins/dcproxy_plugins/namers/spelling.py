@@ -116,8 +116,11 @@ class Speller:
             elif len(spelling) <= _LONGEST_ACRONYM:
                 if spelling[1:].islower() and spelling.islower() and not classes and spelling.upper() in text:
                     spelling = spelling.upper()
-            elif spelling.isupper() and (classes & LOWER_CASE_WORD or spelling.lower() in text):
-                spelling = spelling.capitalize()
+            elif spelling.isupper():
+                shouted = (
+                    classes & LOWER_CASE_WORD or spelling.lower() in text or spelling.capitalize() in text
+                )
+                spelling = spelling.capitalize() if shouted else spelling
             if classes == PROPER_NOUN and spelling.islower() and not word.glued:
                 spelling = spelling.capitalize()
             elif plain and not word.named and spelling[1:].islower():

@@ -202,6 +202,7 @@ def around(phrase, ends=("tyres", "glue", "moss", "zinc")):
         ([f"Diapers Size {each}" for each in (1, 2, 4, 5)], "Diapers"),
         ([f"glibc provides {each}" for each in ("malloc", "locales", "threads")], "Glibc"),
         ([*around("LOGIN")[:3], "moss after login"], "Login"),
+        ([*around("MAGENTO")[:3], "moss after Magento"], "Magento"),
         (around("star"), "Star"),
         ([f"{each} sold at Six Flags" for each in ("tyres", "glue", "moss")], "Six Flags"),
         (around("Choice AND Competition"), "Choice and competition"),
