@@ -1,6 +1,7 @@
 """The members of tar and zip archives. A member's name is only ever shown, never used as a path."""
 
 import io
+import lzma
 import tarfile
 import zipfile
 import zlib
@@ -13,6 +14,8 @@ from dcproxy.files.file import DiskFile, too_large
 
 MAX_MEMBERS = 200_000
 WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
+_ZIP_ERRORS = (zipfile.BadZipFile, RuntimeError, OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError)
+"""What `zipfile` raises for damage, for a password and for an unknown compression."""
 
 Member = tuple[str, int, IO[bytes] | None]
 """A name, a size and the content, which a folder lacks."""
@@ -27,7 +30,7 @@ def is_archive(file: DiskFile) -> bool:
     try:
         with _open_zip(file) as archive:
             return WORKBOOK_MEMBERS.isdisjoint(archive.namelist())
-    except zipfile.BadZipFile:
+    except _ZIP_ERRORS:
         raise InputError(f"{file.name}: the file is truncated or damaged; get a whole copy") from None
 
 
@@ -61,7 +64,7 @@ def _pieces(file: DiskFile, content: IO[bytes]) -> Iterator[bytes]:
     try:
         while piece := content.read(1 << 20):
             yield piece
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except (tarfile.TarError, *_ZIP_ERRORS) as error:
         raise _damaged(file, error) from None
 
 
@@ -77,7 +80,7 @@ def _zip_members(file: DiskFile) -> Iterator[Member]:
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
             try:
                 content = None if member.is_dir() else archive.open(member.filename)
-            except (zipfile.BadZipFile, RuntimeError) as error:  # Also a password or an unknown compression.
+            except _ZIP_ERRORS as error:
                 raise InputError(f"{file.name}: cannot be unpacked: {error}") from None
             yield member.filename, member.file_size, content
 

@@ -11,6 +11,7 @@ import pytest
 
 from dcproxy.errors import InputError
 from dcproxy.files.download import public_name
+from dcproxy.files.opening import open_files
 from tests.servers import free_port
 from tests.sources import paths, read, serving, tar, write
 
@@ -18,9 +19,9 @@ TEXT = "Food > Cafés\nFood > Crème brûlée\n"
 PATHS = TEXT.splitlines()
 
 
-def zipped(members):
+def zipped(members, compression=zipfile.ZIP_DEFLATED):
     packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(packed, "w", compression) as archive:
         for name, text in members.items():
             archive.writestr(name, text)
     return packed.getvalue()
@@ -171,3 +172,16 @@ def test_a_password_that_breaks_the_url_is_not_shown(password):
     with pytest.raises(InputError, match="percent-encode") as failure:
         public_name(f"https://me:{password}@a.example/b")
     assert "secret" not in str(failure.value)
+
+
+@pytest.mark.parametrize("compression", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_zip_with_any_byte_damaged_reads_rightly_or_is_refused_by_name(tmp_path, compression):
+    whole = zipped({"café.txt": TEXT}, compression)
+    for at in range(len(b"PK\3\4"), len(whole)):
+        file = write(tmp_path, "a.zip", whole[:at] + bytes([whole[at] ^ 0xFF]) + whole[at + 1 :])
+        try:
+            with open_files(file) as [member]:
+                outcome = "".join(member.lines())
+        except InputError as error:
+            outcome = str(error)
+        assert outcome == TEXT or outcome.startswith(f"{file}: ")

@@ -103,7 +103,8 @@ def _sheets(file: SourceFile, wanted: str | None) -> dict[str, list[list[str]]]:
         except calamine.MergedCellsNotSupported:
             sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
         return {sheet.name: _cells(sheet, indents.get(sheet.name, {})) for sheet in sheets if sheet.height}
-    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        # `zipfile` raises RuntimeError for a password or an unknown compression.
         raise InputError(f"{file.name}: cannot be read as a workbook: {error}") from None
 
 

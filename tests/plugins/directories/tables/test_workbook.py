@@ -73,3 +73,15 @@ def test_a_sheet_of_codes_is_read_only_where_no_other_has_categories(file):
     book.save(file)
     assert "North" not in paths(read(file))
     assert paths(read(file, options={"sheet": "Regions"})) == ["North", "North > Isles"]
+
+
+def test_a_sheet_that_is_marked_as_encrypted_is_refused(tmp_path):
+    book = Workbook()
+    book.active.append(["path"])
+    book.save(file := tmp_path / "a.xlsx")
+    content = bytearray(file.read_bytes())
+    entry = content.rindex(b"PK\1\2", 0, content.rindex(b"xl/worksheets/sheet1.xml"))
+    content[entry + 8] |= 1  # The first flag of the sheet's entry in the zip's directory.
+    file.write_bytes(content)
+    with pytest.raises(InputError, match=r"a\.xlsx: cannot be read as a workbook"):
+        read(file)
