@@ -13,6 +13,7 @@ def stamp(paths: Iterable[Path]) -> Stamp:
     for path in paths:
         with suppress(OSError):
             for file in path.rglob("*") if path.is_dir() else [path]:
-                status = file.stat()
-                found.add((file, status.st_ino, status.st_size, status.st_mtime_ns))
+                with suppress(OSError):  # A broken link must not hide the files after it.
+                    status = file.stat()
+                    found.add((file, status.st_ino, status.st_size, status.st_mtime_ns))
     return frozenset(found)
