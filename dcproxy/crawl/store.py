@@ -12,6 +12,8 @@ from msgspec.structs import replace
 from dcproxy.contracts.directory import (
     Attribution,
     Category,
+    Document,
+    Example,
     Identifier,
     Listing,
     Record,
@@ -25,7 +27,7 @@ FILE = "crawl.sqlite"
 FORMAT = 1
 _LOCK = ".lock"
 _KINDS: dict[str, type[Record]] = {
-    kind.__name__: kind for kind in (Listing, Category, Attribution, Translation)
+    kind.__name__: kind for kind in (Listing, Example, Document, Category, Attribution, Translation)
 }
 _SCHEMA = f"""
     BEGIN;

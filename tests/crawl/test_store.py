@@ -4,7 +4,15 @@ from contextlib import closing
 
 import pytest
 
-from dcproxy.contracts.directory import Attribution, Category, Listing, Skipped, Translation
+from dcproxy.contracts.directory import (
+    Attribution,
+    Category,
+    Document,
+    Example,
+    Listing,
+    Skipped,
+    Translation,
+)
 from dcproxy.crawl.store import FILE, reading, writing
 from tests.crawl.sites import Site, article, crawl, dcproxy, texts
 
@@ -37,8 +45,9 @@ def test_categories_and_the_attribution_pass_through(tmp_path):
         assert list(store.records(4)) == [*kept[:2], Listing(("A",), "Title", "Blurb. Long", "page")]
 
 
-def test_translated_names_pass_through(tmp_path):
-    kept = [Listing(("Home",), "Title", url="page"), Translation(("Home",), "de", "Haus")]
+@pytest.mark.parametrize("kind", [Listing, Example, Document])
+def test_translated_names_and_each_kind_of_listing_pass_through(tmp_path, kind):
+    kept = [kind(("Home",), "Title", url="page"), Translation(("Home",), "de", "Haus")]
     with writing(tmp_path) as store:
         store.replace_records(kept, str)
     with reading(tmp_path) as store:
