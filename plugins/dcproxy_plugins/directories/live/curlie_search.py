@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import parse_qs, unquote
 
 from pydantic import Field, SecretStr
 
 from dcproxy.contracts.answer import CategoryPath
 from dcproxy_plugins.directories.curlie import ATTRIBUTION
-from dcproxy_plugins.directories.live.html_search import HtmlSearch, HtmlSearchOptions, SelectorText
+from dcproxy_plugins.directories.live.html_search import (
+    HtmlSearch,
+    HtmlSearchOptions,
+    SelectorText,
+    split_link,
+)
 from dcproxy_plugins.directories.odp_paths import WebDirectoryOptions, odp_path
 
 _LANGUAGE = re.compile(r"^/[a-z]{2}(?:[-_]\w{2,4})?/")
@@ -54,7 +59,7 @@ class CurlieSearch(HtmlSearch):
 
 
 def _category(link: str) -> str:
-    url = urlsplit(link)
+    url = split_link(link)
     if url.path.endswith("/flag"):
         return parse_qs(url.query).get("cat", [""])[0]
     return _LANGUAGE.sub("", unquote(url.path))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from typing import Annotated, Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import SplitResult, unquote, urlsplit
 
 from pydantic import AfterValidator, Field
 
@@ -80,10 +80,18 @@ class HtmlSearch(TemplateDirectory):
 
     def paths(self, texts: list[str], are_links: bool) -> list[CategoryPath]:
         if are_links:
-            texts = [unquote(urlsplit(link).path).replace("_", " ") for link in texts]
+            texts = [unquote(split_link(link).path).replace("_", " ") for link in texts]
         separator = self.options.separator or ("/" if are_links else ">")
         options = ValueOptions(separator=separator, lists="categories" if are_links else None)
         return read_alone(((tuple(texts),),), options)
+
+
+def split_link(link: str) -> SplitResult:
+    """A malformed link reads as an empty one, so that it costs only its own listing's category."""
+    try:
+        return urlsplit(link)
+    except ValueError:
+        return urlsplit("")
 
 
 def _parse(response: Response) -> Any:

@@ -122,3 +122,11 @@ def test_curlie_listings(flag, reference):
         <div class="site-descr "> Pickups & strings. </div>{reference}</div></div></div>"""
     listings = create("curlie-search").listings(Response(200, page.encode(), "text/html"))
     assert list(listings) == [Listing(GUITARS, "Fender", "Pickups & strings.", "u")]
+
+
+@pytest.mark.parametrize("name", ["html-search", "curlie-search"])
+def test_a_malformed_link_costs_only_its_own_listings_category(name):
+    page = '<li><a href="http://[broken/A">One</a><li><a href="/Music/Electric_guitars">Two</a>'
+    directory = create(name, listings="li", path="a@href", title="a")
+    listings = directory.listings(Response(200, page.encode(), "text/html"))
+    assert [(each.path, each.title) for each in listings] == [((), "One"), (GUITARS, "Two")]
