@@ -35,7 +35,7 @@ _FORMS = {
 _SMALLEST_P = 0.0001
 
 
-def report_text(report: Report, per_search: bool = False) -> str:
+def report_text(report: Report, per_search: bool) -> str:
     summary = f"{report.searches:,} searches, {report.hits:,} hits, {report.labelled_hits:,} of them labelled"
     return "\n\n".join(filter(None, [summary, *_sections(report, per_search)]))
 

@@ -82,11 +82,7 @@ def add_member(data: bytes, name: str, value: bytes, place: Place = ()) -> bytes
 
 def without_member(data: bytes, name: str, place: Place = ()) -> bytes:
     """`data` without a member of the object at `place`. It is unchanged if there is none."""
-    return (
-        _edited(data, place, lambda inner: take_member(inner, name)[0])
-        if place
-        else take_member(data, name)[0]
-    )
+    return _edited(data, place, lambda inner: take_member(inner, name)[0])
 
 
 def take_member(data: bytes, name: str) -> tuple[bytes, bytes | None]:

@@ -29,15 +29,6 @@ class _Lines(DirectorySource):
     prefix: ClassVar[re.Pattern[str]] = re.compile("^")
     """What stands before the path on each line."""
 
-    @classmethod
-    def recognises(cls, file: SourceFile) -> Match:
-        paths = share(">" in line and "<" not in line for line in _first_lines(file))
-        return Match.POSSIBLE if file.suffix == ".txt" or paths >= 0.5 else Match.NONE
-
-    def read(self, source: Source) -> Iterator[Record]:
-        for file in source.files():
-            yield from (category for _, category in self.categories(file))
-
     def categories(self, file: SourceFile) -> Iterator[tuple[str, Category]]:
         """Each line with its category.
 
@@ -95,6 +86,15 @@ class Lines(_Lines):
     """
 
     name = "lines"
+
+    @classmethod
+    def recognises(cls, file: SourceFile) -> Match:
+        paths = share(">" in line and "<" not in line for line in _first_lines(file))
+        return Match.POSSIBLE if file.suffix == ".txt" or paths >= 0.5 else Match.NONE
+
+    def read(self, source: Source) -> Iterator[Record]:
+        for file in source.files():
+            yield from (category for _, category in self.categories(file))
 
     def read_documents(self, source: Source) -> Iterator[Record]:
         for file in source.files():
@@ -157,10 +157,6 @@ class Starter(_Lines):
     @classmethod
     def claims(cls, location: str) -> bool:
         return location == cls.name
-
-    @classmethod
-    def recognises(cls, file: SourceFile) -> Match:
-        return Match.NONE
 
     def read(self, source: Source) -> Iterator[Record]:
         with as_file(files("dcproxy") / "data" / "starter") as folder:
