@@ -15,7 +15,7 @@ from benchmarks.speed.workspace import REAL, open_engine, progress
 
 ROUNDS = 4
 WARMING_LISTS = 20
-MOST_AGAINST_STC = 1.5
+MOST_AGAINST_STC = {"ambient": 1.5, "web-directory": 1}
 
 
 def measure(workspace):
@@ -51,7 +51,7 @@ def _times(workspace, name, searches):
 
 def _rows(name, times):
     medians, label = {each: np.median(samples) for each, samples in times.items()}, f"Unseen `{name}` lists"
-    yield Row(f"{label}, against STC", medians["unseen"], medians["STC"], "ms", MOST_AGAINST_STC)
+    yield Row(f"{label}, against STC", medians["unseen"], medians["STC"], "ms", MOST_AGAINST_STC[name])
     yield Row(f"{label}, against Lingo", medians["unseen"], medians["Lingo"], "ms")
     slowest = np.percentile(times["unseen"], 99)
     yield Row(f"{label}: 99th percentile against median", slowest, medians["unseen"], "ms", 3)
