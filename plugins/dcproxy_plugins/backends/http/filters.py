@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import accumulate
 from typing import Any
 
 import msgspec
@@ -33,7 +34,15 @@ def both(syntax: str, callers: Any, added: str) -> Any:
         return msgspec.json.encode([*msgspec.json.decode(callers), added]).decode()
     if isinstance(callers, list):
         return [*callers, added]
+    if _closes_too_many(syntax, str(callers)):  # In brackets, `a) OR (b` would let hits past `added`.
+        raise Skip("unreadable")
     return f"({callers}) {'AND' if syntax == 'meilisearch' else '&&'} ({added})"
+
+
+def _closes_too_many(syntax: str, text: str) -> bool:
+    """Whether a filter closes a bracket that it has not opened."""
+    steps = ((token == "(") - (token == ")") for token in _TOKENS[syntax].findall(text))
+    return any(depth < 0 for depth in accumulate(steps))
 
 
 def without_fields(syntax: str, given: Any, fields: Collection[str]) -> Any:

@@ -47,7 +47,9 @@ class Paging:
         return items[self.start : self.start + self.size]
 
     def pages(self, total: int) -> int:
-        return -(-total // (self.size or 1)) if self._usual_name else min(total, 1)
+        if not self._usual_name:
+            return min(total, 1)
+        return -(-total // self.size) if self.size else 0
 
     def _first(self, name: str, size: int) -> dict[str, Any]:
         shape = self._shape

@@ -21,6 +21,8 @@ class MeilisearchSearch(HttpSearch):
     def drill_down_result(self, result: bytes, drill_down: DrillDown) -> bytes:
         """Only a filterable id lets Meilisearch count facets among the chosen hits. Else we count them."""
         narrowed = super().drill_down_result(result, drill_down)
+        if self._paging.page == 0:  # Meilisearch gives no hits there, where other APIs give the first page.
+            narrowed = replace(narrowed, ("hits",), b"[]")
         if not self._counted_here(self._ways(drill_down)[0], drill_down):
             return narrowed
         chosen = self._chosen(result, drill_down)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from copy import copy
+from fnmatch import fnmatchcase
 from typing import Any, Self
 from urllib.parse import urlencode
 
@@ -227,8 +228,8 @@ class SolrSearch(SearchRequest):
 
     def _hides_tags(self, facet: TagFacet) -> bool:
         """Whether to add the field to the caller's `fl`. Only where it can be taken out again."""
-        listed = self._field_list
-        if not listed or "*" in listed or facet.field in listed or listed.strip() == "score":
+        names = self._field_list.replace(",", " ").split()
+        if not names or any(fnmatchcase(facet.field, name) for name in names):
             return False
         return not any(self._parameters.text(name).lower() in _ON for name in ("group", "expand", "mlt"))
 

@@ -202,6 +202,13 @@ def test_the_empty_page_zero_is_not_taken_for_the_window(proxy):
     assert (found["hits"], len(found["dcproxy"]["hits"])) == ([], 3)
 
 
+@pytest.mark.parametrize(("paging", "pages"), [({"page": 0, "hitsPerPage": 200}, 1), ({"hitsPerPage": 0}, 0)])
+def test_a_page_without_hits_has_none_in_a_drill_down(proxy, paging, pages):
+    node = proxy.send("POST", SEARCH, {"q": "page"}, AUTHORISED).json["dcproxy"]["tree"][0]
+    found = proxy.send("POST", f"{SEARCH}?dc.category={node['id']}", {"q": "page", **paging}, AUTHORISED).json
+    assert (found["hits"], found["totalHits"], found["totalPages"]) == ([], node["count"], pages)
+
+
 @pytest.mark.parametrize(
     ("name", "options"),
     [("meilisearch", {}), ("http", {"search": {"name": "http", "preset": "meilisearch"}})],
