@@ -1,7 +1,6 @@
 """Handles every request that belongs to the backend."""
 
 import re
-from contextlib import suppress
 from time import perf_counter
 
 from aiohttp import hdrs, web
@@ -17,6 +16,7 @@ from dcproxy.proxy.outcome import STATUS_HEADER, Outcome, Refusal
 from dcproxy.proxy.search.pipeline import Pipeline
 from dcproxy.proxy.state import Gateway, Proxy
 from dcproxy.proxy.writes import is_to_be_tagged, send_write
+from dcproxy.wire.parameters import parameter_pairs
 from dcproxy.wire.splice import value_at
 
 CALLER_GONE = 499
@@ -25,6 +25,9 @@ _READING = ("GET", "HEAD", "OPTIONS")
 _TOPIC = "dc.category"
 _TOPIC_IN_FORM = re.compile(rb"(?:^|&)dc\.category=")
 _TOPIC_IN_PARTS = re.compile(rb'; ?name="?dc\.category[";\r]')
+_TOPIC_AS_KEY = re.compile(rb"""[{,]\s*["']?dc\.category["']?\s*:""")
+_JSON_PARAMETERS = {"json": ("params",), "json.params": ()}
+"""Solr's parameters that hold JSON, and where in it further parameters stand."""
 _NO_FORM = b"{", b"[", b"<"
 """curl labels any body as a form."""
 _ONLY_SEARCHES = "dc.category applies only to a search"
@@ -80,6 +83,7 @@ async def _reply(
     may_filter = is_search or "category" in given or (menu and menu.takes_filter(method, message.path))
     if may_filter and (is_search or method != "OPTIONS"):
         outcome.kind = "search" if is_search else "pass"
+        _refuse_topic_in_json_parameters(message.query)
         if request.body_exists:
             limit = config.proxy.limits.request_bytes
             message.body = await receive(request, limit, config.listen.silence_seconds, lease)
@@ -137,10 +141,27 @@ def _take_from_body(message: Message, given: dict[str, str]) -> None:
         rest = take_from_parameters(body.decode("latin-1"), given).encode("latin-1")
         if rest != body:
             message.body, message.headers["Content-Length"] = rest, str(len(rest))
-    if _TOPIC.encode() in body:  # Solr takes parameters in `params` too, and ignores unknown ones.
-        with suppress(ValueError):
-            if value_at(body, ("params", _TOPIC)):
-                raise Refusal(400, "unreadable", f"{_TOPIC} belongs in the URL, and not in the JSON")
+        _refuse_topic_in_json_parameters(rest.decode("latin-1"))
+    if body.lstrip().startswith(b"{"):
+        _refuse_topic_in_json(body, "params")
+
+
+def _refuse_topic_in_json_parameters(query: str) -> None:
+    for name, value in parameter_pairs(query) if "json" in query else ():
+        if name in _JSON_PARAMETERS:
+            _refuse_topic_in_json(value.encode(errors="replace"), *_JSON_PARAMETERS[name])
+
+
+def _refuse_topic_in_json(text: bytes, *place: str) -> None:
+    """Solr takes parameters in JSON too, and ignores unknown ones. Its JSON may lack quotes."""
+    if _TOPIC.encode() not in text:
+        return
+    try:
+        found = bool(value_at(text, (*place, _TOPIC)))
+    except ValueError:
+        found = bool(_TOPIC_AS_KEY.search(text))
+    if found:
+        raise Refusal(400, "unreadable", f"{_TOPIC} belongs in the URL, and not in the JSON")
 
 
 def _refuse_topic_in_form(message: Message) -> None:

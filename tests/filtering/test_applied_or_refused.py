@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from urllib.parse import urlencode
 
 import pytest
 
@@ -209,8 +210,16 @@ def test_a_topic_that_solr_would_take_for_an_unknown_parameter_is_refused(shop_o
     fields = {"q": "description:item", name: TOPIC}
     parts = [f'--b\r\nContent-Disposition: form-data; name="{n}"\r\n\r\n{v}\r\n' for n, v in fields.items()]
     multipart = "".join([*parts, "--b--\r\n"]).encode(), {"Content-Type": "multipart/form-data; boundary=b"}
-    for body in (multipart, ({"params": fields},)):
-        assert proxy.send("POST", f"/solr/{shop.name}/select", *body).status == status
+    select, lax = f"/solr/{shop.name}/select", f"{{q:'description:item', '{name}':'{TOPIC}'}}"
+    as_json, as_form = ({"Content-Type": f"application/{each}"} for each in ("json", "x-www-form-urlencoded"))
+    bodies = [multipart, ({"params": fields},)]
+    bodies += [(text.encode(), as_json) for text in (f"{{params:{lax}}}", f'{{"params":{lax}}}')]
+    for parameter in ({"json": json.dumps({"params": fields})}, {"json.params": lax}):
+        assert proxy.send("GET", f"{select}?{urlencode(parameter)}").status == status
+        bodies.append((urlencode(parameter).encode(), as_form))
+    for body in bodies:
+        assert proxy.send("POST", select, *body).status == status
+    assert proxy.send("POST", select, {"query": 'description:"{dc.category: item}"'}).status == 200
 
 
 IN_MENU = {"term": {"dcproxy.lvl0": CATS[0]}}
