@@ -12,6 +12,8 @@ from dcproxy.contracts.directory import Listing
 from dcproxy.model.model import Model
 from tests.sources import REGISTRY, paths, read, write
 from tests.unlabelled import (
+    ENGLISH,
+    GERMAN,
     GROCERIES,
     RUSSIAN,
     as_file,
@@ -91,6 +93,22 @@ def test_a_language_with_a_directory_gets_its_names(tmp_path):
 def test_a_language_without_one_gets_phrases(tmp_path):
     learn(as_file(tmp_path, documents(RUSSIAN, language="ru")), "--out", tmp_path / "model")
     assert categories(tmp_path / "model") == {(name,) for name in RUSSIAN}
+
+
+@pytest.mark.parametrize("form", ["{} und {} zur {} der {}", "Zur {} und {} auf der {} mit {}"])
+def test_the_function_words_of_titles_in_another_language_name_no_topic(tmp_path, form):
+    draw, words = random.Random(0), " ".join(GERMAN.values()).split()
+    text = "This is the {} of a {}, and it has been in the {} for all of those who were with them."
+    fillers = " ".join(ENGLISH.values()).split()
+    translated = [
+        {"title": form.format(*draw.sample(words, 4)), "description": text.format(*draw.sample(fillers, 3))}
+        for _ in range(40)
+    ]
+    learn(as_file(tmp_path, documents(MODULES) + translated), "--out", tmp_path / "model")
+    names = set(lowest(tmp_path / "model"))
+    edges = {name.lower().split()[end] for name in names for end in (0, -1)}
+    assert set(MODULES) <= names
+    assert edges & {"und", "zur", "der", "auf", "mit"} == set()
 
 
 def test_a_directory_that_shares_only_ambiguous_words_is_not_used(tmp_path):
