@@ -11,7 +11,7 @@ import { leavePlace, returnToPlace } from "./scrolling.js";
 import * as server from "./server.js";
 import { ALL_TOPICS, NEW_SEARCH, addressWith, currentState, followState, sideOf } from "./state.js";
 
-const SLOW_MS = 4000;
+const SLOW_MS = 2000; // By default the proxy gives up after 4 seconds, so this must come sooner.
 const go = followState(show);
 let facts = null;
 let latest = null;

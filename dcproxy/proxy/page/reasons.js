@@ -29,9 +29,11 @@ function byText({ id, path, category = path, words, followed }, { hits }) {
   const isPhrase = category.length < path.length;
   const origin = isPhrase ? [sentence(...quoted(path.at(-1)), " is a name taken from these results.")] : [];
   if (followed) {
-    const lack = isPhrase ? "It does not use that name in full" : "Its own words are not enough to place it";
     const hasCompany = hits.some((hit) => hit.id !== id && path.every((name, depth) => name === hit.path[depth]));
-    return [...origin, sentence(`${lack}, but it resembles other results in ${hasCompany ? "this" : "a related"} topic.`)];
+    const others = `other results in ${hasCompany ? "this" : "a related"} topic`;
+    // A follower's text may well name its category, so say how it was placed and not what its text lacks.
+    return [...origin, sentence(isPhrase ? `It does not use that name in full, but it resembles ${others}.`
+      : `It is here mainly because it resembles ${others}.`)];
   }
   return [...origin, words?.length ? sentence("These words in it point to this topic:", ...marked(words))
     : sentence("No single word put it here.")];

@@ -29,7 +29,7 @@ def why(page, title):
         (
             False,
             {"followed": True},
-            ["Its own words are not enough to place it, but it resembles other results in this topic."],
+            ["It is here mainly because it resembles other results in this topic."],
         ),
         (
             False,
