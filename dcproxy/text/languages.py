@@ -60,9 +60,9 @@ class WordTable:
 
 def read_languages(tokens: Tokens, fields: int = 1) -> tuple[Ints, Bytes]:
     """Each document's place in `LANGUAGES`, and each word's kind. A document is `fields` texts."""
-    initials, bounds = tokens.letters.take(tokens.starts), tokens.bounds[::fields]
+    initials = tokens.letters.take(tokens.starts)
     listed, function, typical = _table().find(tokens.keys)
-    return _read(tokens.keys, listed, function, typical, tokens.flags, initials, bounds)
+    return _read(tokens.keys, listed, function, typical, tokens.flags, initials, tokens.bounds, fields)
 
 
 @cache
@@ -121,23 +121,30 @@ def _read(
     flags: Bytes,
     initials: Ints,
     bounds: Ints,
+    fields: int,
 ) -> tuple[Ints, Bytes]:
     """Each function word votes for its languages, unless it is part of a joined word such as Wi-Fi. So
     does each typical word, since the titles of goods have hardly any function words.
 
     The documents in Latin letters also vote together, and so do those in other scripts. There a word's
     later occurrences count less and less, so that the query, which all hold, cannot decide.
+
+    A German title may stand above an English text. Then its own function words count too, and all its
+    other words count as common ones, which seldom make a name.
     """
-    documents, one = len(bounds) - 1, np.uint64(1)
-    votes, totals = np.zeros((documents, 64), np.float32), np.zeros((2, 64), np.float32)
+    documents, one = (len(bounds) - 1) // fields, np.uint64(1)
+    votes, totals = np.zeros((len(bounds) - 1, 64), np.float32), np.zeros((2, 64), np.float32)
     scripts, seen = np.zeros(documents, np.int32), np.zeros(_SLOTS, np.float32)
     for document in range(documents):
-        words, foreign = range(bounds[document], bounds[document + 1]), 0
+        words, foreign = range(bounds[document * fields], bounds[(document + 1) * fields]), 0
         for word in words:
             foreign += initials[word] > _LAST_LATIN
         scripts[document] = script = int(2 * foreign > len(words))
         totals[script, script] += 0.1 / (1 + document)
+        text = document * fields
         for word in words:
+            while word >= bounds[text + 1]:
+                text += 1
             joined = (flags[word] | flags[min(word + 1, len(flags) - 1)]) & GLUED
             needing = np.uint64(0) if joined else function[word]
             if needing | typical[word]:
@@ -147,7 +154,7 @@ def _read(
                 for language in range(64):
                     vote = np.float32(needing >> np.uint64(language) & one)
                     vote += np.float32(_TYPICAL_VOTE) * np.float32(typical[word] >> np.uint64(language) & one)
-                    votes[document, language] += vote
+                    votes[text, language] += vote
                     totals[script, language] += vote * share
     for number in range(2):
         totals[number, number] += 0.5
@@ -157,16 +164,25 @@ def _read(
         for language in range(64):
             totals[number, language] = _VOTES_OF_THE_REST * (totals[number, language] / most) ** 2
     chosen, kinds = np.zeros(documents, np.int32), np.empty(len(flags), np.uint8)
+    of_texts, leads = np.zeros(len(votes), np.int32), np.full(len(votes), -1, np.float32)
     for document in range(documents):
-        most = -1
+        texts, most = range(document * fields, (document + 1) * fields), -1
         for language in range(64):
-            if votes[document, language] + totals[scripts[document], language] > most:
-                most = votes[document, language] + totals[scripts[document], language]
-                chosen[document] = language
+            total = rest = totals[scripts[document], language]
+            for text in texts:
+                total += votes[text, language]
+                if votes[text, language] + rest > leads[text]:
+                    leads[text], of_texts[text] = votes[text, language] + rest, language
+            if total > most:
+                most, chosen[document] = total, language
         bit = one << np.uint64(chosen[document])
-        for word in range(bounds[document], bounds[document + 1]):
-            if listed[word] & bit:
-                kinds[word] = FUNCTION_WORD if function[word] & bit else COMMON_WORD
-            else:  # Text in any language may have English parts: "Hoodie with Logo".
-                kinds[word] = COMMON_WORD if function[word] & one else CONTENT_WORD
+        for text in texts:
+            own = of_texts[text]
+            other = (own != chosen[document]) & (own != ENGLISH) & (votes[text, own] >= 1)
+            either = bit | np.uint64(other) << np.uint64(own)
+            for word in range(bounds[text], bounds[text + 1]):
+                # Text in any language may have English parts: "Hoodie with Logo".
+                common = other | (listed[word] & bit | function[word] & one > 0)
+                kind = COMMON_WORD if common else CONTENT_WORD
+                kinds[word] = FUNCTION_WORD if function[word] & either else kind
     return chosen, kinds

@@ -102,3 +102,12 @@ def test_a_plural_has_the_root_of_a_singular_with_a_long_ending(forms):
 )
 def test_titles_without_function_words_show_their_language(code, titles):
     assert {LANGUAGES[each] for each in read_languages(tokenise(titles))[0]} == {code}
+
+
+def test_a_title_in_another_language_than_its_text_has_its_own_function_words():
+    text = "This is the story of the war, and of those who were in it with their sons."
+    tokens = tokenise(["Zur Haftung und von der Schuld im Recht", text, "Civil War", text] * 3)
+    languages, word_kinds = read_languages(tokens, 2)
+    meaningful = {tokens.spelling(at, at) for at, kind in enumerate(word_kinds) if kind != FUNCTION_WORD}
+    assert set(languages) == {LANGUAGES.index("en")}
+    assert meaningful == {"Haftung", "Schuld", "Recht", "Civil", "War", "story", "war", "sons"}

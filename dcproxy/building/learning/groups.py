@@ -77,7 +77,7 @@ class Grouping:
         inside = np.intersect1d(members, holders)
         held, own = len(inside) / len(members), len(inside) / max(len(holders), 1)
         is_common = own < _LEAST_LIFT * len(members) / len(self.hits) < 1
-        if held < HELD or len(inside) < _FEWEST_HOLDERS or is_common or self.holdings.is_fragment(phrase):
+        if held < HELD or len(inside) < _FEWEST_HOLDERS or is_common:
             return Group(members, words)
         if may_be_personal(phrase, [self.hits[each] for each in inside[:_HOLDERS_READ].tolist()]):
             return Group(members, words)

@@ -11,7 +11,6 @@ from dcproxy.contracts.answer import CategoryPath
 from dcproxy.contracts.directory import Category, typical_words
 from dcproxy.contracts.given import Ids, Scores
 from dcproxy.text.grammar import GERUND, NOUN, english_classes
-from dcproxy.text.languages import FUNCTION_WORD, read_languages
 from dcproxy.text.tokens import tokenise
 from dcproxy.text.wording import Wording
 
@@ -47,11 +46,8 @@ class Holdings:
         entries = np.ones(len(columns), np.bool), (wording.texts >> 1, columns)
         self._holds = sparse.csr_array(entries, (self._count, len(self._roots) + 1)).astype(np.float32)
         self._spread = self._holds.sum(axis=0)
-        # A German title may stand above an English text. Only when it is read alone is "und" a function word.
-        foreign = wording.meaningful & (read_languages(self._tokens)[1] == FUNCTION_WORD)
-        half = np.bincount(columns) / 2
-        self._meaningful = np.append(np.bincount(columns, wording.meaningful & ~foreign) > half, False)
-        self._foreign_function_roots = self._roots[np.bincount(columns, foreign) > half]
+        meaningful = np.bincount(columns, wording.meaningful) > np.bincount(columns) / 2
+        self._meaningful = np.append(meaningful, False)
         self._by_root = self._holds.T.tocsr()
 
     def holders(self, phrases: Sequence[str]) -> sparse.csr_array:
@@ -96,11 +92,6 @@ class Holdings:
     def holding(self, phrase: str) -> Ids:
         """The documents that hold each of its words."""
         return np.asarray(self.holders([phrase]).indices)
-
-    def is_fragment(self, phrase: str) -> bool:
-        """Whether it starts or ends with a function word of another language than its documents'."""
-        roots = tokenise([phrase]).roots
-        return bool(np.isin([*roots[:1], *roots[-1:]], self._foreign_function_roots).any())
 
     def is_proper(self, names: Sequence[str]) -> bool:
         """Whether they hold no common noun. Only in English can that be told."""
