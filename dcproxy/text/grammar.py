@@ -105,7 +105,8 @@ def noun_form(word: str, language: str) -> str | None:
     """
     if (form := _dictionary_form(word, language)) is None:
         return None
-    if form == word and language in _NOUN_ENDINGS and not _inflects(form, language):
+    doubtful = form == word or language == "tr"  # A Turkish verb's dictionary form is often its bare stem.
+    if doubtful and language in _NOUN_ENDINGS and not _inflects(form, language):
         return ""
     endings, inflection = _NOT_NOUNS[language]
     inflected = re.sub(endings, inflection, form)

@@ -4,7 +4,7 @@ Knowing the language matters because one language's function word is another's t
 """
 
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -66,16 +66,10 @@ def read_languages(tokens: Tokens, fields: int = 1) -> tuple[Ints, Bytes]:
 
 
 @cache
-def vague_roots() -> dict[str, Keys]:
-    """The words that fit any subject, by language, ascending. Those of `web` may be in no name."""
+def vague_words() -> dict[str, list[str]]:
+    """The words that fit any subject, by language. Those of `web` may be in no name."""
     lines = Path(__file__).with_name("vague.txt").read_text("utf-8").splitlines()
-    pairs = (line.split(" ", 1) for line in lines if not line.startswith("#"))
-    return {code: np.sort(tokenise([words], cut=False).roots) for code, words in pairs}
-
-
-@lru_cache(1 << 15)
-def is_vague(word: str, language: str) -> bool:
-    return language in vague_roots() and bool(np.isin(tokenise([word]).roots, vague_roots()[language]).all())
+    return {code: words for code, *words in map(str.split, lines) if code != "#"}
 
 
 @cache

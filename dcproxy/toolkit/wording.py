@@ -20,8 +20,7 @@ from dcproxy.text.languages import (
     FUNCTION_WORD,
     LANGUAGES,
     WordTable,
-    is_vague,
-    vague_roots,
+    vague_words,
 )
 from dcproxy.text.likeness import read_likeness
 from dcproxy.text.names import stem
@@ -51,12 +50,11 @@ __all__ = [
     "WordTable",
     "Wording",
     "english_classes",
-    "is_vague",
     "noun_form",
     "read_likeness",
     "read_wording",
     "seems_inflected",
     "stem",
     "tokenise",
-    "vague_roots",
+    "vague_words",
 ]

@@ -13,6 +13,8 @@ from dcproxy_plugins.namers.words import Words
 MOST_WORDS = 5
 # So many words in a row, in the snippets of so many hits, are standing text, such as a signature.
 _STANDING_WORDS, _STANDING_HITS = 8, 3
+# At a snippet's end, fewer words are: "Sent from my iPhone".
+_CLOSING_WORDS = 4
 _SALT = secrets.randbits(62) | 1
 # A title's spelling of a phrase counts this many times.
 _TITLE_VOTES = 3
@@ -88,9 +90,11 @@ def _shared_runs(roots: Hashes, texts: Ints, salt: int) -> tuple[IntRows, Ints, 
                 runs[extra, word] = 0
     copied, seen = np.zeros(size, np.uint8), np.zeros(count + 1, np.uint8)
     for word in range(size):
-        run = runs[-1, word]
+        closing = word + _CLOSING_WORDS >= size or texts[word + _CLOSING_WORDS] != texts[word]
+        length = _CLOSING_WORDS if closing else _STANDING_WORDS
+        run = runs[length - 1, word]
         if texts[word] & 1 and spread[run] >= _STANDING_HITS:
-            for each in range(word, word + _STANDING_WORDS):
+            for each in range(word, word + length):
                 copied[each] |= seen[run]
             seen[run] = 1
     return runs[:MOST_WORDS], spread[: count + 1], copied

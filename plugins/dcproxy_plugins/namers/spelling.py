@@ -13,9 +13,9 @@ from dcproxy.toolkit.wording import (
     LOWER_CASE_WORD,
     PROPER_NOUN,
     Wording,
-    is_vague,
     noun_form,
     seems_inflected,
+    vague_words,
 )
 from dcproxy_plugins.namers.words import Word, Words
 
@@ -27,6 +27,10 @@ _NEVER = re.compile(
     | \b(?:www|https?)\b | \.(?:com|org|net|edu|gov|co|de|uk)\b  # An address on the web.
     """,
     re.VERBOSE | re.IGNORECASE,
+)
+# In Japanese and Korean, these particles and verb endings show that a phrase is part of a clause.
+_CLAUSE = re.compile(
+    "^[ぁ-ゖ]{1,2}$|を|[^ぁ-ゖ]に|りに|でも|ませ|ます|ました|です|ください|[를는] |(?:므로|니다|[가-힣]에)$"
 )
 _STREET = re.compile(
     r"\b\d+\w? (?:\w+ ){1,3}(?:road|rd|street|st|avenue|ave|lane|drive|way|boulevard|blvd)\b"
@@ -48,6 +52,7 @@ class Speller:
 
     def __init__(self, wording: Wording, words: Words) -> None:
         self._text, self._numbers = wording.tokens.text, words["number"].tobytes()
+        self._asked = wording.query.text.lower().replace("\0", " ").split()
         self.has_grammar = np.zeros(len(LANGUAGES), np.bool)
         """(languages,) Whether its nouns can be told. A stray hit's dictionary is not worth loading."""
         self.has_grammar[wording.main_languages] = _WITH_DICTIONARY[wording.main_languages]
@@ -64,9 +69,9 @@ class Speller:
             written = self._in_sentence_case(words, proper)
         elif self.has_grammar[words[0].language]:
             written = self._in_dictionary_form(words, written, proper)
-        if not written:
-            return written
         written = _PARTICLE.sub("", written)
+        if not written or _CLAUSE.search(written):
+            return ""
         # Names such as iPhone and os.path keep their own spelling.
         start = written.partition(" ")[0]
         plain = start.islower() and "." not in start and "_" not in start
@@ -94,16 +99,23 @@ class Speller:
         if form is None:
             uninflected = head.isupper() or (proper and not seems_inflected(head, language))
             return written if few_cases or uninflected else ""
-        if head.isupper() and len(written) <= _LONGEST_ACRONYM and (form or not few_cases):
+        if len(words) == 1 and self._is_acronym(head) and (form or not few_cases):
             return head
         if not form:
             return ""
         if len(words) > 1:
+            if written.isupper():
+                calm = str.capitalize if language == "de" else str.lower
+                written = " ".join(each if self._is_acronym(each) else calm(each) for each in written.split())
             declined = language == "de" and parts[0].endswith(("en", "em")) and not words[1].glued
             return written if not declined and (few_cases or form.lower() == head.lower()) else ""
-        if is_vague(form, language):
+        if form.lower().rstrip(".") in (*vague_words().get(language, ()), *self._asked):
             return ""
         return head if few_cases and not head.lower().startswith(form.lower()) else form
+
+    def _is_acronym(self, word: str) -> bool:
+        short = word.isupper() and len(word) <= _LONGEST_ACRONYM
+        return short and not re.search(rf"\b{re.escape(word.lower())}\b", self._text)
 
     def _in_sentence_case(self, words: list[Word], proper: bool) -> str:
         """Ordinary words lose their capitals, unless the phrase is a proper name. Acronyms keep theirs."""
@@ -116,11 +128,10 @@ class Speller:
             elif len(spelling) <= _LONGEST_ACRONYM:
                 if spelling[1:].islower() and spelling.islower() and not classes and spelling.upper() in text:
                     spelling = spelling.upper()
-            elif spelling.isupper():
-                shouted = (
-                    classes & LOWER_CASE_WORD or spelling.lower() in text or spelling.capitalize() in text
-                )
-                spelling = spelling.capitalize() if shouted else spelling
+            elif spelling.isupper() and (
+                classes or spelling.lower() in text or spelling.capitalize() in text
+            ):
+                spelling = spelling.capitalize()
             if classes == PROPER_NOUN and spelling.islower() and not word.glued:
                 spelling = spelling.capitalize()
             elif plain and not word.named and spelling[1:].islower():

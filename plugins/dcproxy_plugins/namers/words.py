@@ -1,5 +1,6 @@
 """What each word of a list can do for a name."""
 
+import re
 from functools import cache
 from typing import Annotated, Any, NamedTuple
 
@@ -28,7 +29,7 @@ from dcproxy.toolkit.wording import (
     WordTable,
     english_classes,
     tokenise,
-    vague_roots,
+    vague_words,
 )
 
 _GERMAN = LANGUAGES.index("de")
@@ -78,8 +79,9 @@ Words = Annotated[NDArray[Any], WORD, 1]
 def read_words(wording: Wording) -> Words:
     tokens, words = wording.tokens, np.zeros(len(wording.texts) + 1, WORD)
     places = tokens.letters, tokens.starts, tokens.ends, tokens.flags, wording.texts, wording.languages
-    listed = wording.word_kinds, english_classes(tokens.keys), _listed().find(tokens.roots), wording.asked
-    _describe(words, *places, *listed)
+    by_key, by_root = _listed()
+    listed = by_key.find(tokens.keys) | by_root.find(tokens.roots)
+    _describe(words, *places, wording.word_kinds, english_classes(tokens.keys), listed, wording.asked)
     _find_roles(words, tokens.bounds, tokens.keys, _links())
     return words
 
@@ -161,12 +163,23 @@ def _find_roles(words: Annotated[Words, WRITTEN], bounds: Ints, keys: Hashes, li
 
 
 @cache
-def _listed() -> WordTable:
-    lists = vague_roots()
-    bits = {code: np.uint64(1 << LANGUAGES.index(code)) for code in lists.keys() & LANGUAGES}
-    bits["web"] = _BARRED
-    repeated = [np.full(len(roots), bits[code]) for code, roots in lists.items()]
-    return WordTable(np.concatenate(list(lists.values())), np.concatenate(repeated))
+def _listed() -> tuple[WordTable, WordTable]:
+    """The English and barred words by their keys, and the others by their roots.
+
+    English needs only its plurals, and roots would confuse "state" with "station" and "study" with "studio".
+    """
+    by_key, by_root = [], []
+    for code, words in vague_words().items():
+        bit = _BARRED if code == "web" else np.uint64(1 << LANGUAGES.index(code))
+        if code in ("en", "web"):
+            by_key += [(key, bit) for key in tokenise([*words, *map(_plural, words)], cut=False).keys]
+        else:
+            by_root += [(root, bit) for root in tokenise(words, cut=False).roots]
+    return WordTable(*np.array(by_key).T), WordTable(*np.array(by_root).T)
+
+
+def _plural(word: str) -> str:
+    return re.sub("(?<=[^aeiou])y$", "ie", re.sub("(s|ch|sh)$", r"\1e", word)) + "s"
 
 
 @cache

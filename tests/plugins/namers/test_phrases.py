@@ -203,7 +203,13 @@ def around(phrase, ends=("tyres", "glue", "moss", "zinc")):
         ([f"glibc provides {each}" for each in ("malloc", "locales", "threads")], "Glibc"),
         ([*around("LOGIN")[:3], "moss after login"], "Login"),
         ([*around("MAGENTO")[:3], "moss after Magento"], "Magento"),
+        (around("LONDON"), "London"),
+        (
+            [f"La {each} de la VERSION INFÉRIEURE" for each in ("ville", "cantine", "loi")],
+            "Version inférieure",
+        ),
         (around("star"), "Star"),
+        *((around(word), word) for word in ("Studio", "Quota", "PuTTY")),
         ([f"{each} sold at Six Flags" for each in ("tyres", "glue", "moss")], "Six Flags"),
         (around("Choice AND Competition"), "Choice and competition"),
         (around("iPhone"), "iPhone"),
@@ -248,6 +254,11 @@ def test_a_name_is_a_whole_noun_phrase_in_its_dictionary_form(names, titles, nam
                 "12 Maple Road",
                 "Tel 555-014-2299",
                 "fuck",
+                "jävla",
+                "USD",
+                "Studies",
+                "ください",
+                "파일이 있으므로",
                 "a" * 40,
                 "RT",
             ],
@@ -262,6 +273,21 @@ def test_fragments_and_private_or_rude_words_are_never_names(names, titles):
 def test_the_query_completed_or_respelt_is_no_name(names, query):
     assert names("", around("Chocolate")) == [["Chocolate"] * 4]
     assert names(query, around("Chocolate")) == [[""] * 4]
+
+
+def test_the_query_in_another_case_is_no_name(names):
+    titles = [f"Det är bilen och den är inte {each}" for each in ("röd", "snabb", "billig")]
+    others = [f"Det är inte {each} och den är här" for each in ("blå", "stor", "lång", "tung", "kall")]
+    assert names("", titles, others=others) == [["Bil"] * 3]
+    assert names("bil", titles, others=others) == [[""] * 3]
+
+
+def test_a_short_closing_line_names_nothing(names):
+    def tickets(form):
+        return [(f"Broken {each}", form.format(each)) for each in ("desk", "lamp", "door", "tap")]
+
+    assert names("broken", tickets("My iPhone and the {}")) == [["iPhone"] * 4]
+    assert names("broken", tickets("The {}. Sent from my iPhone")) == [[""] * 4]
 
 
 def test_a_heading_or_a_signature_names_nothing_but_repeated_sentences_still_do(names):
