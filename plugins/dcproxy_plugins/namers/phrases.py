@@ -17,8 +17,8 @@ from dcproxy_plugins.namers.spelling import Speller
 from dcproxy_plugins.namers.weights import BELONGS
 from dcproxy_plugins.namers.words import Word, Words, read_words
 
-# A hit joins a topic if it is this likely to belong there.
-_LEAST_BELONGING = 0.5
+# A hit joins a topic if it is this likely to belong there. One that lacks the phrase must be likelier.
+_LEAST_BELONGING, _LEAST_FOLLOWING = 0.5, 0.7
 # Two words are synonyms above this cosine.
 _SYNONYMOUS = 0.8
 # The usual cosine of a phrase's vector and its group's, and the usual length of a word's vector.
@@ -63,7 +63,8 @@ class Phrases(Namer):
         vectors = self._vectors(wording, words, found)
         found.features["no_grammar"] = ~speller.has_grammar[words["language"][found.phrases["first"]]]
         ratings, belonging = _rate(reading, found, members, vectors)
-        belonging *= (belonging >= _LEAST_BELONGING) & (ratings >= self.options.least_rating)[:, None]
+        least = np.where(found.held > 0, _LEAST_BELONGING, _LEAST_FOLLOWING)
+        belonging *= (belonging >= least) & (ratings >= self.options.least_rating)[:, None]
 
         topics, free = _Topics(unit(vectors)), group_of >= 0
         for each, taken in self._choices(found, ratings, belonging * members, free):
