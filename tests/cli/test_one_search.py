@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from dcproxy.cli import main
 from tests.elastic import result
+from tests.manual import DOCS
 from tests.proxies import MockBackend
 from tests.servers import free_port
 
@@ -75,6 +76,11 @@ def test_a_file_that_names_no_backend_searches_the_sample_pages(tmp_path):
     (tmp_path / "config.yaml").write_text("method: {max_groups: 1}")
     done = run("search", "jaguar", "--config", tmp_path / "config.yaml", "--hits", 0)
     assert (done.exit_code, "sample pages" in done.stderr) == (0, True)
+
+
+def test_the_readme_shows_the_tree_that_the_sample_pages_get():
+    shown = f"$ dcproxy search jaguar --hits 0\n{run('search', 'jaguar', '--hits', 0).stdout}```"
+    assert shown in (DOCS.parent / "README.md").read_text("utf-8")
 
 
 def test_another_kind_of_server_gets_a_hint_and_no_markup(started):
