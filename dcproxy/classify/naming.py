@@ -33,8 +33,12 @@ _LEAST_OPEN = 0.15
 _SURER_AS_PARENT, _SURER_THAN_PHRASE = 0.07, 0.22
 # These top-level categories of the starter hold others together, but are too wide to describe a hit.
 _HEADINGS = (
-    *("News and media", "Places", "Reference", "Society"),
-    *("Programming languages", "Programming techniques and libraries"),
+    "News and media",
+    "Places",
+    "Programming languages",
+    "Programming techniques and libraries",
+    "Reference",
+    "Society",
 )
 
 

@@ -71,6 +71,7 @@ _NOUN_ENDINGS = {
     "tr": "ler lar",
     "uk": "ом ем єм ою ею єю ю ами ями а",
 }
+# Polish, Czech and Ukrainian turn these vowels into o before an ending: stół, stołu.
 _VOWEL_CHANGES = str.maketrans("óůі", "ooо")
 _DICTIONARY_CODES = {"no": "nb"}
 _LOADING = threading.Lock()

@@ -176,7 +176,7 @@ def _read(
             either = bit | np.uint64(other) << np.uint64(own)
             for word in range(bounds[text], bounds[text + 1]):
                 # Text in any language may have English parts: "Hoodie with Logo".
-                common = other | (listed[word] & bit | function[word] & one > 0)
+                common = other | (listed[word] & bit > 0) | (function[word] & one > 0)
                 kind = COMMON_WORD if common else CONTENT_WORD
                 kinds[word] = FUNCTION_WORD if function[word] & either else kind
     return chosen, kinds

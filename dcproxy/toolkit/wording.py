@@ -14,14 +14,7 @@ from dcproxy.text.grammar import (
     noun_form,
     seems_inflected,
 )
-from dcproxy.text.languages import (
-    COMMON_WORD,
-    ENGLISH,
-    FUNCTION_WORD,
-    LANGUAGES,
-    WordTable,
-    vague_words,
-)
+from dcproxy.text.languages import COMMON_WORD, ENGLISH, FUNCTION_WORD, LANGUAGES, WordTable, vague_words
 from dcproxy.text.likeness import read_likeness
 from dcproxy.text.names import stem
 from dcproxy.text.tokens import CAPITAL, GLUED, NUMBER, OPENS, UNSPACED, tokenise
